@@ -1,0 +1,1 @@
+rosetta_layer(base USES fmt::fmt PRIVATE ICU::uc ICU::i18n)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+namespace rosetta {
+
+// What one call of compiled code shares with its caller. Generated code reaches the fields by offsetof.
+struct CallState {
+  std::int64_t threads = 1;  // with 1, libgomp is never entered
+  std::uint64_t stream = 0;  // see op::Stream
+  // The node whose check failed, or kNoFault. The call returns soon after one does.
+  std::int64_t fault = kNoFault;
+  double fault_value = 0;  // the index at fault
+  // Read at every iteration of a loop; the call returns once it is not 0. Never null.
+  const std::int32_t* interrupted = nullptr;
+  // Performs Program::effects[effect] on dense arrays. The call returns if the result is not 0.
+  std::int32_t (*perform)(void* host, std::int64_t effect, void* const* arrays) = nullptr;
+  void* host = nullptr;
+
+  static constexpr std::int64_t kNoFault = INT64_MAX;
+};
+
+// `arrays` has one pointer per Program::inputs, then one per output; those that the program never reads may
+// be null. The arena is aligned to 64 bytes, holds ArenaSize::total(threads), and needs no clearing.
+using Entry = void (*)(void* const* arrays, void* arena, CallState* state);
+
+struct ArenaSize {
+  std::int64_t shared = 0;
+  std::int64_t per_thread = 0;
+
+  [[nodiscard]] std::int64_t total(std::int64_t threads) const { return shared + threads * per_thread; }
+};
+
+}  // namespace rosetta

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "codegen/plan/planner.h"
+
+namespace llvm {
+class Function;
+class Module;
+}  // namespace llvm
+
+namespace rosetta {
+
+// Adds the plan's code to a module whose triple and data layout are set. Returns a function of type Entry,
+// with internal linkage. Beyond libc and libm it calls only GOMP_parallel, omp_get_thread_num and
+// omp_get_num_threads.
+llvm::Function* emit_entry(llvm::Module& module, const Planned& planned, const Target& target);
+
+}  // namespace rosetta

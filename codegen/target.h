@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace rosetta {
+
+// The processor that code is planned and emitted for. Nothing here depends on the number of threads.
+struct Target {
+  std::string cpu;       // as LLVM names it
+  std::string features;  // "+avx2,+fma,…"
+  int vector_bytes = 16;
+  int vector_registers = 16;
+  bool has_fma = false;
+  bool has_avx512 = false;
+  std::int64_t l1_bytes = 32 << 10;
+  std::int64_t l2_bytes = 512 << 10;
+};
+
+// "native", or a name such as "x86-64-v3". Throws an Error for one that LLVM does not know.
+[[nodiscard]] Target find_target(const std::string& cpu);
+
+}  // namespace rosetta

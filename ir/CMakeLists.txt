@@ -1,0 +1,1 @@
+rosetta_layer(ir USES rosetta_parser rosetta_runtime)

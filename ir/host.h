@@ -1,0 +1,28 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+
+#include "base/error.h"
+#include "ir/program.h"
+
+namespace rosetta {
+
+// What a running program needs from its surroundings, on either engine.
+class Host {
+ public:
+  virtual ~Host() = default;
+  // Called on the thread that started the run. The arrays are valid only during the call.
+  virtual void perform(const Effect& effect, std::span<const Array> values) = 0;
+
+  std::uint64_t stream = 0;                  // see op::Stream
+  std::atomic<std::int32_t> interrupted{0};  // once set, the run soon stops with the Error "interrupted"
+};
+
+// The run-time faults, worded alike by both engines.
+[[nodiscard]] Error index_fault(const Graph& graph, NodeId check, double index);
+[[nodiscard]] Error overflow_fault(const Graph& graph, NodeId node);
+[[nodiscard]] Error interruption();
+
+}  // namespace rosetta

@@ -1,0 +1,237 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "base/span.h"
+#include "ir/axes.h"
+#include "ir/scalar_op.h"
+
+namespace rosetta {
+
+using NodeId = Id<struct NodeTag>;
+using InputId = Id<struct InputTag>;
+using EffectId = Id<struct EffectTag>;
+using RegionId = Id<struct RegionTag>;  // one loop or weave
+using RegionSet = IdSet<RegionId>;
+
+enum class Element {
+  Real,
+  Whole,
+  Token,    // no data: it puts effects in order
+  Several,  // a loop or a gradient, read through Result nodes
+};
+
+// Inside the graph a value has a set of axes. Order binds only at the program's edge.
+struct Type {
+  AxisSet axes;
+  Element element = Element::Real;
+  bool operator==(const Type&) const = default;
+};
+
+// A real is kept as a double, and rounded to the program's precision where it is used.
+using Scalar = std::variant<std::int64_t, double>;
+
+// offset + Σ stride × coordinate of axis
+struct Affine {
+  struct Term {
+    AxisId axis;
+    std::int64_t stride = 1;
+    bool operator==(const Term&) const = default;
+  };
+  std::vector<Term> terms;
+  std::int64_t offset = 0;
+  bool operator==(const Affine&) const = default;
+};
+
+// Where each element of a view is read from: one entry for every axis of the source, sorted by axis, in terms
+// of the view's axes. An axis of the view that no entry mentions repeats the source.
+struct IndexMap {
+  struct Entry {
+    AxisId source;
+    Affine index;
+    bool operator==(const Entry&) const = default;
+  };
+  std::vector<Entry> entries;
+  bool operator==(const IndexMap&) const = default;
+};
+
+// The kinds of node. Each comment starts with the operands.
+namespace op {
+
+// None. A scalar.
+struct Constant {
+  Scalar value;
+  bool operator==(const Constant& other) const;  // by bits, so that NaN and −0 are themselves
+};
+// None. One of Program::inputs.
+struct Input {
+  InputId input;
+  bool operator==(const Input&) const = default;
+};
+// None. 0, 1, 2… along an axis.
+struct Coordinate {
+  AxisId axis;
+  bool operator==(const Coordinate&) const = default;
+};
+// None. The whole scalar at the root of all random keys: the caller's stream plus `seed`, wrapping.
+struct Stream {
+  std::int64_t seed = 0;
+  bool operator==(const Stream&) const = default;
+};
+// None. The token before any effect.
+struct Start {
+  bool operator==(const Start&) const = default;
+};
+
+// As many as the operation takes. It has the axes of all of them.
+struct Map {
+  ScalarOp op;
+  bool operator==(const Map&) const = default;
+};
+// (x). `op` is Add, Multiply, Max or Min, and x has all the axes. Multiply gives reals.
+struct Reduce {
+  ScalarOp op;
+  AxisSet axes;
+  bool operator==(const Reduce&) const = default;
+};
+// (x). The running reduction, with the operations of Reduce.
+struct Scan {
+  ScalarOp op;
+  AxisId axis;
+  bool operator==(const Scan&) const = default;
+};
+// (a, b). The sum of products over axes that both have. Unlike a Reduce of a Map, it may fuse each multiply
+// with its add, and its derivatives are contractions too.
+struct Contract {
+  AxisSet axes;
+  bool operator==(const Contract&) const = default;
+};
+
+// (source) or (source, scalar fill). Slices, windows, reversals, renames, splits and repeats. It has a fill
+// if and only if it reads outside the source.
+struct View {
+  IndexMap map;
+  bool operator==(const View&) const = default;
+};
+// (x). The adjoint of a view with x's axes: each element of x is added where the view would have read it, or
+// dropped if that is outside. The result has the map's source axes. Fusing axes is the Spread of a split.
+struct Spread {
+  IndexMap map;
+  bool operator==(const Spread&) const = default;
+};
+// (x). x as a whole coordinate of `axis`. Out of range or with a fraction, it is a run-time fault.
+struct CheckIndex {
+  AxisId axis;
+  bool operator==(const CheckIndex&) const = default;
+};
+// (source, one index per axis). Indices are whole and in range. The result has the source's other axes and
+// those of the indices.
+struct Gather {
+  std::vector<AxisId> axes;
+  bool operator==(const Gather&) const = default;
+};
+// (base, values, one index per axis). The adjoint of that Gather from base, added to base. `values` has
+// exactly the axes that the Gather would have.
+struct Scatter {
+  std::vector<AxisId> axes;
+  bool operator==(const Scatter&) const = default;
+};
+// (base, slice, one scalar index per axis). base with a slice replaced, which has exactly base's other axes.
+struct Update {
+  std::vector<AxisId> axes;
+  bool operator==(const Update&) const = default;
+};
+// (parts…). Lays the parts end to end along `axis`: each along its own axis in `along`, or as one coordinate
+// where that is no valid id. Their other axes are the same.
+struct Concatenate {
+  AxisId axis;
+  std::vector<AxisId> along;
+  bool operator==(const Concatenate&) const = default;
+};
+
+// None. The present coordinate of a loop or weave, a whole scalar.
+struct Position {
+  RegionId region;
+  bool operator==(const Position&) const = default;
+};
+// None. What a loop's slot holds as an iteration starts.
+struct Carried {
+  RegionId region;
+  int slot = 0;
+  bool operator==(const Carried&) const = default;
+};
+// (each slot's first value…, each slot's next value…, each collected value…). A slot's two values have the
+// same axes. Its results are each slot's last value, then each collected value stacked along its axis in
+// `stacks`, which has the loop's size. The body is the nodes that have the region free; they may read any
+// other.
+struct Loop {
+  RegionId region;
+  int slots = 0;
+  std::vector<AxisId> stacks;
+  bool reversed = false;  // Position counts down; values are still collected at Position
+  bool operator==(const Loop&) const = default;
+};
+// (a Loop or a Gradient). One of its results.
+struct Result {
+  int index = 0;
+  bool operator==(const Result&) const = default;
+};
+// (token, values…). One of Program::effects; gives the next token.
+struct Effect {
+  EffectId effect;
+  bool operator==(const Effect&) const = default;
+};
+
+// The passes remove the kinds below, so no engine meets them.
+
+// (x). x as a variable of its own, which a derivative can tell from every equal value.
+struct Variable {
+  std::int64_t serial = 0;
+  bool operator==(const Variable&) const = default;
+};
+// (x). x, with derivative 0.
+struct Detach {
+  bool operator==(const Detach&) const = default;
+};
+// (scalar, targets…). Has one real result per target, with the target's axes. A target is a Variable.
+struct Gradient {
+  bool operator==(const Gradient&) const = default;
+};
+// (x). x at every Position of the region, stacked along `axis`, which x lacks. Several may share a region.
+struct Weave {
+  RegionId region;
+  AxisId axis;
+  bool operator==(const Weave&) const = default;
+};
+
+}  // namespace op
+
+using Operation =
+    std::variant<op::Constant, op::Input, op::Coordinate, op::Stream, op::Start, op::Map, op::Reduce,
+                 op::Scan, op::Contract, op::View, op::Spread, op::CheckIndex, op::Gather, op::Scatter,
+                 op::Update, op::Concatenate, op::Position, op::Carried, op::Loop, op::Result, op::Effect,
+                 op::Variable, op::Detach, op::Gradient, op::Weave>;
+
+// Wherever a node mixes reals and whole numbers, the whole ones are converted. That goes for a loop's slot
+// too.
+struct Node {
+  Operation operation;
+  std::vector<NodeId> operands;  // all older than this node
+  Type type;
+  RegionSet free;  // the loops and weaves whose iteration it depends on
+  Span span;       // where a run-time fault is reported; no part of its identity
+
+  template <typename Kind>
+  [[nodiscard]] const Kind* as() const {
+    return std::get_if<Kind>(&operation);
+  }
+  template <typename Kind>
+  [[nodiscard]] bool is() const {
+    return std::holds_alternative<Kind>(operation);
+  }
+};
+
+}  // namespace rosetta

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string_view>
+
+namespace rosetta {
+
+// What a Map does to each element. Operands are converted to reals first if any of them is real, or if the
+// operation only makes reals. Whole arithmetic that overflows is a run-time fault.
+enum class ScalarOp {
+  // Whole if all the operands are.
+  Negate,
+  Sign,
+  Abs,
+  Floor,
+  Ceiling,
+  Add,
+  Subtract,
+  Multiply,
+  Max,     // NaN if either is
+  Min,     // NaN if either is
+  Modulo,  // (a, b): b modulo a, with a's sign; b when a is 0
+  Where,   // (condition, a, b); the condition is not converted, and has no say in the result's type
+
+  // Always whole: 1 or 0. Any non-zero is true, NaN included.
+  Equal,
+  NotEqual,
+  Less,
+  LessEqual,
+  And,
+  Or,
+  Not,
+
+  // Always real.
+  ToReal,
+  Divide,
+  Power,
+  Sqrt,
+  Exp,
+  Log,
+  Log1p,
+  Sin,
+  Cos,
+  Tanh,
+  Erf,
+  Logistic,  // 1 ÷ (1 + exp(−x)), without overflow
+  Softplus,  // log(1 + exp(x)), without overflow
+  Chain,     // (adjoint, local): their product, but 0 where the adjoint is 0, even if local is ∞ or NaN
+
+  // Pure functions of whole numbers, defined bit for bit in ir/random.h.
+  Mix,      // (key, counter): a new whole key
+  Uniform,  // (key, element): a real in [0, 1)
+  Normal,   // (key, element): a real
+};
+
+enum class ResultKind { AsOperands, Whole, Real };
+
+struct ScalarOpInfo {
+  std::string_view name;
+  int arity;
+  ResultKind result;
+};
+
+[[nodiscard]] const ScalarOpInfo& info(ScalarOp op);
+
+}  // namespace rosetta

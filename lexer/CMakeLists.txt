@@ -1,0 +1,1 @@
+rosetta_layer(lexer USES rosetta_base PRIVATE ICU::uc)

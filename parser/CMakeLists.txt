@@ -1,0 +1,1 @@
+rosetta_layer(parser USES rosetta_lexer)

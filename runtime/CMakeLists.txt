@@ -1,0 +1,1 @@
+rosetta_layer(runtime USES rosetta_base)

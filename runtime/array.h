@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace rosetta {
+
+// How elements are stored. U8 holds whole numbers too: it keeps images and text at the size of their files.
+enum class DType { F32, F64, I64, U8 };
+
+[[nodiscard]] constexpr std::int64_t byte_width(DType dtype) {
+  return dtype == DType::U8 ? 1 : dtype == DType::F32 ? 4 : 8;
+}
+[[nodiscard]] constexpr bool is_whole(DType dtype) { return dtype == DType::I64 || dtype == DType::U8; }
+
+// Dense elements, last dimension fastest. Copies share their bytes.
+class Array {
+ public:
+  Array() = default;
+  // Zeros, aligned to a cache line.
+  Array(DType dtype, std::vector<std::int64_t> shape);
+  // Elements that live elsewhere, such as in a mapped file; `bytes` keeps them alive.
+  Array(DType dtype, std::vector<std::int64_t> shape, std::shared_ptr<std::byte> bytes);
+
+  [[nodiscard]] DType dtype() const { return dtype_; }
+  [[nodiscard]] const std::vector<std::int64_t>& shape() const { return shape_; }
+  [[nodiscard]] std::int64_t count() const;
+  [[nodiscard]] std::byte* bytes() const { return bytes_.get(); }
+  template <typename T>
+  [[nodiscard]] std::span<T> elements() const {
+    return {reinterpret_cast<T*>(bytes()), static_cast<std::size_t>(count())};
+  }
+
+  [[nodiscard]] double real_at(std::int64_t index) const;
+  [[nodiscard]] std::int64_t whole_at(std::int64_t index) const;
+  // This array itself, if it has that type already.
+  [[nodiscard]] Array converted(DType dtype) const;
+
+ private:
+  DType dtype_ = DType::F64;
+  std::vector<std::int64_t> shape_;
+  std::shared_ptr<std::byte> bytes_;
+};
+
+// One dimension of an array, as the user knows it.
+struct Dimension {
+  std::string name;                 // "_" for an unnamed axis
+  std::vector<std::string> labels;  // one per coordinate, or none
+};
+
+// An array on its way to a screen or a file.
+struct NamedArray {
+  std::string name;  // leaves of tuples as `P.w` or `T.0`; empty for a bare expression
+  std::vector<Dimension> dimensions;
+  Array array;
+};
+
+}  // namespace rosetta
