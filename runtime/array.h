@@ -17,11 +17,20 @@ enum class DType { F32, F64, I64, U8 };
 }
 [[nodiscard]] constexpr bool is_whole(DType dtype) { return dtype == DType::I64 || dtype == DType::U8; }
 
+// Calls `visit` with a zero of the C++ type that stores `dtype`.
+template <typename Visitor>
+decltype(auto) visit_dtype(DType dtype, Visitor&& visit) {
+  if (dtype == DType::F32) return visit(float{});
+  if (dtype == DType::F64) return visit(double{});
+  if (dtype == DType::I64) return visit(std::int64_t{});
+  return visit(std::uint8_t{});
+}
+
 // Dense elements, last dimension fastest. Copies share their bytes.
 class Array {
  public:
   Array() = default;
-  // Zeros, aligned to a cache line.
+  // Zeros, aligned to a cache line. Throws an Error if they do not fit in memory.
   Array(DType dtype, std::vector<std::int64_t> shape);
   // Elements that live elsewhere, such as in a mapped file; `bytes` keeps them alive.
   Array(DType dtype, std::vector<std::int64_t> shape, std::shared_ptr<std::byte> bytes);
@@ -37,14 +46,21 @@ class Array {
 
   [[nodiscard]] double real_at(std::int64_t index) const;
   [[nodiscard]] std::int64_t whole_at(std::int64_t index) const;
-  // This array itself, if it has that type already.
+  // This array itself, if it has that type already. Throws an Error if a whole type cannot hold an element.
   [[nodiscard]] Array converted(DType dtype) const;
+  // Dimension d of the result is dimension order[d] of this array. Copies only if an element moves.
+  [[nodiscard]] Array transposed(std::span<const std::size_t> order) const;
+  // The same bytes under another shape with as many elements.
+  [[nodiscard]] Array reshaped(std::vector<std::int64_t> shape) const;
 
  private:
   DType dtype_ = DType::F64;
   std::vector<std::int64_t> shape_;
   std::shared_ptr<std::byte> bytes_;
 };
+
+// How many elements lie between neighbours along each dimension of a dense array.
+[[nodiscard]] std::vector<std::int64_t> dense_strides(std::span<const std::int64_t> shape);
 
 // One dimension of an array, as the user knows it.
 struct Dimension {

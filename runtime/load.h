@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/array.h"
+
+namespace rosetta {
+
+// What the ledger knows of an axis before the file is read.
+struct DeclaredAxis {
+  std::string name;  // "_" for an unnamed axis
+  std::optional<std::int64_t> size;
+  std::vector<std::string> labels;
+};
+
+// One `load`, or one `--in`.
+struct LoadRequest {
+  std::filesystem::path path;
+  // The texts after the path: one key, or column headings. A key may still hold `{a}` for any `a` in `axes`,
+  // which stacks one tensor per coordinate; if `a` has no size yet, as many as the file has.
+  std::vector<std::string> texts;
+  std::string variable;                    // the key to use if none is given and the file has several
+  std::vector<DeclaredAxis> axes;          // the real axes, in storage order
+  std::optional<DeclaredAxis> label_axis;  // `load[species]`: text cells become coordinates of this axis
+  DType real = DType::F64;                 // how reals are to be stored
+};
+
+// Reads arrays from files, each straight into its final place. A file is opened once however many keys are
+// read, and a repeated request shares its bytes, so keep one Loader for all the loads of a program. Arrays
+// outlive the Loader, and nothing that later happens to a file affects them.
+class Loader {
+ public:
+  Loader();
+  Loader(Loader&&) noexcept;
+  Loader& operator=(Loader&&) noexcept;
+  ~Loader();
+
+  // The result has one dimension per declared axis, in that order, and none is empty; comparing their sizes
+  // with the ledger is left to the caller. Bytes and booleans are U8, other integers I64, reals `real`.
+  // Throws an Error that names the file and has no span.
+  [[nodiscard]] Array load(const LoadRequest& request);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rosetta

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "runtime/array.h"
+
+namespace rosetta {
+
+// One element as M spells it, with reals rounded to six digits: `3`, `¯1.5`, `1e¯8`, `∞`, `NaN`.
+[[nodiscard]] std::string format_element(const Array& array, std::int64_t index);
+[[nodiscard]] std::string format_real(double value);
+
+// The name, the axes with their sizes, and the elements in aligned columns under their coordinates or labels.
+// A large array shows its corners, in at most `width` columns of text. Ends with a line end.
+[[nodiscard]] std::string format_table(const NamedArray& value, int width = 100);
+
+}  // namespace rosetta
