@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/error.h"
+#include "ir/program.h"
+
+namespace rosetta {
+
+class Files;
+class Sources;
+struct Record;
+
+// What the caller supplies for an input: a file, in any format that `load` reads, or the elements themselves.
+using InputData = std::variant<std::filesystem::path, Array>;
+
+struct CheckOptions {
+  enum class Mode {
+    Run,       // every input has data or a default, so every Input of the program has its data
+    Describe,  // as Run, but an input needs no data: for --check and the faces
+    Library,   // inputs come with each call; bare expressions and traces are dropped; `save` is an error
+    Backward,  // as Library, from the inputs and the real outputs' adjoints to the real inputs' adjoints
+  };
+  Mode mode = Mode::Run;
+  std::map<std::string, std::string> defines;  // -D name=value; names in NFC
+  std::map<std::string, InputData> inputs;     // --in name=data; names in NFC
+  std::optional<Precision> precision;          // overrides the program's
+  bool record = false;                         // fill in Checked::record
+  Files* files = nullptr;                      // where `use` and `load` read; the disk if null
+};
+
+// One line of `mc --check`.
+struct Listing {
+  std::string name;
+  std::string description;  // an axis's size and relations, or a value's type
+};
+
+struct Checked {
+  Program program;                      // not yet lowered; of no use unless ok()
+  std::vector<Diagnostic> diagnostics;  // errors and warnings, in the order found
+  bool has_output_statement = false;
+  std::vector<Listing> ledger;               // the user's axes and windows, as declared
+  std::vector<Listing> names;                // top-level names, as first assigned
+  std::vector<std::filesystem::path> files;  // what `use` and `load` read
+  std::shared_ptr<const Record> record;
+
+  [[nodiscard]] bool ok() const;
+};
+
+// Parses and checks a whole program. Files that it uses are added to `sources`. Faults in the program and its
+// data come back as diagnostics; so does a define or an input that the program lacks, with no span, under the
+// names "unknown-define" and "unknown-input".
+[[nodiscard]] Checked check_program(Sources& sources, FileId main, const CheckOptions& options = {});
+
+}  // namespace rosetta
