@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "codegen/target.h"
+#include "ir/host.h"
+
+namespace rosetta {
+
+// For tests: which end of each input, each output and the arena touches a page that cannot be read.
+enum class GuardPages { None, Before, After };
+
+struct JitOptions {
+  Target target;
+  int threads = 1;  // see codegen/threads.h
+  GuardPages guard_pages = GuardPages::None;
+};
+
+// A lowered program as machine code in this process. The code and its arena are freed with it.
+class Executable {
+ public:
+  // The program must outlive this; planning may add nodes and axes to its graph. Throws an Error, before
+  // generating any code, if the arena and the outputs need more memory than the process may have.
+  Executable(Program& program, const JitOptions& options);
+  Executable(const Executable&) = delete;
+  Executable& operator=(const Executable&) = delete;
+  ~Executable();
+
+  // Runs on the data that the program's inputs hold now, and returns fresh outputs. Throws the errors of
+  // ir/host.h, and whatever Host::perform throws.
+  [[nodiscard]] std::vector<Array> run(Host& host);
+
+ private:
+  struct Compiled;
+  std::unique_ptr<Compiled> compiled_;
+};
+
+}  // namespace rosetta

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/error.h"
+#include "codegen/target.h"
+#include "ir/program.h"
+
+namespace rosetta {
+
+struct LibraryOptions {
+  Target target;
+  std::optional<int> threads;  // without it, each call asks OpenMP
+  // A diagnostic as plain text with its source line, for the library to report at run time.
+  std::function<std::string(const Diagnostic&)> render;
+};
+
+// Writes a lowered program that has no effects as a shared library, and its C header beside it. An argument
+// may be null if it has a Given input or holds data. Throws an Error if either file cannot be written, and
+// then leaves the old ones whole.
+void write_library(Program& program, const std::filesystem::path& path, const LibraryOptions& options);
+
+}  // namespace rosetta
