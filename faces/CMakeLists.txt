@@ -1,0 +1,1 @@
+rosetta_layer(faces USES rosetta_ir PRIVATE ICU::uc)
