@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/span.h"
+
+namespace rosetta {
+
+// A place as people count it: from 1, and in characters.
+struct Location {
+  int line = 0;
+  int column = 0;
+};
+
+// The text of one program, as it was saved but for a byte-order mark. Lines end at LF, CRLF or CR.
+class SourceFile {
+ public:
+  SourceFile(std::string name, std::string text);
+
+  // The path as the user gave it, or a word such as "prelude".
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::string_view text() const { return text_; }
+  [[nodiscard]] int line_of(std::uint32_t offset) const;
+  [[nodiscard]] std::uint32_t line_start(int line) const;
+  // Without its line end.
+  [[nodiscard]] std::string_view line_text(int line) const;
+
+ private:
+  std::string name_;
+  std::string text_;
+  std::vector<std::uint32_t> line_starts_;
+};
+
+// Every text that a span can point into. References to its files stay valid as it grows.
+class Sources {
+ public:
+  FileId add(std::string name, std::string text);
+  // Throws the Error "unreadable-source", placed at `wanted_by`.
+  FileId read(const std::filesystem::path& path, Span wanted_by = {});
+
+  [[nodiscard]] std::size_t size() const { return files_.size(); }
+  [[nodiscard]] const SourceFile& operator[](FileId file) const { return files_.at(file.index()); }
+  [[nodiscard]] std::string_view text(Span span) const;
+  [[nodiscard]] Location locate(Span span) const;
+  // "file:line:column"
+  [[nodiscard]] std::string place(Span span) const;
+
+ private:
+  std::deque<SourceFile> files_;
+};
+
+// From the start of `first` to the end of `last`, in one file.
+[[nodiscard]] inline Span cover(Span first, Span last) { return {first.file, first.begin, last.end}; }
+
+}  // namespace rosetta
