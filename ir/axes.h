@@ -35,6 +35,8 @@ class AxisTable {
   // The product of the sizes. Throws an Error past 2⁶².
   [[nodiscard]] std::int64_t volume(const AxisSet& axes) const;
   [[nodiscard]] std::vector<std::int64_t> shape(const AxisOrder& order) const;
+  // As `[i=2, k=3]`.
+  [[nodiscard]] std::string describe(const AxisOrder& order) const;
 
  private:
   std::vector<Axis> axes_;

@@ -27,7 +27,11 @@ class Graph {
 
   RegionId new_region(AxisId axis);
   // The axis whose size is the region's number of iterations.
-  [[nodiscard]] AxisId region_axis(RegionId region) const { return regions_.at(region.index()); }
+  [[nodiscard]] AxisId region_axis(RegionId region) const { return regions_.at(region.index()).axis; }
+  // The region's Carried nodes, oldest first.
+  [[nodiscard]] const std::vector<NodeId>& carried(RegionId region) const {
+    return regions_.at(region.index()).carried;
+  }
 
   // Adds a Loop whose slots were assumed whole wherever their first value is. A slot whose next value turned
   // out real becomes real, in place, along with every node that depends on it.
@@ -50,9 +54,14 @@ class Graph {
   [[nodiscard]] std::vector<NodeId> reachable(std::span<const NodeId> roots) const;
 
  private:
+  struct Region {
+    AxisId axis;
+    std::vector<NodeId> carried;
+  };
+
   std::deque<Node> nodes_;
   std::unordered_multimap<std::size_t, NodeId> by_hash_;
-  std::vector<AxisId> regions_;
+  std::vector<Region> regions_;
   std::int64_t variables_ = 0;
 };
 

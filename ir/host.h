@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "base/error.h"
 #include "ir/program.h"
@@ -22,6 +23,7 @@ class Host {
 
 // The run-time faults, worded alike by both engines.
 [[nodiscard]] Error index_fault(const Graph& graph, NodeId check, double index);
+[[nodiscard]] Error index_fault(const Graph& graph, NodeId check, std::string_view index);
 [[nodiscard]] Error overflow_fault(const Graph& graph, NodeId node);
 [[nodiscard]] Error interruption();
 

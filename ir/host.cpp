@@ -1,0 +1,26 @@
+#include "ir/host.h"
+
+#include <fmt/format.h>
+
+namespace rosetta {
+
+Error index_fault(const Graph& graph, NodeId check, std::string_view index) {
+  const AxisId axis = std::get<op::CheckIndex>(graph[check].operation).axis;
+  return {"bad-index",
+          fmt::format("index {} is no coordinate of axis {}, which takes the whole numbers from 0 to {}",
+                      index, graph.axes[axis].name, graph.axes.size(axis) - 1),
+          graph[check].span};
+}
+
+Error index_fault(const Graph& graph, NodeId check, double index) {
+  return index_fault(graph, check, fmt::to_string(index));
+}
+
+Error overflow_fault(const Graph& graph, NodeId node) {
+  return {"overflow", "whole numbers overflow 64 bits here; make one of them real, as in 1.0 × N",
+          graph[node].span};
+}
+
+Error interruption() { return {"interrupted", "the run was interrupted"}; }
+
+}  // namespace rosetta

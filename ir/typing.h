@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "ir/graph.h"
+
+namespace rosetta {
+
+// The type of a node, by the rules that ir/node.h states. Throws an InternalError if the node breaks one.
+[[nodiscard]] Type infer_type(const Graph& graph, const Operation& operation,
+                              std::span<const NodeId> operands, const Type& given);
+
+// The operands of a Loop that one of its results is made from: a slot's first and next values, or one
+// collected value.
+[[nodiscard]] std::vector<NodeId> sources_of_result(const Node& loop, int index);
+
+}  // namespace rosetta
