@@ -7,9 +7,9 @@
 
 namespace rosetta {
 
-enum class Listing { Plan, Llvm, Assembly };
+enum class Stage { Plan, Llvm, Assembly };
 
 // One stage in the compilation of a lowered program, as text.
-[[nodiscard]] std::string list(Listing stage, Program& program, const Target& target);
+[[nodiscard]] std::string list(Stage stage, Program& program, const Target& target);
 
 }  // namespace rosetta
