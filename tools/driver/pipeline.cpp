@@ -1,0 +1,74 @@
+#include "tools/driver/pipeline.h"
+
+#include <utility>
+
+#include "codegen/threads.h"
+#include "ir/passes/pipeline.h"
+#include "ir/reference/interpreter.h"
+#include "runtime/replace_file.h"
+#include "runtime/save.h"
+
+namespace rosetta::driver {
+namespace {
+
+void check_saves(const Program& program) {
+  for (const NodeId node : program.graph.reachable(program.roots())) {
+    const auto* performed = program.graph[node].as<op::Effect>();
+    if (performed == nullptr) continue;
+    const Effect& effect = program.effects[performed->effect.index()];
+    if (effect.kind != Effect::Kind::Save) continue;
+    std::vector<NamedArray> values;
+    values.reserve(effect.values.size());
+    for (const Port& port : effect.values) values.push_back(named(program, port));
+    try {
+      check_savable(effect.path, values);
+      check_replaceable(effect.path);
+    } catch (Error& error) {
+      error.diagnostic.span = effect.span;
+      throw;
+    }
+  }
+}
+
+std::vector<Array> execute(Program& program, const RunOptions& options, Host& host) {
+  if (options.engine == Engine::Reference) return interpret(program, host);
+  const JitOptions jit{.target = find_target(options.cpu),
+                       .threads = options.threads > 0 ? options.threads : default_threads(),
+                       .guard_pages = options.guard_pages};
+  return Executable(program, jit).run(host);
+}
+
+}  // namespace
+
+Checked compile(Sources& sources, FileId main, const CheckOptions& options) {
+  Checked checked = check_program(sources, main, options);
+  if (!checked.ok()) return checked;
+  try {
+    lower(checked.program);
+  } catch (const Error& error) {
+    checked.diagnostics.push_back(error.diagnostic);
+  }
+  return checked;
+}
+
+std::vector<NamedArray> run(Program& program, const RunOptions& options, Host& host) {
+  check_saves(program);
+  std::vector<Array> arrays = execute(program, options, host);
+  std::vector<NamedArray> outputs;
+  outputs.reserve(arrays.size());
+  for (std::size_t at = 0; at < arrays.size(); ++at) {
+    outputs.push_back(named(program, program.outputs[at].port, std::move(arrays[at])));
+  }
+  return outputs;
+}
+
+NamedArray named(const Program& program, const Port& port, Array array) {
+  NamedArray value{.name = port.name, .array = std::move(array)};
+  for (const AxisId id : port.order) {
+    const Axis& axis = program.graph.axes[id];
+    value.dimensions.push_back({axis.name, axis.labels});
+  }
+  return value;
+}
+
+}  // namespace rosetta::driver

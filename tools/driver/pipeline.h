@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/source.h"
+#include "codegen/jit.h"
+#include "ir/check/check.h"
+#include "ir/host.h"
+
+// The way from text to values, which every front end takes.
+namespace rosetta::driver {
+
+enum class Engine { Jit, Reference };
+
+struct RunOptions {
+  Engine engine = Engine::Jit;
+  std::string cpu = "native";
+  int threads = 0;  // 0 for OMP_NUM_THREADS, or else the usable cores
+  GuardPages guard_pages = GuardPages::None;
+};
+
+// Checks a program and, if it is sound, lowers it. Its faults come back as diagnostics.
+[[nodiscard]] Checked compile(Sources& sources, FileId main, const CheckOptions& options = {});
+
+// Runs a lowered program, and returns its outputs. Throws an Error for a fault in the program or its data;
+// one in the path of a `save` is found before the run starts.
+[[nodiscard]] std::vector<NamedArray> run(Program& program, const RunOptions& options, Host& host);
+
+// The array of a port, with the names that the user knows it by.
+[[nodiscard]] NamedArray named(const Program& program, const Port& port, Array array = {});
+
+}  // namespace rosetta::driver

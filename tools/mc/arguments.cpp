@@ -1,0 +1,93 @@
+#include "tools/mc/arguments.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <system_error>
+
+#include "base/unicode.h"
+#include "codegen/target.h"
+
+namespace rosetta::mc {
+namespace {
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+template <typename Number>
+std::optional<Array> read_number(const std::string& text, DType dtype) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (end != text.data() + text.size()) return std::nullopt;
+  if (error != std::errc()) throw UsageError(fmt::format("--in: {} does not fit in 64 bits", text));
+  Array array(dtype, {});
+  array.elements<Number>()[0] = number;
+  return array;
+}
+
+void check_destination(const Options& options) {
+  if (options.destination.empty()) return;
+  if (options.emit.empty() && !options.destination.ends_with(".so")) {
+    throw UsageError(
+        fmt::format("-o {} should end in .so, for a library, or come with --emit", options.destination));
+  }
+  for (const std::string& file : options.files) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(file, options.destination, absent)) {
+      throw UsageError(fmt::format("-o {} would overwrite the program", options.destination));
+    }
+  }
+}
+
+}  // namespace
+
+std::map<std::string, std::string> read_bindings(std::string_view flag,
+                                                 const std::vector<std::string>& words) {
+  std::map<std::string, std::string> bindings;
+  for (const std::string& word : words) {
+    const std::size_t equals = word.find('=');
+    if (equals == 0 || equals == std::string::npos || (equals + 1 == word.size() && flag != "-D")) {
+      throw UsageError(fmt::format("{} takes NAME=VALUE, not `{}`", flag, word));
+    }
+    const std::string name =
+        replaced(replaced(unicode::nfc(word.substr(0, equals)), "\u00B5", "μ"), "'", "′");
+    if (!bindings.emplace(name, word.substr(equals + 1)).second) {
+      throw UsageError(fmt::format("{} names {} twice", flag, name));
+    }
+  }
+  return bindings;
+}
+
+InputData read_input(const std::string& text) {
+  std::string plain = replaced(replaced(replaced(text, "¯", "-"), "−", "-"), "∞", "inf");
+  if (plain.starts_with('_')) plain[0] = '-';
+  if (const auto whole = read_number<std::int64_t>(plain, DType::I64)) return *whole;
+  if (const auto real = read_number<double>(plain, DType::F64)) return *real;
+  return std::filesystem::path(text);
+}
+
+void check_combination(const Options& options) {
+  const bool runs =
+      options.emit == "trace" || (options.emit.empty() && options.destination.empty() && !options.check);
+  if (options.files.size() > 1 && !options.check && options.emit != "html") {
+    throw UsageError(fmt::format("give one program, not both {} and {}", options.files[0], options.files[1]));
+  }
+  if (!runs && !options.output_files.empty()) throw UsageError("--out needs the program to run");
+  if (runs && options.vjp) throw UsageError("--vjp makes a library: add -o NAME.so");
+  check_destination(options);
+  if (options.running.cpu == "native") return;
+  try {
+    static_cast<void>(find_target(options.running.cpu));
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+}  // namespace rosetta::mc

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/mc/options.h"
+
+// The meaning of the words on a command line. Each function throws a UsageError for a wrong one.
+namespace rosetta::mc {
+
+// Words of the form name=value, by name.
+[[nodiscard]] std::map<std::string, std::string> read_bindings(std::string_view flag,
+                                                               const std::vector<std::string>& words);
+
+// A number, as M or C spells it; anything else is a path.
+[[nodiscard]] InputData read_input(const std::string& text);
+
+void check_combination(const Options& options);
+
+}  // namespace rosetta::mc

@@ -1,0 +1,102 @@
+#include "tools/mc/commands.h"
+
+#include <algorithm>
+#include <iostream>
+#include <iterator>
+#include <span>
+
+#include "base/render.h"
+#include "base/unicode.h"
+#include "codegen/library/library.h"
+#include "codegen/listing.h"
+#include "ir/printer.h"
+#include "runtime/replace_file.h"
+#include "tools/driver/process.h"
+
+namespace rosetta::mc {
+namespace {
+
+using Mode = CheckOptions::Mode;
+
+void print_listing(std::string_view heading, std::span<const Listing> lines) {
+  if (lines.empty()) return;
+  int width = 0;
+  for (const Listing& line : lines) width = std::max(width, unicode::width(line.name));
+  std::cout << heading << '\n';
+  for (const Listing& line : lines) {
+    const std::string padding(width - unicode::width(line.name), ' ');
+    std::cout << "  " << line.name << padding << "  " << line.description << '\n';
+  }
+}
+
+}  // namespace
+
+int check_command(const Options& options, Sources& sources) {
+  int worst = driver::kSuccess;
+  for (const std::string& file : options.files) {
+    const int status = driver::reporting_faults(sources, [&] {
+      const Checked checked =
+          check_program(sources, read_program(file, sources), in_mode(options, Mode::Describe));
+      if (checked.ok()) {
+        if (options.files.size() > 1) std::cout << "⍝ " << file << '\n';
+        print_listing("ledger", checked.ledger);
+        print_listing("names", checked.names);
+      }
+      return report_checked(checked, sources);
+    });
+    worst = std::max(worst, status);
+  }
+  return worst;
+}
+
+int library_command(const Options& options, Sources& sources) {
+  Checked checked = driver::compile(sources, read_program(options.files[0], sources),
+                                    in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
+  if (const int status = report_checked(checked, sources)) return status;
+  LibraryOptions library{.target = find_target(options.running.cpu),
+                         .render = [&](const Diagnostic& fault) { return render(fault, sources); }};
+  if (options.running.threads > 0) library.threads = options.running.threads;
+  write_library(checked.program, options.destination, library);
+  return driver::kSuccess;
+}
+
+int stage_command(const Options& options, Sources& sources) {
+  Checked checked = driver::compile(sources, read_program(options.files[0], sources),
+                                    in_mode(options, options.vjp ? Mode::Backward : Mode::Describe));
+  if (const int status = report_checked(checked, sources)) return status;
+  const Stage stage = options.emit == "plan"   ? Stage::Plan
+                      : options.emit == "llvm" ? Stage::Llvm
+                                               : Stage::Assembly;
+  const std::string text = options.emit == "ir"
+                               ? describe(checked.program)
+                               : list(stage, checked.program, find_target(options.running.cpu));
+  write_result(options, [&](std::ostream& out) { out << text; });
+  return driver::kSuccess;
+}
+
+FileId read_program(const std::string& file, Sources& sources) {
+  if (file != "-") return sources.read(file);
+  return sources.add("<stdin>", {std::istreambuf_iterator<char>(std::cin), {}});
+}
+
+CheckOptions in_mode(const Options& options, Mode mode) {
+  CheckOptions checking = options.checking;
+  checking.mode = mode;
+  return checking;
+}
+
+int report_checked(const Checked& checked, const Sources& sources) {
+  driver::report(checked.diagnostics, sources);
+  if (checked.ok()) return driver::kSuccess;
+  const bool from_command_line = std::ranges::any_of(checked.diagnostics, [](const Diagnostic& diagnostic) {
+    return diagnostic.name == "unknown-define" || diagnostic.name == "unknown-input";
+  });
+  return from_command_line ? driver::kWrongCommandLine : driver::kProgramFault;
+}
+
+void write_result(const Options& options, const std::function<void(std::ostream&)>& write) {
+  if (options.destination.empty()) return write(std::cout);
+  replace_file(options.destination, write);
+}
+
+}  // namespace rosetta::mc

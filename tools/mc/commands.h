@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <ostream>
+#include <string>
+
+#include "base/source.h"
+#include "tools/mc/options.h"
+
+// What mc can do. Each command returns its exit status, or throws an Error or a UsageError.
+namespace rosetta::mc {
+
+int run_command(const Options& options, Sources& sources);  // with or without --emit=trace
+int check_command(const Options& options, Sources& sources);
+int library_command(const Options& options, Sources& sources);
+int stage_command(const Options& options, Sources& sources);
+
+// What the commands share.
+
+[[nodiscard]] FileId read_program(const std::string& file, Sources& sources);
+[[nodiscard]] CheckOptions in_mode(const Options& options, CheckOptions::Mode mode);
+// Shows the errors and warnings, and gives the exit status that they call for.
+[[nodiscard]] int report_checked(const Checked& checked, const Sources& sources);
+// To the file that -o names, or else to standard output.
+void write_result(const Options& options, const std::function<void(std::ostream&)>& write);
+
+}  // namespace rosetta::mc
