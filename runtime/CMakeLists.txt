@@ -1,1 +1,7 @@
-rosetta_layer(runtime USES rosetta_base)
+find_package(ZLIB REQUIRED)
+# libzip's own CMake package asks for tools that Debian ships apart.
+pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET GLOBAL libzip)
+find_library(LIBCSV csv REQUIRED)
+
+rosetta_layer(runtime USES rosetta_base
+              PRIVATE nlohmann_json::nlohmann_json PkgConfig::LIBZIP ZLIB::ZLIB ${LIBCSV})

@@ -62,6 +62,8 @@ class Array {
 // How many elements lie between neighbours along each dimension of a dense array.
 [[nodiscard]] std::vector<std::int64_t> dense_strides(std::span<const std::int64_t> shape);
 
+inline constexpr const char* kUnnamedAxis = "_";
+
 // One dimension of an array, as the user knows it.
 struct Dimension {
   std::string name;                 // "_" for an unnamed axis

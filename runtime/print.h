@@ -11,6 +11,10 @@ namespace rosetta {
 [[nodiscard]] std::string format_element(const Array& array, std::int64_t index);
 [[nodiscard]] std::string format_real(double value);
 
+// One element as other programs read it, to the last bit in either precision: `3`, `-1.5`, `2.0`, `inf`,
+// `nan`.
+[[nodiscard]] std::string format_exactly(const Array& array, std::int64_t index);
+
 // The name, the axes with their sizes, and the elements in aligned columns under their coordinates or labels.
 // A large array shows its corners, in at most `width` columns of text. Ends with a line end.
 [[nodiscard]] std::string format_table(const NamedArray& value, int width = 100);

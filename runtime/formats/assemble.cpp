@@ -1,0 +1,206 @@
+#include "runtime/formats/assemble.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "base/unicode.h"
+#include "runtime/formats/text.h"
+#include "runtime/strided.h"
+
+namespace rosetta::formats {
+namespace {
+
+Error missing_key(const KeyIndex& keys, const std::string& key) {
+  // Among hundreds of keys, those that start or end as this one does are the ones worth showing.
+  const auto likeness = [&key](const std::string& other) {
+    return (std::ranges::mismatch(key, other).in1 - key.begin()) +
+           (std::mismatch(key.rbegin(), key.rend(), other.rbegin(), other.rend()).first - key.rbegin());
+  };
+  std::multimap<std::ptrdiff_t, std::string, std::greater<>> ranked;
+  for (const auto& [name, spelling] : keys) ranked.emplace(likeness(name), name);
+  std::vector<std::string> known;
+  for (const auto& [rank, name] : ranked) known.push_back(name);
+  return Error("file-key", fmt::format("it has no key {}; it has {}", in_quotes(key), listed(known)));
+}
+
+std::string placeholder(const DeclaredAxis& axis) { return "{" + axis.name + "}"; }
+
+std::string filled(std::string pattern, const DeclaredAxis& axis, const std::string& coordinate) {
+  const std::string hole = placeholder(axis);
+  for (std::size_t at = 0; (at = pattern.find(hole, at)) != std::string::npos; at += coordinate.size()) {
+    pattern.replace(at, hole.size(), coordinate);
+  }
+  return pattern;
+}
+
+// Whether some key starts as the pattern does, up to its first hole.
+bool could_match(const KeyIndex& keys, const std::string& pattern) {
+  const std::size_t hole = pattern.find('{');
+  if (hole == std::string::npos) return keys.contains(pattern);
+  const std::string start = pattern.substr(0, hole);
+  const auto next = keys.lower_bound(start);
+  return next != keys.end() && next->first.starts_with(start);
+}
+
+// A labelled coordinate goes by its label if the file uses that, and otherwise by its number.
+std::string at_coordinate(const KeyIndex& keys, const std::string& pattern, const DeclaredAxis& axis,
+                          std::int64_t i) {
+  std::string numbered = filled(pattern, axis, std::to_string(i));
+  if (axis.labels.empty() || could_match(keys, numbered)) return numbered;
+  return filled(pattern, axis, axis.labels.at(static_cast<std::size_t>(i)));
+}
+
+// How far the keys run along an axis that has no size yet, with the other holes at their first coordinate.
+std::int64_t count_coordinates(const KeyIndex& keys, std::string pattern, const DeclaredAxis& axis,
+                               const std::vector<DeclaredAxis>& axes) {
+  const std::string first = filled(pattern, axis, "0");
+  for (const DeclaredAxis& other : axes) {
+    if (other.name == axis.name) continue;
+    const bool numbered = other.labels.empty() || could_match(keys, filled(first, other, "0"));
+    pattern = filled(pattern, other, numbered ? "0" : other.labels.front());
+  }
+  std::int64_t count = 1;
+  while (keys.contains(filled(pattern, axis, std::to_string(count)))) ++count;
+  return count;
+}
+
+std::string key_pattern(const KeyIndex& keys, const LoadRequest& request) {
+  if (request.texts.size() > 1) {
+    throw Error("file-key", fmt::format("it takes one key, but {} were given", request.texts.size()));
+  }
+  if (!request.texts.empty()) return unicode::nfc(request.texts.front());
+  return keys.size() == 1 ? keys.begin()->first : request.variable;
+}
+
+Error wrong_shape(std::string message) { return Error("file-shape", std::move(message)); }
+
+// For each dimension of a piece, the declared axis that it lies along.
+std::vector<std::size_t> match_axes(const Tensor& piece, const Pieces& pieces, const LoadRequest& request) {
+  std::vector<std::size_t> places;
+  std::vector<DeclaredAxis> axes;
+  std::vector<std::string> names;
+  for (std::size_t place = 0; place < request.axes.size(); ++place) {
+    if (pieces.stacked[place] > 0) continue;
+    places.push_back(place);
+    axes.push_back(request.axes[place]);
+    names.push_back(request.axes[place].name);
+  }
+  const bool by_name = !piece.axes.empty() && std::ranges::count(names, kUnnamedAxis) == 0;
+  if (by_name && !std::ranges::is_permutation(piece.axes, names)) {
+    throw wrong_shape(fmt::format(
+        "it was saved with the axes {}, but is declared {}; load it under its own names, and rename with ρ",
+        listed(piece.axes), bracketed_names(axes)));
+  }
+  if (piece.shape.size() != places.size()) {
+    throw wrong_shape(fmt::format("it has the shape ({}), but is declared {}; declare one axis per dimension",
+                                  fmt::join(piece.shape, ", "), bracketed_names(axes)));
+  }
+  if (!by_name) return places;
+
+  std::vector<std::size_t> matched;
+  for (const std::string& name : piece.axes) {
+    matched.push_back(places[static_cast<std::size_t>(std::ranges::find(names, name) - names.begin())]);
+  }
+  return matched;
+}
+
+// The type that holds the elements of both.
+DType widest(DType a, DType b) { return a == DType::U8 || !is_whole(b) ? b : a; }
+
+// Runs `step` for each key in turn, and names the key in its errors.
+void for_each_key(const Pieces& pieces, const std::function<void(const std::string&)>& step) {
+  for (const std::string& key : pieces.keys) {
+    try {
+      step(key);
+    } catch (const Error& error) {
+      if (key.empty()) throw;
+      throw Error(error.diagnostic.name, fmt::format("under the key {}, {}", in_quotes(key), error.what()));
+    }
+  }
+}
+
+}  // namespace
+
+KeyIndex index_keys(const Archive& archive) {
+  KeyIndex index;
+  for (const std::string& key : archive.keys()) {
+    if (!index.emplace(unicode::nfc(key), key).second) {
+      throw malformed(
+          fmt::format("it has the key {} twice, in two encodings of its accents", in_quotes(key)));
+    }
+  }
+  return index;
+}
+
+Pieces find_pieces(const KeyIndex& keys, const LoadRequest& request) {
+  const std::string pattern = key_pattern(keys, request);
+  Pieces pieces{.keys = {pattern}, .stacked = std::vector<std::int64_t>(request.axes.size())};
+  for (std::size_t place = 0; place < request.axes.size(); ++place) {
+    const DeclaredAxis& axis = request.axes[place];
+    if (request.texts.empty() || pattern.find(placeholder(axis)) == std::string::npos) continue;
+    pieces.stacked[place] = axis.size ? *axis.size : count_coordinates(keys, pattern, axis, request.axes);
+
+    // One more than the file has is enough to find a key that is missing, however large the axis.
+    std::vector<std::string> expanded;
+    for (const std::string& partial : pieces.keys) {
+      for (std::int64_t i = 0; i < pieces.stacked[place] && expanded.size() <= keys.size(); ++i) {
+        expanded.push_back(at_coordinate(keys, partial, axis, i));
+      }
+    }
+    pieces.keys = std::move(expanded);
+  }
+  for (std::string& key : pieces.keys) {
+    const auto found = keys.find(key);
+    if (found == keys.end()) throw missing_key(keys, key);
+    key = found->second;
+  }
+  return pieces;
+}
+
+Array assemble(const Pieces& pieces, const LoadRequest& request,
+               const std::function<Tensor(const std::string&)>& open) {
+  std::optional<std::vector<std::int64_t>> shape;
+  DType dtype = DType::U8;
+  for_each_key(pieces, [&](const std::string& key) {
+    const Tensor piece = open(key);
+    check_size(piece);
+    const std::vector<std::size_t> places = match_axes(piece, pieces, request);
+    std::vector<std::int64_t> implied = pieces.stacked;
+    for (std::size_t d = 0; d < places.size(); ++d) implied[places[d]] = piece.shape[d];
+    if (shape && implied != *shape) {
+      throw wrong_shape(fmt::format("its shape ({}) is not that of {}, so they cannot be stacked",
+                                    fmt::join(piece.shape, ", "), in_quotes(pieces.keys.front())));
+    }
+    shape = implied;
+    dtype = widest(dtype, dtype_for(piece.encoding, request.real));
+  });
+
+  const Array result(dtype, shape.value());
+  const std::vector<std::int64_t> strides = dense_strides(result.shape());
+  std::vector<std::int64_t> stack_shape = pieces.stacked;
+  std::ranges::replace(stack_shape, 0, 1);
+  StridedWalk origin(stack_shape, strides);
+  for_each_key(pieces, [&](const std::string& key) {
+    Tensor piece = open(key);
+    std::vector<std::int64_t> piece_strides;
+    for (const std::size_t place : match_axes(piece, pieces, request)) {
+      if (piece.shape[piece_strides.size()] != result.shape()[place])
+        throw malformed("it changed while it was read");
+      piece_strides.push_back(strides[place]);
+    }
+    read_elements(std::move(piece), result, origin.offset(), std::move(piece_strides));
+    origin.advance();
+  });
+  return result;
+}
+
+std::string bracketed_names(const std::vector<DeclaredAxis>& axes) {
+  std::vector<std::string> names;
+  for (const DeclaredAxis& axis : axes) names.push_back(axis.name);
+  return fmt::format("[{}]", fmt::join(names, ", "));
+}
+
+}  // namespace rosetta::formats

@@ -1,0 +1,114 @@
+#include "runtime/formats/encoding.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <limits>
+#include <utility>
+
+#include "base/error.h"
+
+namespace rosetta::formats {
+namespace {
+
+static_assert(std::endian::native == std::endian::little,
+              "arrays are written to files as they lie in memory");
+
+using Kind = Encoding::Kind;
+constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
+
+// The value of a sign, an exponent and a mantissa, with no pattern set aside for ∞ or NaN.
+float finite_real(unsigned bits, unsigned exponent_bits, unsigned mantissa_bits, int bias) {
+  const unsigned one = 1U << mantissa_bits;
+  const unsigned mantissa = bits % one;
+  const auto exponent = static_cast<int>(bits / one % (1U << exponent_bits));
+  const float size = std::ldexp(static_cast<float>(exponent == 0 ? mantissa : one + mantissa),
+                                std::max(exponent, 1) - bias - static_cast<int>(mantissa_bits));
+  return bits >> (exponent_bits + mantissa_bits) != 0 ? -size : size;
+}
+
+float from_half(std::uint16_t bits) {
+  constexpr unsigned kInfinity = 0x7C00;
+  const float finite = finite_real(bits, 5, 10, 15);
+  const unsigned size = bits & 0x7FFFU;
+  if (size < kInfinity) return finite;
+  return size == kInfinity ? finite * std::numeric_limits<float>::infinity() : kNaN;
+}
+
+float from_bfloat(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
+float from_e5m2(std::uint8_t bits) { return from_half(static_cast<std::uint16_t>(bits << 8U)); }
+float from_e4m3(std::uint8_t bits) { return (bits & 0x7FU) == 0x7F ? kNaN : finite_real(bits, 4, 3, 7); }
+float from_e5m2_uz(std::uint8_t bits) { return bits == 0x80 ? kNaN : finite_real(bits, 5, 2, 16); }
+float from_e4m3_uz(std::uint8_t bits) { return bits == 0x80 ? kNaN : finite_real(bits, 4, 3, 8); }
+float from_e8m0(std::uint8_t bits) { return bits == 0xFF ? kNaN : std::ldexp(1.0F, bits - 127); }
+
+std::int64_t from_u64(std::uint64_t value) {
+  if (!std::in_range<std::int64_t>(value)) {
+    throw Error("not-whole", fmt::format("it holds {}, but whole numbers end at 2⁶³ − 1", value));
+  }
+  return static_cast<std::int64_t>(value);
+}
+
+template <typename Stored, typename Meaning = std::identity>
+void decode_as(std::span<const std::byte> bytes, const Array& into, Meaning meaning = {}) {
+  visit_dtype(into.dtype(), [&]<typename T>(T) {
+    T* element = into.elements<T>().data();
+    for (std::size_t at = 0; at < bytes.size(); at += sizeof(Stored)) {
+      Stored stored;
+      std::memcpy(&stored, bytes.data() + at, sizeof(Stored));
+      *element++ = static_cast<T>(meaning(stored));
+    }
+  });
+}
+
+}  // namespace
+
+Encoding encoding_of(DType dtype) {
+  const Kind kind = dtype == DType::U8 ? Kind::Unsigned : dtype == DType::I64 ? Kind::Signed : Kind::Real;
+  return {.kind = kind, .width = static_cast<std::size_t>(byte_width(dtype))};
+}
+
+DType dtype_for(Encoding encoding, DType real) {
+  if (encoding.kind == Kind::Boolean || (encoding.kind == Kind::Unsigned && encoding.width == 1))
+    return DType::U8;
+  return encoding.kind == Kind::Unsigned || encoding.kind == Kind::Signed ? DType::I64 : real;
+}
+
+void decode(Encoding encoding, std::span<std::byte> bytes, const Array& into) {
+  const std::size_t width = encoding.width;
+  if (encoding.big_endian) {
+    for (std::size_t at = 0; at < bytes.size(); at += width) std::ranges::reverse(bytes.subspan(at, width));
+  }
+  switch (encoding.kind) {
+    case Kind::Boolean:
+      return decode_as<std::uint8_t>(bytes, into, [](std::uint8_t bits) { return bits != 0; });
+    case Kind::Unsigned:
+      if (width == 1) return decode_as<std::uint8_t>(bytes, into);
+      if (width == 2) return decode_as<std::uint16_t>(bytes, into);
+      if (width == 4) return decode_as<std::uint32_t>(bytes, into);
+      return decode_as<std::uint64_t>(bytes, into, from_u64);
+    case Kind::Signed:
+      if (width == 1) return decode_as<std::int8_t>(bytes, into);
+      if (width == 2) return decode_as<std::int16_t>(bytes, into);
+      if (width == 4) return decode_as<std::int32_t>(bytes, into);
+      return decode_as<std::int64_t>(bytes, into);
+    case Kind::Real:
+      if (width == 2) return decode_as<std::uint16_t>(bytes, into, from_half);
+      if (width == 4) return decode_as<float>(bytes, into);
+      if (width == 8) return decode_as<double>(bytes, into);
+      return decode_as<long double>(bytes, into);
+    case Kind::BFloat16: return decode_as<std::uint16_t>(bytes, into, from_bfloat);
+    case Kind::E5M2: return decode_as<std::uint8_t>(bytes, into, from_e5m2);
+    case Kind::E4M3: return decode_as<std::uint8_t>(bytes, into, from_e4m3);
+    case Kind::E5M2Uz: return decode_as<std::uint8_t>(bytes, into, from_e5m2_uz);
+    case Kind::E4M3Uz: return decode_as<std::uint8_t>(bytes, into, from_e4m3_uz);
+    case Kind::E8M0: return decode_as<std::uint8_t>(bytes, into, from_e8m0);
+  }
+}
+
+}  // namespace rosetta::formats

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/formats/tensor.h"
+
+namespace rosetta::formats {
+
+// NumPy's format for one array, versions 1 to 3.
+[[nodiscard]] Tensor open_npy(std::unique_ptr<ByteStream> stream);
+
+// What goes before the array's raw bytes.
+[[nodiscard]] std::string npy_header(const Array& array);
+
+}  // namespace rosetta::formats

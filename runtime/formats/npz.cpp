@@ -1,0 +1,147 @@
+#include "runtime/formats/npz.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+#include <zip.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <string_view>
+
+#include "runtime/formats/npy.h"
+#include "runtime/formats/text.h"
+
+namespace rosetta::formats {
+namespace {
+
+using Zip = std::unique_ptr<zip_t, void (*)(zip_t*)>;
+
+constexpr std::string_view kEntrySuffix = ".npy";
+
+Error damaged(std::string_view cause) {
+  return malformed(fmt::format("it is not a sound zip archive: {}", cause));
+}
+
+// Its reader asks for no more than the .npy header declares, so an entry cannot inflate without bound.
+class EntryStream final : public ByteStream {
+ public:
+  EntryStream(zip_t* zip, zip_uint64_t index, std::int64_t file_size)
+      : entry_(zip_fopen_index(zip, index, 0), zip_fclose) {
+    zip_stat_t status;
+    if (!entry_ || zip_stat_index(zip, index, 0, &status) != 0) throw damaged(zip_strerror(zip));
+    const std::int64_t most = file_size * (status.comp_method == ZIP_CM_STORE ? 1 : kMostInflation);
+    most_left_ = static_cast<std::int64_t>(std::min(status.size, static_cast<zip_uint64_t>(most)));
+  }
+
+  std::size_t read_some(std::span<std::byte> into) override {
+    const zip_int64_t got = zip_fread(entry_.get(), into.data(), into.size());
+    if (got < 0) throw damaged(zip_file_strerror(entry_.get()));
+    most_left_ -= got;
+    return static_cast<std::size_t>(got);
+  }
+  [[nodiscard]] std::int64_t most_left() const override { return most_left_; }
+
+ private:
+  std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> entry_;
+  std::int64_t most_left_ = 0;
+};
+
+Zip open_zip(const InputFile& file) {
+  const int descriptor = file.duplicate();
+  int code = 0;
+  Zip zip(zip_fdopen(descriptor, 0, &code), zip_discard);
+  if (zip) return zip;
+  close(descriptor);
+  zip_error_t error;
+  zip_error_init_with_code(&error, code);
+  const std::string cause = zip_error_strerror(&error);
+  zip_error_fini(&error);
+  throw damaged(cause);
+}
+
+class NpzArchive final : public Archive {
+ public:
+  explicit NpzArchive(const InputFile& file) : zip_(open_zip(file)), file_size_(file.size()) {
+    const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(zip_.get(), 0));
+    for (zip_uint64_t index = 0; index < count; ++index) {
+      const char* name = zip_get_name(zip_.get(), index, 0);
+      if (name == nullptr) throw damaged(zip_strerror(zip_.get()));
+      std::string_view key = name;
+      if (key.ends_with(".pkl"))
+        throw malformed("it holds a pickle, which is never loaded; write it with numpy.savez");
+      if (!key.ends_with(kEntrySuffix)) continue;
+      key.remove_suffix(kEntrySuffix.size());
+      if (!entries_.emplace(key, index).second)
+        throw malformed(fmt::format("it has the key {} twice", in_quotes(key)));
+    }
+  }
+
+  [[nodiscard]] std::vector<std::string> keys() const override {
+    std::vector<std::string> keys;
+    for (const auto& [key, index] : entries_) keys.push_back(key);
+    return keys;
+  }
+
+  [[nodiscard]] Tensor open(const std::string& key) const override {
+    return open_npy(std::make_unique<EntryStream>(zip_.get(), entries_.at(key), file_size_));
+  }
+
+ private:
+  Zip zip_;
+  std::int64_t file_size_;
+  std::map<std::string, zip_uint64_t> entries_;
+};
+
+void require(bool succeeded) {
+  if (!succeeded) throw Error("out-of-memory", "there is no room to put the archive together");
+}
+
+zip_buffer_fragment_t fragment(std::string_view bytes) {
+  return {.data = reinterpret_cast<zip_uint8_t*>(const_cast<char*>(bytes.data())), .length = bytes.size()};
+}
+
+// libzip reads `header` and the array only when the archive is closed.
+void add_entry(zip_t* zip, const NamedArray& value, std::string_view header) {
+  const std::array parts = {fragment(header), fragment(raw_bytes(value.array))};
+  zip_source_t* source = zip_source_buffer_fragment(zip, parts.data(), parts.size(), 0);
+  require(source != nullptr);
+  const zip_int64_t index =
+      zip_file_add(zip, (value.name + std::string(kEntrySuffix)).c_str(), source, ZIP_FL_ENC_UTF_8);
+  if (index < 0) zip_source_free(source);
+  require(index >= 0);
+
+  // Weights hardly compress. A fixed date, 1 January 1980, gives equal arrays equal files.
+  constexpr zip_uint16_t kFirstDosDate = 0x21;
+  require(zip_set_file_compression(zip, static_cast<zip_uint64_t>(index), ZIP_CM_STORE, 0) == 0);
+  require(zip_file_set_dostime(zip, static_cast<zip_uint64_t>(index), 0, kFirstDosDate, 0) == 0);
+}
+
+}  // namespace
+
+std::unique_ptr<Archive> open_npz(const InputFile& file) { return std::make_unique<NpzArchive>(file); }
+
+// libzip goes back to patch its headers, which a stream cannot, so the archive is made in memory.
+void write_npz(std::ostream& out, std::span<const NamedArray> arrays) {
+  const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> memory(
+      zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
+  require(memory != nullptr);
+  Zip zip(zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr), zip_discard);
+  require(zip != nullptr);
+  zip_source_keep(memory.get());
+
+  std::vector<std::string> headers;
+  for (const NamedArray& value : arrays) headers.push_back(npy_header(value.array));
+  for (std::size_t i = 0; i < arrays.size(); ++i) add_entry(zip.get(), arrays[i], headers[i]);
+  require(zip_close(zip.get()) == 0);
+  static_cast<void>(zip.release());  // closing freed it
+
+  require(zip_source_open(memory.get()) == 0);
+  std::vector<char> block(std::size_t{1} << 16U);
+  while (const zip_int64_t got = zip_source_read(memory.get(), block.data(), block.size())) {
+    require(got > 0);
+    out.write(block.data(), got);
+  }
+}
+
+}  // namespace rosetta::formats

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <ostream>
+#include <span>
+
+#include "runtime/formats/tensor.h"
+
+namespace rosetta::formats {
+
+// A JSON header's length, the header, then every tensor's bytes. The file must outlive the archive.
+[[nodiscard]] std::unique_ptr<Archive> open_safetensors(const InputFile& file);
+
+// Records the axes of `W` as the metadata "W.axes".
+void write_safetensors(std::ostream& out, std::span<const NamedArray> arrays);
+
+}  // namespace rosetta::formats

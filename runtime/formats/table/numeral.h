@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace rosetta::formats {
+
+// A cell that is a number under one convention or another.
+struct Numeral {
+  std::string plain;      // as C reads it: no thousands separators, and a point for `mark`
+  bool whole = false;     // digits alone, after any sign
+  bool finite = true;     // not `inf` or `nan`
+  char mark = 0;          // the decimal mark that it has, or that its thousands separators imply
+  bool grouped = false;   // it surely has thousands separators, as `1,234.5` and `1.234.567` do
+  bool doubtful = false;  // its one mark may as well separate thousands, as in `1,234`
+};
+
+[[nodiscard]] std::optional<Numeral> parse_numeral(std::string_view cell);
+
+// What the numbers of a table show of its convention.
+class MarkEvidence {
+ public:
+  void add(const Numeral& numeral);
+
+  // The decimal mark of the first number that left no doubt, or 0.
+  [[nodiscard]] char proven() const { return proven_; }
+  [[nodiscard]] bool grouped() const { return grouped_; }
+  // Whether some number is in doubt, and has another mark than this.
+  [[nodiscard]] bool doubts(char mark) const { return mark == '.' ? doubtful_comma_ : doubtful_point_; }
+
+ private:
+  char proven_ = 0;
+  bool grouped_ = false;
+  bool doubtful_point_ = false;
+  bool doubtful_comma_ = false;
+};
+
+}  // namespace rosetta::formats

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/array.h"
+#include "runtime/formats/encoding.h"
+#include "runtime/formats/input.h"
+
+namespace rosetta::formats {
+
+// An array in a binary file, with its header read and its elements still to come.
+struct Tensor {
+  Encoding encoding;
+  std::vector<std::int64_t> shape;
+  bool column_major = false;
+  std::vector<std::string> axes;  // the names that the file records, if it does
+  std::unique_ptr<ByteStream> data;
+};
+
+// A file of tensors under keys.
+class Archive {
+ public:
+  virtual ~Archive() = default;
+  [[nodiscard]] virtual std::vector<std::string> keys() const = 0;
+  // `key` is one of `keys()`.
+  [[nodiscard]] virtual Tensor open(const std::string& key) const = 0;
+};
+
+// Refuses a tensor with no elements, or with more than its file can hold.
+void check_size(const Tensor& tensor);
+
+// Reads the element at each coordinate to `into` at `offset` plus that coordinate times `strides`.
+// However it is converted or transposed on the way, only a small buffer stands in between.
+void read_elements(Tensor tensor, const Array& into, std::int64_t offset, std::vector<std::int64_t> strides);
+
+// The elements of an array as every binary format here stores them.
+[[nodiscard]] inline std::string_view raw_bytes(const Array& array) {
+  return {reinterpret_cast<const char*>(array.bytes()),
+          static_cast<std::size_t>(array.count() * byte_width(array.dtype()))};
+}
+
+}  // namespace rosetta::formats
