@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# The Python that runs tests: the one that `./run test` prepares, or else the system's.
+find_program(ROSETTA_PYTHON python3 HINTS ${PROJECT_BINARY_DIR}/venv/bin /usr/bin NO_CACHE REQUIRED)
+
 # rosetta_unit_tests(<name> <library>...) makes one test program of the current folder's sources.
 function(rosetta_unit_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
