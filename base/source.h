@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <deque>
 #include <filesystem>
 #include <string>
@@ -10,6 +11,12 @@
 #include "base/span.h"
 
 namespace rosetta {
+
+inline constexpr std::string_view kByteOrderMark = "\uFEFF";
+
+// A program's bytes. These throw the Error "unreadable-source", placed at `wanted_by`.
+[[nodiscard]] std::string read_source_text(const std::filesystem::path& path, Span wanted_by = {});
+[[nodiscard]] std::string read_source_text(std::FILE* stream, std::string_view name, Span wanted_by = {});
 
 // A place as people count it: from 1, and in characters.
 struct Location {
@@ -40,7 +47,7 @@ class SourceFile {
 class Sources {
  public:
   FileId add(std::string name, std::string text);
-  // Throws the Error "unreadable-source", placed at `wanted_by`.
+  // Throws as read_source_text does.
   FileId read(const std::filesystem::path& path, Span wanted_by = {});
 
   [[nodiscard]] std::size_t size() const { return files_.size(); }

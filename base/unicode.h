@@ -10,6 +10,7 @@
 namespace rosetta::unicode {
 
 inline constexpr char32_t kReplacement = U'\uFFFD';
+inline constexpr int kTabWidth = 4;
 
 // The character at `offset`, which moves past it. Ill-formed bytes give kReplacement.
 char32_t next(std::string_view text, std::size_t& offset);
@@ -26,6 +27,12 @@ char32_t next(std::string_view text, std::size_t& offset);
 // Terminal columns: none for a combining mark, two for a wide character.
 [[nodiscard]] int width(char32_t character);
 [[nodiscard]] int width(std::string_view text);
+
+// The column that `text` ends at, if it starts at `column`.
+[[nodiscard]] int advance(int column, std::string_view text, int tab_width = kTabWidth);
+
+// Whether a terminal would obey the character, or hide it, rather than show it.
+[[nodiscard]] bool is_control(char32_t character);
 
 // "U+039C GREEK CAPITAL LETTER MU"
 [[nodiscard]] std::string describe(char32_t character);

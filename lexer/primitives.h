@@ -36,7 +36,7 @@ struct PrimitiveUse {
   std::string_view name;     // "maximum"; empty if there is no such use
   std::string_view form;     // "A ⌈ B"
   std::string_view doc;      // one sentence
-  std::string_view example;  // a whole program on one line, which ends in an expression
+  std::string_view example;  // a one-line program that ends in an expression; empty if it needs a file
   std::string_view yields;   // that expression's values in storage order, as M numbers; empty if they vary
 
   [[nodiscard]] constexpr bool exists() const { return !name.empty(); }

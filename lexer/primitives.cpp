@@ -1,0 +1,226 @@
+#include "lexer/primitives.h"
+
+#include <algorithm>
+#include <iterator>
+
+namespace rosetta {
+namespace {
+
+using enum Primitive;
+using enum PrimitiveKind;
+
+// Each use is: name, form, sentence, example, and what the example yields.
+// clang-format off
+constexpr PrimitiveRow kRows[] = {
+    {.id = Plus, .kind = ElementWise, .glyph = "+", .rank = Rank::Sum, .reduces = true,
+     .one = {"identity", "+X", "The value itself.", "+ 1 ¯2", "1 ¯2"},
+     .two = {"sum", "A + B", "The sum of two values, element by element.", "1 2 + 10", "11 12"}},
+    {.id = Minus, .kind = ElementWise, .glyph = "−", .ascii = "-", .rank = Rank::Sum,
+     .one = {"negation", "−X", "Each element with its sign reversed.", "− 1 ¯2", "¯1 2"},
+     .two = {"difference", "A − B", "The difference of two values, element by element.", "10 − 1 2", "9 8"}},
+    {.id = Times, .kind = ElementWise, .glyph = "×", .ascii = "\\times", .rank = Rank::Product, .reduces = true,
+     .one = {"sign", "×X", "The sign of each element: ¯1, 0 or 1.", "× ¯3 0 5", "¯1 0 1"},
+     .two = {"product", "A × B", "The product of two values, element by element.", "1 2 × 3 4", "3 8"}},
+    {.id = Divide, .kind = ElementWise, .glyph = "÷", .ascii = "\\div", .rank = Rank::Product,
+     .one = {"reciprocal", "÷X", "One divided by each element.", "÷ 2 4", "0.5 0.25"},
+     .two = {"quotient", "A ÷ B", "The quotient of two values, element by element.", "1 3 ÷ 2", "0.5 1.5"}},
+    {.id = Star, .kind = ElementWise, .glyph = "*", .rank = Rank::Power,
+     .one = {"exponential", "*X", "The number e raised to each element.", "* 0 1", "1 2.71828"},
+     .two = {"power", "A*B", "A raised to the power B; it is written with no spaces.", "2 3*2", "4 9"}},
+    {.id = Log, .kind = ElementWise, .glyph = "⍟", .ascii = "\\log",
+     .one = {"logarithm", "⍟X", "The natural logarithm of each element.", "⍟ 1 2", "0 0.693147"}},
+    {.id = Max, .kind = ElementWise, .glyph = "⌈", .ascii = "\\max", .reduces = true,
+     .one = {"ceiling", "⌈X", "Each element rounded up to a whole number.", "⌈ 1.2 ¯1.2", "2 ¯1"},
+     .two = {"maximum", "A ⌈ B", "The larger of two values, element by element.", "1 5 ⌈ 3", "3 5"}},
+    {.id = Min, .kind = ElementWise, .glyph = "⌊", .ascii = "\\min", .reduces = true,
+     .one = {"floor", "⌊X", "Each element rounded down to a whole number.", "⌊ 1.8 ¯1.2", "1 ¯2"},
+     .two = {"minimum", "A ⌊ B", "The smaller of two values, element by element.", "1 5 ⌊ 3", "1 3"}},
+    {.id = Bar, .kind = ElementWise, .glyph = "|", .rank = Rank::Product,
+     .one = {"absolute value", "|X", "Each element without its sign.", "| ¯2 3", "2 3"},
+     .two = {"modulo", "A | B", "What is left of B after dividing by A, with A's sign.", "3 | 7 ¯1", "1 2"}},
+    {.id = Root, .kind = ElementWise, .glyph = "√", .ascii = "\\sqrt",
+     .one = {"square root", "√X", "The square root of everything to its right.", "√ 9 + 16", "5"}},
+    {.id = Not, .kind = ElementWise, .glyph = "~",
+     .one = {"not", "~X", "1 where an element is 0, and 0 elsewhere.", "~ 0 1 5", "1 0 0"}},
+    {.id = Equal, .kind = ElementWise, .glyph = "=", .rank = Rank::Comparison,
+     .two = {"equal", "A = B", "1 where two values are exactly equal, and 0 elsewhere.", "1 2 3 = 2", "0 1 0"}},
+    {.id = NotEqual, .kind = ElementWise, .glyph = "≠", .ascii = "!=", .rank = Rank::Comparison,
+     .two = {"not equal", "A ≠ B", "1 where two values differ, and 0 elsewhere.", "1 2 3 ≠ 2", "1 0 1"}},
+    {.id = Less, .kind = ElementWise, .glyph = "<", .rank = Rank::Comparison,
+     .two = {"less", "A < B", "1 where A is less than B, and 0 elsewhere.", "1 2 3 < 2", "1 0 0"}},
+    {.id = LessEqual, .kind = ElementWise, .glyph = "≤", .ascii = "<=", .rank = Rank::Comparison,
+     .two = {"at most", "A ≤ B", "1 where A is at most B, and 0 elsewhere.", "1 2 3 ≤ 2", "1 1 0"}},
+    {.id = Greater, .kind = ElementWise, .glyph = ">", .rank = Rank::Comparison,
+     .two = {"greater", "A > B", "1 where A is greater than B, and 0 elsewhere.", "1 2 3 > 2", "0 0 1"}},
+    {.id = GreaterEqual, .kind = ElementWise, .glyph = "≥", .ascii = ">=", .rank = Rank::Comparison,
+     .two = {"at least", "A ≥ B", "1 where A is at least B, and 0 elsewhere.", "1 2 3 ≥ 2", "0 1 1"}},
+    {.id = And, .kind = ElementWise, .glyph = "∧", .ascii = "\\and", .rank = Rank::And, .reduces = true,
+     .two = {"and", "A ∧ B", "1 where both values are non-zero, and 0 elsewhere.", "0 1 2 ∧ 1", "0 1 1"}},
+    {.id = Or, .kind = ElementWise, .glyph = "∨", .ascii = "\\or", .rank = Rank::Or, .reduces = true,
+     .two = {"or", "A ∨ B", "1 where either value is non-zero, and 0 elsewhere.", "0 0 2 ∨ 0 1 0", "0 1 1"}},
+
+    {.id = Iota, .kind = Function, .glyph = "⍳", .ascii = "\\iota",
+     .one = {"coordinates", "⍳[a]", "The numbers 0, 1, 2 and so on, along an axis.", "⍳[n=4]", "0 1 2 3"}},
+    {.id = Size, .kind = Function, .glyph = "≢", .ascii = "\\size",
+     .one = {"size", "≢[a]", "The size of an axis, or the product of several sizes.",
+             "axis a = 2, b = 3 ⋄ ≢[a,b]", "6"}},
+    {.id = Window, .kind = Function, .glyph = "⧉", .ascii = "\\window",
+     .one = {"window", "⧉[t → y + k] X", "The window of X under a kernel, at every position.",
+             "axis k = 2 ⋄ ⧉[t → y + k] ⍳[t=4]", "0 1 1 2 2 3"},
+     .two = {"padded window", "fill ⧉[t → y + k − 1] X",
+             "The window of X at every position, reading the fill beyond its ends.",
+             "axis k = 2 ⋄ 9 ⧉[t → t + k − 1] ⍳[t=3]", "9 0 0 1 1 2"}},
+    {.id = Transpose, .kind = Function, .glyph = "⍉", .ascii = "\\transpose",
+     .one = {"transpose", "⍉X", "The same array with its storage order reversed; its meaning is unchanged.",
+             "A : [i=2, j=3] ← 1 2 3 4 5 6 ⋄ ⍉A", "1 4 2 5 3 6"}},
+    {.id = Reverse, .kind = Function, .glyph = "⌽", .ascii = "\\reverse",
+     .one = {"reverse", "⌽[a] X", "The array with one axis running backwards.", "⌽ 1 2 3", "3 2 1"}},
+
+    {.id = Square, .kind = Operator, .glyph = "²", .ascii = "\\squared",
+     .one = {"square", "X²", "The square of the one value just before it.", "1 + 2 3²", "5 10"}},
+    {.id = Reduce, .kind = Operator, .glyph = "/",
+     .one = {"reduction", "f/[a] X", "Combines the elements along the named axes with one of + × ⌈ ⌊ ∧ ∨.",
+             "A : [i=2, j=3] ← 1 2 3 4 5 6 ⋄ +/[j] A", "6 15"}},
+    {.id = Scan, .kind = Operator, .glyph = "\\",
+     .one = {"scan", "f\\[a] X", "The running reduction along an axis.", "+\\ 1 2 3", "1 3 6"}},
+    {.id = Inner, .kind = Operator, .glyph = ".",
+     .two = {"contraction", "A +.×[a] B", "Pairs the elements along shared axes, then reduces those axes.",
+             "1 2 3 +.× 4 5 6", "32"}},
+    {.id = Outer, .kind = Operator, .glyph = "∘", .ascii = "\\jot",
+     .two = {"outer product", "A ∘.f B", "Applies f to every pairing of the axes that only one side has.",
+             "⍳[i=2] ∘.+ ⍳[j=3]", "0 1 2 1 2 3"}},
+    {.id = Each, .kind = Operator, .glyph = "¨", .ascii = "\\each",
+     .one = {"weave", "F¨[p] X", "Applies a function to each slice along an axis.",
+             "A : [i=2, j=2] ← 1 3 2 2 ⋄ {⍵ ÷ +/⍵}¨[i] A", "0.25 0.75 0.5 0.5"},
+     .two = {"weave", "A F¨[p] B", "Applies a function to each pair of slices along an axis.",
+             "10 {⍺ − ⍵}¨[i] ⍳[i=3]", "10 9 8"}},
+    {.id = Gradient, .kind = Operator, .glyph = "∇", .ascii = "\\grad",
+     .one = {"gradient", "∇W L", "The gradient of the scalar L with respect to the variable W.",
+             "W : [i] ← 1 2 ⋄ ∇W +/ W²", "2 4"}},
+    {.id = Jacobian, .kind = Operator, .glyph = "∂", .ascii = "\\partial",
+     .one = {"Jacobian", "∂X Y", "The derivative of each element of Y with respect to each element of X.",
+             "X : [i] ← 1 2 ⋄ ∂X X²", "2 0 0 4"}},
+
+    {.id = Pow, .kind = Named, .glyph = "pow",
+     .two = {"power", "A pow B", "A raised to the power B, element by element.", "2 pow 1 2 3", "2 4 8"}},
+    {.id = Sin, .kind = Named, .glyph = "sin",
+     .one = {"sine", "sin X", "The sine of each element, in radians.", "sin π÷2", "1"}},
+    {.id = Cos, .kind = Named, .glyph = "cos",
+     .one = {"cosine", "cos X", "The cosine of each element, in radians.", "cos π", "¯1"}},
+    {.id = Tanh, .kind = Named, .glyph = "tanh",
+     .one = {"hyperbolic tangent", "tanh X", "Squeezes each element between ¯1 and 1.", "tanh 0 1", "0 0.761594"}},
+    {.id = Erf, .kind = Named, .glyph = "erf",
+     .one = {"error function", "erf X", "The Gauss error function of each element.", "erf 0 1", "0 0.842701"}},
+    {.id = Where, .kind = Named, .glyph = "where",
+     .two = {"choice", "C where (A B)", "A where C is non-zero, and B elsewhere.", "1 0 1 where (5, 9)", "5 9 5"}},
+    {.id = Sigma, .kind = Named, .glyph = "σ", .ascii = "\\sigma",
+     .one = {"logistic", "σ X", "The logistic function of a scalar or a vector.", "σ 0", "0.5"}},
+    {.id = Pi, .kind = Named, .glyph = "π", .ascii = "\\pi",
+     .one = {"pi", "π", "A circle's circumference divided by its diameter.", "π", "3.14159"}},
+    {.id = Total, .kind = Named, .glyph = "total",
+     .one = {"total", "total T", "The sum of every element of every leaf.", "total (1 2, 3)", "6"}},
+    {.id = Detach, .kind = Named, .glyph = "detach",
+     .one = {"detach", "detach X", "The same value, with a derivative of 0.", "x ← 3 ⋄ ∇x x × detach x", "3"}},
+    {.id = Argmax, .kind = Named, .glyph = "argmax",
+     .one = {"argmax", "argmax[a] X", "The first coordinate of the largest element along an axis.",
+             "argmax 3 7 7 1", "1"}},
+    {.id = Argmin, .kind = Named, .glyph = "argmin",
+     .one = {"argmin", "argmin[a] X", "The first coordinate of the smallest element along an axis.",
+             "argmin 3 7 7 1", "3"}},
+    {.id = Rho, .kind = Named, .glyph = "ρ", .ascii = "\\rho",
+     .one = {"rename", "ρ[a→b] X", "Renames, splits or fuses axes, as a ≅ in the ledger allows.",
+             "axis K = 4, G = 2, K ≅ G × R ⋄ +/[R] ρ[K→G×R] ⍳[K]", "1 5"}},
+    {.id = Join, .kind = Named, .glyph = "join",
+     .one = {"join", "join[J] (x h)", "Concatenates the parts along an axis that is declared as their sum.",
+             "axis a = 2, b = 3, J ≅ a + b ⋄ join[J] (⍳[a], ⍳[b])", "0 1 0 1 2"}},
+    {.id = Split, .kind = Named, .glyph = "split",
+     .one = {"split", "split[J] X", "The parts of an axis that is declared as a sum, as a tuple.",
+             "axis a = 2, b = 3, J ≅ a + b ⋄ (x h) ← split[J] ⍳[J] ⋄ h", "2 3 4"}},
+    {.id = Stack, .kind = Named, .glyph = "stack",
+     .one = {"stack", "stack[G] (a b)", "Makes the parts the slices of a new first axis.",
+             "axis G = 2 ⋄ stack[G] (⍳[i=3], 7)", "0 1 2 7 7 7"}},
+    {.id = Unstack, .kind = Named, .glyph = "unstack",
+     .one = {"unstack", "unstack[G] Z", "The slices along an axis, as a tuple.",
+             "Z : [G] ← 10 20 ⋄ (a b) ← unstack[G] Z ⋄ b", "20"}},
+    {.id = Normal, .kind = Named, .glyph = "normal",
+     .one = {"normal", "normal[a]", "Fresh random numbers with mean 0 and variance 1.", "normal[n=3]", ""}},
+    {.id = Uniform, .kind = Named, .glyph = "uniform",
+     .one = {"uniform", "uniform[a]", "Fresh random numbers, at least 0 and less than 1.", "uniform[n=3]", ""}},
+    {.id = Shuffle, .kind = Named, .glyph = "shuffle",
+     .one = {"shuffle", "shuffle[a]", "The coordinates of an axis, in a fresh random order.",
+             "+/ shuffle[n=4]", "6"}},
+    {.id = Load, .kind = Named, .glyph = "load",
+     .one = {"load", "X : [a] ← load \"x.npy\"", "Reads an array from a file, whose dimensions are the declared axes.",
+             "", ""}},
+
+    {.id = Assign, .kind = Mark, .glyph = "←", .ascii = "<-",
+     .one = {"assignment", "X ← e", "Gives a name to a value or a function.", "x ← 3 ⋄ x + 1", "4"}},
+    {.id = Arrow, .kind = Mark, .glyph = "→", .ascii = "->",
+     .one = {"becomes", "ρ[a→b]", "Says what an axis becomes, in a rename or a window.",
+             "ρ[i→i′] ⍳[i=2]", "0 1"}},
+    {.id = Congruent, .kind = Mark, .glyph = "≅", .ascii = "\\cong",
+     .one = {"correspondence", "axis R ≅ D", "Declares that two axes correspond, coordinate for coordinate.",
+             "axis D = 3, R ≅ D ⋄ ≢[R]", "3"}},
+    {.id = Ellipsis, .kind = Mark, .glyph = "…", .ascii = "...",
+     .one = {"every axis", "+/[…] X", "Every real axis; in a declaration, leave to repeat over any axis.",
+             "+/[…] ⍳[i=2] ∘.+ ⍳[j=3]", "9"}},
+    {.id = Diamond, .kind = Mark, .glyph = "⋄", .ascii = ";",
+     .one = {"separator", "a ← 1 ⋄ b ← 2", "Ends a statement, as a line end does.", "a ← 1 ⋄ a + 1", "2"}},
+    {.id = Comment, .kind = Mark, .glyph = "⍝", .ascii = "#",
+     .one = {"comment", "⍝ words", "Starts a comment, which documents the name that its line defines.",
+             "1 + 1   ⍝ two", "2"}},
+    {.id = Left, .kind = Mark, .glyph = "⍺", .ascii = "\\left",
+     .one = {"left argument", "{⍺ − ⍵}", "The left argument of a function in braces.", "7 {⍺ − ⍵} 3", "4"}},
+    {.id = Right, .kind = Mark, .glyph = "⍵", .ascii = "\\right",
+     .one = {"right argument", "{2 × ⍵}", "The right argument of a function in braces.", "{2 × ⍵} 3", "6"}},
+    {.id = Prime, .kind = Mark, .glyph = "′", .ascii = "'",
+     .one = {"prime", "a′", "Ends a name; the axis a′ always exists, and corresponds to a.",
+             "axis a = 3 ⋄ ≢[a′]", "3"}},
+    {.id = HighMinus, .kind = Mark, .glyph = "¯", .ascii = "_",
+     .one = {"negative", "¯2", "Makes one number negative; it is part of that number.", "1 ¯2 3", "1 ¯2 3"}},
+    {.id = Infinity, .kind = Mark, .glyph = "∞", .ascii = "\\infty",
+     .one = {"infinity", "∞", "The number that is larger than every other.", "3 ⌊ ∞", "3"}},
+};
+
+// LaTeX has no names for the letters that look like Latin ones. Its \iota is taken by ⍳.
+constexpr GreekLetter kGreek[] = {
+    {"\\alpha", "α"}, {"\\beta", "β"}, {"\\gamma", "γ"}, {"\\delta", "δ"}, {"\\epsilon", "ε"}, {"\\zeta", "ζ"},
+    {"\\eta", "η"}, {"\\theta", "θ"}, {"\\kappa", "κ"}, {"\\lambda", "λ"}, {"\\mu", "μ"}, {"\\nu", "ν"},
+    {"\\xi", "ξ"}, {"\\pi", "π"}, {"\\rho", "ρ"}, {"\\sigma", "σ"}, {"\\tau", "τ"}, {"\\upsilon", "υ"},
+    {"\\phi", "φ"}, {"\\chi", "χ"}, {"\\psi", "ψ"}, {"\\omega", "ω"},
+    {"\\Gamma", "Γ"}, {"\\Delta", "Δ"}, {"\\Theta", "Θ"}, {"\\Lambda", "Λ"}, {"\\Xi", "Ξ"}, {"\\Pi", "Π"},
+    {"\\Sigma", "Σ"}, {"\\Upsilon", "Υ"}, {"\\Phi", "Φ"}, {"\\Psi", "Ψ"}, {"\\Omega", "Ω"},
+    {"\\varepsilon", "ε"}, {"\\vartheta", "ϑ"}, {"\\varpi", "ϖ"}, {"\\varrho", "ϱ"}, {"\\varsigma", "ς"},
+    {"\\varphi", "φ"},
+};
+// clang-format on
+
+constexpr std::string_view kKeywords[] = {"axis",   "window",    "for",  "use", "input",
+                                          "output", "precision", "seed", "save"};
+
+constexpr bool rows_follow_the_enumeration() {
+  for (std::size_t i = 0; i < std::size(kRows); ++i) {
+    if (kRows[i].id != static_cast<Primitive>(i)) return false;
+  }
+  return std::size(kRows) == static_cast<std::size_t>(Infinity) + 1;
+}
+static_assert(rows_follow_the_enumeration());
+
+}  // namespace
+
+std::span<const PrimitiveRow> primitives() { return kRows; }
+
+const PrimitiveRow& row_of(Primitive primitive) { return kRows[static_cast<std::size_t>(primitive)]; }
+
+const PrimitiveRow* find_primitive(std::string_view spelling) {
+  if (spelling.empty()) return nullptr;
+  const auto* row = std::ranges::find_if(
+      kRows, [&](const PrimitiveRow& other) { return other.glyph == spelling || other.ascii == spelling; });
+  return row == std::end(kRows) ? nullptr : row;
+}
+
+std::span<const GreekLetter> greek_letters() { return kGreek; }
+
+std::span<const std::string_view> keywords() { return kKeywords; }
+
+}  // namespace rosetta
