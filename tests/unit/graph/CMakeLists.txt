@@ -1,0 +1,1 @@
+rosetta_unit_tests(graph rosetta_ir)
