@@ -15,7 +15,9 @@ namespace rosetta {
 
 class Files;
 class Sources;
+namespace record {
 struct Record;
+}
 
 // What the caller supplies for an input: a file, in any format that `load` reads, or the elements themselves.
 using InputData = std::variant<std::filesystem::path, Array>;
@@ -48,7 +50,7 @@ struct Checked {
   std::vector<Listing> ledger;               // the user's axes and windows, as declared
   std::vector<Listing> names;                // top-level names, as first assigned
   std::vector<std::filesystem::path> files;  // what `use` and `load` read
-  std::shared_ptr<const Record> record;
+  std::shared_ptr<const record::Record> record;
 
   [[nodiscard]] bool ok() const;
 };

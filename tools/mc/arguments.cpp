@@ -2,14 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <system_error>
 
-#include "base/unicode.h"
 #include "codegen/target.h"
+#include "lexer/lexer.h"
 
 namespace rosetta::mc {
 namespace {
@@ -48,6 +49,17 @@ void check_destination(const Options& options) {
 
 }  // namespace
 
+std::string standard_name(const std::string& word) {
+  std::string name;
+  for (std::size_t begin = 0; begin < word.size();) {
+    const std::size_t end = std::min(word.find_first_of(".-", begin), word.size());
+    const std::string part = word.substr(begin, end - begin);
+    name += read_name(part).value_or(part) + word.substr(end, 1);
+    begin = end + 1;
+  }
+  return name;
+}
+
 std::map<std::string, std::string> read_bindings(std::string_view flag,
                                                  const std::vector<std::string>& words) {
   std::map<std::string, std::string> bindings;
@@ -56,8 +68,7 @@ std::map<std::string, std::string> read_bindings(std::string_view flag,
     if (equals == 0 || equals == std::string::npos || (equals + 1 == word.size() && flag != "-D")) {
       throw UsageError(fmt::format("{} takes NAME=VALUE, not `{}`", flag, word));
     }
-    const std::string name =
-        replaced(replaced(unicode::nfc(word.substr(0, equals)), "\u00B5", "μ"), "'", "′");
+    const std::string name = standard_name(word.substr(0, equals));
     if (!bindings.emplace(name, word.substr(equals + 1)).second) {
       throw UsageError(fmt::format("{} names {} twice", flag, name));
     }
@@ -74,13 +85,16 @@ InputData read_input(const std::string& text) {
 }
 
 void check_combination(const Options& options) {
+  const bool takes_several = options.check || options.format;
   const bool runs =
-      options.emit == "trace" || (options.emit.empty() && options.destination.empty() && !options.check);
-  if (options.files.size() > 1 && !options.check && options.emit != "html") {
+      options.emit == "trace" || (options.emit.empty() && options.destination.empty() && !takes_several);
+  if (options.files.size() > 1 && !takes_several && options.emit != "html") {
     throw UsageError(fmt::format("give one program, not both {} and {}", options.files[0], options.files[1]));
   }
   if (!runs && !options.output_files.empty()) throw UsageError("--out needs the program to run");
-  if (runs && options.vjp) throw UsageError("--vjp makes a library: add -o NAME.so");
+  if (options.vjp && !options.emits_stage() && (options.destination.empty() || !options.emit.empty())) {
+    throw UsageError("--vjp makes a library: give it with -o NAME.so");
+  }
   check_destination(options);
   if (options.running.cpu == "native") return;
   try {

@@ -10,6 +10,9 @@
 // The meaning of the words on a command line. Each function throws a UsageError for a wrong one.
 namespace rosetta::mc {
 
+// A name, a field `P.w` or an axis `kernel-y`, spelt as the lexer would: `\eta` is η.
+[[nodiscard]] std::string standard_name(const std::string& word);
+
 // Words of the form name=value, by name.
 [[nodiscard]] std::map<std::string, std::string> read_bindings(std::string_view flag,
                                                                const std::vector<std::string>& words);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <array>
 
 #include "codegen/target.h"
 #include "tools/mc/arguments.h"
@@ -31,40 +32,71 @@ struct Words {
   std::string precision;
 };
 
+// Giving an option's form keeps CLI11 from listing its type, and all that it excludes, in the help.
+CLI::Option* add_flag(CLI::App& app, const char* flag, bool& into, const char* help) {
+  return app.add_flag(flag, into, help)->option_text(" ");
+}
+
+CLI::Option* add_choice(CLI::App& app, const char* flag, std::string& into,
+                        const std::vector<std::string>& choices, const char* help) {
+  return app.add_option(flag, into, help)
+      ->check(CLI::IsMember(choices))
+      ->option_text(fmt::to_string(fmt::join(choices, "|")));
+}
+
+// One word each time that it is given, so that the program's name may follow.
+CLI::Option* add_repeated(CLI::App& app, const char* flag, std::vector<std::string>& into, const char* form,
+                          const char* help) {
+  return app.add_option(flag, into, help)->option_text(form)->allow_extra_args(false);
+}
+
 void add_data_options(CLI::App& app, Words& words) {
-  const auto add = [&](const char* flag, std::vector<std::string>& into, const char* form, const char* help) {
-    app.add_option(flag, into, help)->option_text(form)->allow_extra_args(false)->group("Data");
-  };
-  add("--in", words.inputs, "NAME=FILE|NUMBER", "Give an input its data");
-  add("--out", words.outputs, "NAME=FILE", "Write an output to a file, instead of printing it");
-  add("-D", words.defines, "NAME=VALUE", "Override an axis's size, or a name's first plain number or text");
+  app.option_defaults()->group("Data");
+  add_repeated(app, "--in", words.inputs, "NAME=FILE|NUMBER", "Give an input its data");
+  add_repeated(app, "--out", words.outputs, "NAME=FILE", "Write an output to a file, instead of printing it");
+  add_repeated(app, "-D", words.defines, "NAME=VALUE",
+               "Override an axis's size, or a name's first plain number or text");
 }
 
 void add_commands(CLI::App& app, Options& options) {
   app.option_defaults()->group("What to do");
-  auto* json = app.add_flag("--json", options.json, "Print the outputs as one JSON object");
-  auto* check = app.add_flag("--check", options.check, "Only check, and print the ledger and the types");
-  auto* emit =
-      app.add_option("--emit", options.emit, "Write a face of the program, or a stage of the compiler")
-          ->check(CLI::IsMember({"trace", "ir", "plan", "llvm", "asm"}));
+  auto* json = add_flag(app, "--json", options.json, "Print the outputs as one JSON object");
+  auto* check = add_flag(app, "--check", options.check, "Only check, and print the ledger and the types");
+  auto* format = add_flag(app, "--fmt", options.format, "Rewrite the files with glyphs, and indent them");
+  auto* emit = add_choice(app, "--emit", options.emit,
+                          {"latex", "m", "dot", "svg", "ncd", "trace", "html", "ir", "plan", "llvm", "asm"},
+                          "Write a face of the program, or a stage of the compiler");
   auto* destination = app.add_option("-o", options.destination, "Compile to a library, or write --emit here")
                           ->option_text("FILE");
-  app.add_flag("--vjp", options.vjp, "Compile the backward pass: from the outputs' adjoints to the inputs'");
-  json->excludes(check, emit, destination);
-  check->excludes(emit, destination);
+  add_flag(app, "--vjp", options.vjp, "Compile the backward pass: from the outputs' adjoints to the inputs'");
+  json->excludes(check, format, emit, destination);
+  check->excludes(format, emit, destination);
+  format->excludes(emit, destination);
+}
+
+void add_face_options(CLI::App& app, FaceOptions& face) {
+  app.option_defaults()->group("Faces");
+  const auto add_names = [&](const char* flag, std::vector<std::string>& into, const char* help) {
+    return add_repeated(app, flag, into, "NAME,...", help)->delimiter(',')->transform(standard_name);
+  };
+  const std::array added = {
+      add_choice(app, "--math", face.math, {"index", "ledger", "short"}, "The style of mathematics"),
+      add_flag(app, "--standalone", face.standalone, "Wrap the LaTeX in a whole document"),
+      add_names("--only", face.only, "Show the statements that assign these names"),
+      add_names("--derivative", face.derivatives, "Add the adjoint equations for these names"),
+  };
+  for (CLI::Option* option : added) option->needs("--emit");
 }
 
 void add_engine_options(CLI::App& app, Options& options, Words& words) {
   app.option_defaults()->group("How to run");
-  app.add_option("--engine", words.engine, "Compiled code (default), or the slow interpreter that checks it")
-      ->check(CLI::IsMember({"jit", "reference"}));
-  app.add_option("--precision", words.precision, "Override the program's precision")
-      ->check(CLI::IsMember({"f32", "f64"}));
+  add_choice(app, "--engine", words.engine, {"jit", "reference"},
+             "Compiled code, or the slow interpreter that checks it");
+  add_choice(app, "--precision", words.precision, {"f32", "f64"}, "Override the program's precision");
   app.add_option("--threads", options.running.threads, "By default, OMP_NUM_THREADS or the usable cores")
       ->check(CLI::Range(1, kMaxThreads))
       ->option_text("N");
-  app.add_option("--cpu", options.running.cpu, "native (default), or a name such as x86-64-v3")
-      ->option_text("NAME");
+  app.add_option("--cpu", options.running.cpu, "native, or a name such as x86-64-v3")->option_text("NAME");
 }
 
 std::string version() {
@@ -86,6 +118,7 @@ std::optional<Options> parse_command_line(int argc, const char* const* argv) {
       ->option_text("FILE");
   add_data_options(app, words);
   add_commands(app, options);
+  add_face_options(app, options.face);
   add_engine_options(app, options, words);
   try {
     app.parse(argc, argv);

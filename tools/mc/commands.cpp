@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iostream>
-#include <iterator>
 #include <span>
 
 #include "base/render.h"
@@ -10,6 +9,7 @@
 #include "codegen/library/library.h"
 #include "codegen/listing.h"
 #include "ir/printer.h"
+#include "parser/format.h"
 #include "runtime/replace_file.h"
 #include "tools/driver/process.h"
 
@@ -29,24 +29,44 @@ void print_listing(std::string_view heading, std::span<const Listing> lines) {
   }
 }
 
+// A fault in one file does not stop the rest. Returns the worst exit status.
+int for_each_file(const Options& options, const Sources& sources,
+                  const std::function<int(const std::string&)>& work) {
+  int worst = driver::kSuccess;
+  for (const std::string& file : options.files) {
+    worst = std::max(worst, driver::reporting_faults(sources, [&] { return work(file); }));
+  }
+  return worst;
+}
+
 }  // namespace
 
 int check_command(const Options& options, Sources& sources) {
-  int worst = driver::kSuccess;
-  for (const std::string& file : options.files) {
-    const int status = driver::reporting_faults(sources, [&] {
-      const Checked checked =
-          check_program(sources, read_program(file, sources), in_mode(options, Mode::Describe));
-      if (checked.ok()) {
-        if (options.files.size() > 1) std::cout << "⍝ " << file << '\n';
-        print_listing("ledger", checked.ledger);
-        print_listing("names", checked.names);
-      }
-      return report_checked(checked, sources);
-    });
-    worst = std::max(worst, status);
-  }
-  return worst;
+  return for_each_file(options, sources, [&](const std::string& file) {
+    const Checked checked =
+        check_program(sources, read_program(file, sources), in_mode(options, Mode::Describe));
+    if (checked.ok()) {
+      if (options.files.size() > 1) std::cout << "⍝ " << file << '\n';
+      print_listing("ledger", checked.ledger);
+      print_listing("names", checked.names);
+    }
+    return report_checked(checked, sources);
+  });
+}
+
+int format_command(const Options& options, Sources& sources) {
+  return for_each_file(options, sources, [&](const std::string& file) {
+    const FileId id = read_program(file, sources);
+    const Formatted formatted = format_source(sources, id);
+    driver::report(formatted.errors, sources);
+    if (!formatted.errors.empty()) return driver::kProgramFault;
+    if (file == "-") {
+      std::cout << formatted.text;
+    } else if (formatted.text != sources[id].text()) {
+      replace_file(file, formatted.text);
+    }
+    return driver::kSuccess;
+  });
 }
 
 int library_command(const Options& options, Sources& sources) {
@@ -76,7 +96,7 @@ int stage_command(const Options& options, Sources& sources) {
 
 FileId read_program(const std::string& file, Sources& sources) {
   if (file != "-") return sources.read(file);
-  return sources.add("<stdin>", {std::istreambuf_iterator<char>(std::cin), {}});
+  return sources.add("<stdin>", read_source_text(stdin, "<stdin>"));
 }
 
 CheckOptions in_mode(const Options& options, Mode mode) {

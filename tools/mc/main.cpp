@@ -8,10 +8,11 @@ namespace rosetta::mc {
 namespace {
 
 int perform(const Options& options, Sources& sources) {
+  if (options.format) return format_command(options, sources);
   if (options.check) return check_command(options, sources);
-  if (options.emit == "trace") return run_command(options, sources);
-  if (!options.emit.empty()) return stage_command(options, sources);
-  if (!options.destination.empty()) return library_command(options, sources);
+  if (options.emits_stage()) return stage_command(options, sources);
+  if (options.emits_face()) return face_command(options, sources);
+  if (options.emit.empty() && !options.destination.empty()) return library_command(options, sources);
   return run_command(options, sources);
 }
 

@@ -16,6 +16,13 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct FaceOptions {
+  std::string math = "index";
+  std::vector<std::string> only;
+  std::vector<std::string> derivatives;
+  bool standalone = false;
+};
+
 struct Options {
   std::vector<std::string> files;  // "-" is standard input
   CheckOptions checking;           // but for its mode, which the command chooses
@@ -23,9 +30,17 @@ struct Options {
   std::map<std::string, std::string> output_files;  // --out name=path
   std::string destination;                          // -o
   std::string emit;
+  FaceOptions face;
+  bool format = false;
   bool json = false;
   bool check = false;
   bool vjp = false;
+
+  // Whether --emit names a stage of the compiler, and whether a face that is drawn from the record.
+  [[nodiscard]] bool emits_stage() const {
+    return emit == "ir" || emit == "plan" || emit == "llvm" || emit == "asm";
+  }
+  [[nodiscard]] bool emits_face() const { return !emit.empty() && emit != "trace" && !emits_stage(); }
 };
 
 // Nothing if it has answered --help or --version. Throws a UsageError.
