@@ -1,0 +1,1 @@
+rosetta_unit_tests(syntax rosetta_parser)
