@@ -3,13 +3,11 @@
 #include <memory>
 #include <vector>
 
+#include "codegen/pages.h"
 #include "codegen/target.h"
 #include "ir/host.h"
 
 namespace rosetta {
-
-// For tests: which end of each input, each output and the arena touches a page that cannot be read.
-enum class GuardPages { None, Before, After };
 
 struct JitOptions {
   Target target;
@@ -21,7 +19,8 @@ struct JitOptions {
 class Executable {
  public:
   // The program must outlive this; planning may add nodes and axes to its graph. Throws an Error, before
-  // generating any code, if the arena and the outputs need more memory than the process may have.
+  // generating any code, if the arena and the outputs need more memory than the process may have, or if
+  // this processor cannot run code for the target.
   Executable(Program& program, const JitOptions& options);
   Executable(const Executable&) = delete;
   Executable& operator=(const Executable&) = delete;

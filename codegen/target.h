@@ -20,4 +20,6 @@ struct Target {
 // "native", or a name such as "x86-64-v3". Throws an Error for one that LLVM does not know.
 [[nodiscard]] Target find_target(const std::string& cpu);
 
+[[nodiscard]] std::string llvm_version();
+
 }  // namespace rosetta

@@ -2,7 +2,8 @@
 
 #include <cmath>
 #include <limits>
-#include <numbers>
+
+#include "ir/box_muller.h"
 
 namespace rosetta::random {
 namespace {
@@ -43,8 +44,13 @@ Real uniform(std::int64_t key, std::int64_t element) {
 template <typename Real>
 Real normal(std::int64_t key, std::int64_t element) {
   const auto halves = philox(key, element, Purpose::Normal);
-  const double radius = std::sqrt(-2 * std::log(1 - fraction<Real>(halves[0])));
-  return static_cast<Real>(radius * std::cos(2 * std::numbers::pi * fraction<Real>(halves[1])));
+  int exponent = 0;
+  auto mantissa = static_cast<Real>(std::frexp(1 - fraction<Real>(halves[0]), &exponent));
+  if (mantissa < 0.75) {
+    mantissa *= 2;
+    --exponent;
+  }
+  return box_muller<Real, Real>(exponent, mantissa - 1, fraction<Real>(halves[1]));
 }
 
 template float uniform<float>(std::int64_t, std::int64_t);

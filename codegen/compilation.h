@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "codegen/plan/planner.h"
+#include "codegen/target.h"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace rosetta {
+
+inline constexpr const char* kEntryName = "rosetta_entry";
+
+// One LLVM module on its way to machine code, for the JIT and a library alike.
+class Compilation {
+ public:
+  explicit Compilation(Target target);
+  Compilation(const Compilation&) = delete;
+  Compilation& operator=(const Compilation&) = delete;
+  ~Compilation();
+
+  [[nodiscard]] llvm::Module& module() { return *module_; }
+
+  // Defines kEntryName: an Entry that runs the plan in the default floating-point mode.
+  void add_entry(const Planned& planned);
+  [[nodiscard]] bool uses_threads() const;
+
+  // Each of these optimises the module and uses it up.
+  [[nodiscard]] std::string llvm_text();
+  [[nodiscard]] std::string assembly();
+  [[nodiscard]] std::string object();
+
+ private:
+  void optimise();
+  std::string generate(bool as_text);
+
+  Target target_;
+  std::unique_ptr<llvm::TargetMachine> machine_;
+  std::unique_ptr<llvm::LLVMContext> context_;
+  std::unique_ptr<llvm::Module> module_;
+};
+
+}  // namespace rosetta

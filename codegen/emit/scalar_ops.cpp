@@ -1,0 +1,142 @@
+#include "codegen/emit/scalar_ops.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "base/error.h"
+#include "codegen/emit/math/functions.h"
+#include "ir/box_muller.h"
+
+namespace rosetta {
+namespace {
+
+using math::Lanes;
+
+// `count` lanes from `first` on, starting over at the end. Repeats are as harmless as the real lanes.
+Lanes take(const Lanes& x, int first, int count) {
+  llvm::IRBuilderBase& builder = x.builder();
+  if (!x.type()->isVectorTy()) return x.with(builder.CreateVectorSplat(count, x.value()));
+  if (count == x.count()) return x;
+  std::vector<int> lanes(count);
+  for (int lane = 0; lane < count; ++lane) lanes[lane] = (first + lane) % x.count();
+  return x.with(builder.CreateShuffleVector(x.value(), lanes));
+}
+
+// Applies a function to whole registers, which is how a lane gets the same bits at every length. A short
+// vector does not take the widest registers unless the function needs their instructions.
+template <typename Function, typename... More>
+Lanes by_registers(Function function, const Lanes& x, const More&... more) {
+  constexpr int kNarrowestRegister = 128;
+  const int width = x.target().has_avx512 ? 8 * x.target().vector_bytes / x.lane_bits()
+                                          : std::max(x.count(), kNarrowestRegister / x.lane_bits());
+  std::vector<llvm::Value*> pieces;
+  for (int first = 0; first < x.count(); first += width) {
+    pieces.push_back(function(take(x, first, width), take(more, first, width)...).value());
+  }
+  if (pieces.size() > 1) return x.with(llvm::concatenateVectors(x.builder(), pieces));
+  if (x.type()->isVectorTy()) return take(x.with(pieces[0]), 0, x.count());
+  return x.with(x.builder().CreateExtractElement(pieces[0], std::uint64_t{0}));
+}
+
+bool is_constant_number(const Lanes& x) {
+  const auto* constant = llvm::dyn_cast<llvm::Constant>(x.value());
+  if (constant != nullptr && x.type()->isVectorTy()) constant = constant->getSplatValue();
+  const auto* number = llvm::dyn_cast_or_null<llvm::ConstantFP>(constant);
+  return number != nullptr && !number->isNaN();
+}
+
+// b where it beats a, or is NaN. A running maximum in a waits for one instruction per step, not two.
+Lanes extreme(llvm::CmpInst::Predicate beats, const Lanes& a, const Lanes& b) {
+  auto b_wins = [&](llvm::CmpInst::Predicate predicate) {
+    return select(a.with(a.builder().CreateFCmp(predicate, b.value(), a.value())), b, a);
+  };
+  if (is_constant_number(a)) return b_wins(llvm::CmpInst::getUnorderedPredicate(beats));
+  return select(is_nan(b), b, b_wins(beats));
+}
+
+Lanes power_in_f64(const Lanes& x, const Lanes& y) {
+  if (!x.is_f32()) return by_registers(math::power, x, y);
+  return by_registers(math::power_for_f32, x.to_f64(), y.to_f64()).to_f32();
+}
+
+Lanes apply(ScalarOp op, const Lanes& a, const Lanes& b) {
+  switch (op) {
+    case ScalarOp::Negate: return -a;
+    case ScalarOp::Sign: return select(abs(a) > 0, copy_sign(a.real(1), a), a);
+    case ScalarOp::Abs: return abs(a);
+    case ScalarOp::Floor: return floor(a);
+    case ScalarOp::Ceiling: return ceiling(a);
+    case ScalarOp::Add: return a + b;
+    case ScalarOp::Subtract: return a - b;
+    case ScalarOp::Multiply: return a * b;
+    case ScalarOp::Divide: return a / b;
+    case ScalarOp::Sqrt: return sqrt(a);
+    case ScalarOp::Max: return extreme(llvm::CmpInst::FCMP_OGT, a, b);
+    case ScalarOp::Min: return extreme(llvm::CmpInst::FCMP_OLT, a, b);
+    case ScalarOp::Chain: return select(~equal(a, 0), a * b, 0);
+    case ScalarOp::Modulo: return by_registers(math::modulo, a, b);
+    case ScalarOp::Power: return power_in_f64(a, b);
+    case ScalarOp::Exp: return by_registers(math::exp, a);
+    case ScalarOp::Log: return by_registers(math::log, a);
+    case ScalarOp::Log1p: return by_registers(math::log1p, a);
+    case ScalarOp::Sin: return by_registers(math::sin, a);
+    case ScalarOp::Cos: return by_registers(math::cos, a);
+    case ScalarOp::Tanh: return by_registers(math::tanh, a);
+    case ScalarOp::Erf: return by_registers(math::erf, a);
+    case ScalarOp::Logistic: return by_registers(math::logistic, a);
+    case ScalarOp::Softplus: return by_registers(math::softplus, a);
+
+    case ScalarOp::Where:
+    case ScalarOp::Equal:
+    case ScalarOp::NotEqual:
+    case ScalarOp::Less:
+    case ScalarOp::LessEqual:
+    case ScalarOp::And:
+    case ScalarOp::Or:
+    case ScalarOp::Not:
+    case ScalarOp::ToReal:
+    case ScalarOp::Mix:
+    case ScalarOp::Uniform:
+    case ScalarOp::Normal: break;
+  }
+  throw InternalError("the operation does not take reals to a real");
+}
+
+// As many of the top bits as the real type has digits, as a fraction of 1.
+Lanes fraction(const Lanes& bits, llvm::Type* real) {
+  llvm::IRBuilderBase& builder = bits.builder();
+  const int digits = real->getFPMantissaWidth();
+  llvm::Value* top = builder.CreateTrunc((bits >> (64 - digits)).value(),
+                                         bits.type()->getWithNewBitWidth(real->getScalarSizeInBits()));
+  return bits.with(builder.CreateSIToFP(top, bits.type()->getWithNewType(real))) * std::ldexp(1.0, -digits);
+}
+
+Lanes box_muller(const Lanes& u, const Lanes& v) {
+  const auto [n, f] = split(u.real(1) - u);
+  return u.is_f32() ? random::box_muller<float>(n, f, v) : random::box_muller<double>(n, f, v);
+}
+
+}  // namespace
+
+llvm::Value* emit_real_op(llvm::IRBuilderBase& builder, const Target& target, ScalarOp op,
+                          std::span<llvm::Value* const> operands) {
+  return apply(op, Lanes(builder, target, operands.front()), Lanes(builder, target, operands.back())).value();
+}
+
+llvm::Value* emit_draw(llvm::IRBuilderBase& builder, const Target& target, ScalarOp op, llvm::Value* key,
+                       llvm::Value* counter, llvm::Type* real) {
+  auto bits = [&](random::Purpose purpose) {
+    return math::philox(Lanes(builder, target, key), Lanes(builder, target, counter), purpose);
+  };
+  if (op == ScalarOp::Mix) return (bits(random::Purpose::Mix)[0] >> 1).value();
+  if (op == ScalarOp::Uniform) return fraction(bits(random::Purpose::Uniform)[0], real).value();
+  ensure(op == ScalarOp::Normal, "the operation is a draw");
+  const auto [first, second] = bits(random::Purpose::Normal);
+  return by_registers(box_muller, fraction(first, real), fraction(second, real)).value();
+}
+
+}  // namespace rosetta

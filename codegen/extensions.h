@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "codegen/target.h"
+
+namespace rosetta {
+
+// An extension of x86-64 that LLVM uses unasked, and how a processor says that it has it.
+struct Extension {
+  enum Register { Eax, Ebx, Ecx, Edx };
+
+  std::string_view name;  // as LLVM has it
+  std::uint32_t leaf = 0;
+  std::uint32_t subleaf = 0;
+  Register in = Eax;
+  int bit = 0;
+  std::uint32_t saved_state = 0;  // the bits of XCR0 that the operating system must have set
+};
+
+// Those that code for the target may use. There are none on other architectures.
+[[nodiscard]] std::vector<Extension> extensions_of(const Target& target);
+
+// Throws an Error if this processor lacks one of them.
+void check_runs_here(const Target& target);
+
+}  // namespace rosetta

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "codegen/plan/planner.h"
+
+namespace rosetta {
+
+// Throws an Error that names the largest arrays if the arena and the outputs need more memory than this
+// process may have.
+void check_footprint(const Program& program, const Planned& planned, int threads);
+
+}  // namespace rosetta

@@ -1,0 +1,112 @@
+#include "codegen/library/header.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <vector>
+
+namespace rosetta {
+namespace embedded {
+std::string_view library_header();
+}
+
+namespace {
+
+// The keywords of C and C++, and the short or lower-case macros of their standard headers.
+constexpr std::string_view kReserved =
+    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await co_return"
+    " co_yield compl complex concept const const_cast consteval constexpr constinit continue decltype default"
+    " delete do double dynamic_cast else enum errno explicit export extern false float for friend goto if"
+    " imaginary inline int linux long mutable namespace new noexcept noreturn not not_eq nullptr operator or"
+    " or_eq private protected public register reinterpret_cast requires restrict return short signed sizeof"
+    " static static_assert static_cast stderr stdin stdout struct switch template this thread_local throw "
+    "true"
+    " try typedef typeid typename typeof typeof_unqual union unix unsigned using virtual void volatile while"
+    " xor xor_eq char8_t char16_t char32_t wchar_t int64_t I B0 ";
+
+bool may_be_taken(const std::string& name) {
+  const bool like_a_macro =
+      name.size() > 2 && std::ranges::none_of(name, [](char c) { return std::islower(c); });
+  return like_a_macro || kReserved.find(" " + name + " ") != std::string_view::npos;
+}
+
+// An input and an output may share a name in M, and a name there need not be one in C.
+std::vector<std::string> parameter_names(const Signature& signature) {
+  std::vector<std::string> names;
+  std::set<std::string> used;
+  for (const Argument& argument : signature) {
+    std::string name = c_name(argument.name);
+    if (name.empty() || !std::isalpha(name.front())) name = fmt::format("arg{}", names.size());
+    if (used.contains(name) && argument.is_output) name += "_out";
+    if (may_be_taken(name)) name += "_";
+    while (!used.insert(name).second) name += std::to_string(names.size());
+    names.push_back(name);
+  }
+  return names;
+}
+
+// Nothing in the text may end the comment or its line, open another, be a trigraph or reorder the display.
+std::string commented(std::string_view text) {
+  icu::UnicodeString safe;
+  const icu::UnicodeString units = icu::UnicodeString::fromUTF8(text);
+  char16_t last = 0;
+  for (int i = 0; i < units.length(); ++i) {
+    const char16_t unit = units[i];
+    if ((last == '*' && unit == '/') || (last == '/' && unit == '*') || (last == '?' && unit == '?'))
+      safe += u' ';
+    last = u_iscntrl(unit) ? u' ' : unit;
+    safe += last;
+  }
+  std::string bytes;
+  return safe.toUTF8String(bytes);
+}
+
+std::string documentation(const Argument& argument, const std::string& parameter) {
+  std::vector<std::string> axes;
+  for (std::size_t i = 0; i < argument.axes.size(); ++i) {
+    axes.push_back(fmt::format("{}={}", argument.axes[i], argument.shape[i]));
+  }
+  std::string line = fmt::format("{} {}", argument.is_output ? "out" : "in ", parameter);
+  if (parameter != argument.name) line += fmt::format(" ({})", argument.name);
+  line += fmt::format(" [{}]", fmt::join(axes, ", "));
+  if (argument.has_default) line += ", or null for its default";
+  if (!argument.doc.empty()) line += ": " + argument.doc;
+  return fmt::format(" *   {}\n", commented(line));
+}
+
+const char* c_type(DType dtype) {
+  return dtype == DType::F32 ? "float" : dtype == DType::F64 ? "double" : "int64_t";
+}
+
+}  // namespace
+
+std::string c_name(std::string_view text) {
+  std::string name;
+  for (const unsigned char byte : text) {
+    if (!U8_IS_TRAIL(byte)) name += byte < 0x80 && std::isalnum(byte) ? static_cast<char>(byte) : '_';
+  }
+  return name;
+}
+
+std::string c_header(std::string_view prefix, const Signature& signature, std::string_view cpu) {
+  const std::vector<std::string> names = parameter_names(signature);
+  std::string arguments;
+  std::vector<std::string> parameters;
+  for (std::size_t i = 0; i < signature.size(); ++i) {
+    const Argument& argument = signature[i];
+    arguments += documentation(argument, names[i]);
+    parameters.push_back(
+        fmt::format("{}{} *{}", argument.is_output ? "" : "const ", c_type(argument.dtype), names[i]));
+  }
+  if (parameters.empty()) parameters.emplace_back("void");
+  return fmt::format(fmt::runtime(embedded::library_header()), fmt::arg("prefix", prefix),
+                     fmt::arg("cpu", cpu), fmt::arg("arguments", arguments),
+                     fmt::arg("parameters", fmt::to_string(fmt::join(parameters, ", "))));
+}
+
+}  // namespace rosetta

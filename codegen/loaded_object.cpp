@@ -1,0 +1,45 @@
+#include "codegen/loaded_object.h"
+
+#include <llvm/ExecutionEngine/Orc/EPCDynamicLibrarySearchGenerator.h>
+#include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
+
+#include <utility>
+
+#include "base/error.h"
+
+namespace rosetta {
+namespace {
+
+void check(llvm::Error error) {
+  if (error) throw InternalError("generated code could not be loaded: " + llvm::toString(std::move(error)));
+}
+
+template <typename T>
+T checked(llvm::Expected<T> result) {
+  check(result.takeError());
+  return std::move(*result);
+}
+
+}  // namespace
+
+struct LoadedObject::Session {
+  llvm::orc::ExecutionSession execution{checked(llvm::orc::SelfExecutorProcessControl::Create())};
+  llvm::orc::ObjectLinkingLayer linker{execution};
+  llvm::orc::JITDylib& symbols = execution.createBareJITDylib("m");
+
+  ~Session() { llvm::consumeError(execution.endSession()); }
+};
+
+LoadedObject::LoadedObject(std::string_view object) : session_(std::make_unique<Session>()) {
+  session_->symbols.addGenerator(
+      checked(llvm::orc::EPCDynamicLibrarySearchGenerator::GetForTargetProcess(session_->execution)));
+  check(session_->linker.add(session_->symbols, llvm::MemoryBuffer::getMemBufferCopy(object)));
+}
+
+LoadedObject::~LoadedObject() = default;
+
+void* LoadedObject::address(const char* name) const {
+  return checked(session_->execution.lookup({&session_->symbols}, name)).getAddress().toPtr<void*>();
+}
+
+}  // namespace rosetta

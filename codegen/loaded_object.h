@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+namespace rosetta {
+
+// An object file, linked into this process against libc, libm and libgomp for as long as this lives.
+class LoadedObject {
+ public:
+  explicit LoadedObject(std::string_view object);
+  LoadedObject(const LoadedObject&) = delete;
+  LoadedObject& operator=(const LoadedObject&) = delete;
+  ~LoadedObject();
+
+  template <typename FunctionPointer>
+  [[nodiscard]] FunctionPointer function(const char* name) const {
+    return reinterpret_cast<FunctionPointer>(address(name));
+  }
+
+ private:
+  [[nodiscard]] void* address(const char* name) const;
+
+  struct Session;
+  std::unique_ptr<Session> session_;
+};
+
+}  // namespace rosetta
