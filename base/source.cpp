@@ -20,8 +20,12 @@ constexpr std::size_t kMaxSourceMegabytes = 256;
 
 }  // namespace
 
-SourceFile::SourceFile(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {
-  if (text_.starts_with(kByteOrderMark)) text_.erase(0, kByteOrderMark.size());
+SourceFile::SourceFile(std::string name, std::string text, int first_line)
+    : name_(std::move(name)),
+      text_(std::move(text)),
+      first_line_(first_line),
+      has_byte_order_mark_(text_.starts_with(kByteOrderMark)) {
+  if (has_byte_order_mark_) text_.erase(0, kByteOrderMark.size());
   line_starts_.push_back(0);
   for (std::uint32_t at = 0; at < text_.size(); ++at) {
     const bool ends_line = text_[at] == '\n' || (text_[at] == '\r' && text_[at + 1] != '\n');
@@ -30,13 +34,15 @@ SourceFile::SourceFile(std::string name, std::string text) : name_(std::move(nam
 }
 
 int SourceFile::line_of(std::uint32_t offset) const {
-  return static_cast<int>(std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin());
+  return first_line_ +
+         static_cast<int>(std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin()) - 1;
 }
 
-std::uint32_t SourceFile::line_start(int line) const { return line_starts_.at(line - 1); }
+std::uint32_t SourceFile::line_start(int line) const { return line_starts_.at(line - first_line_); }
 
 std::string_view SourceFile::line_text(int line) const {
-  const std::size_t end = std::cmp_less(line, line_starts_.size()) ? line_starts_[line] : text_.size();
+  const std::size_t end =
+      std::cmp_less(line - first_line_ + 1, line_starts_.size()) ? line_start(line + 1) : text_.size();
   std::string_view content = text().substr(line_start(line), end - line_start(line));
   while (content.ends_with('\n') || content.ends_with('\r')) content.remove_suffix(1);
   return content;
@@ -72,8 +78,8 @@ std::string read_source_text(const std::filesystem::path& path, Span wanted_by) 
   return read_source_text(stream.get(), path.native(), wanted_by);
 }
 
-FileId Sources::add(std::string name, std::string text) {
-  files_.emplace_back(std::move(name), std::move(text));
+FileId Sources::add(std::string name, std::string text, int first_line) {
+  files_.emplace_back(std::move(name), std::move(text), first_line);
   return FileId(files_.size() - 1);
 }
 

@@ -27,11 +27,12 @@ struct Location {
 // The text of one program, as it was saved but for a byte-order mark. Lines end at LF, CRLF or CR.
 class SourceFile {
  public:
-  SourceFile(std::string name, std::string text);
+  SourceFile(std::string name, std::string text, int first_line);
 
   // The path as the user gave it, or a word such as "prelude".
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string_view text() const { return text_; }
+  [[nodiscard]] bool has_byte_order_mark() const { return has_byte_order_mark_; }
   [[nodiscard]] int line_of(std::uint32_t offset) const;
   [[nodiscard]] std::uint32_t line_start(int line) const;
   // Without its line end.
@@ -41,12 +42,15 @@ class SourceFile {
   std::string name_;
   std::string text_;
   std::vector<std::uint32_t> line_starts_;
+  int first_line_;
+  bool has_byte_order_mark_;
 };
 
 // Every text that a span can point into. References to its files stay valid as it grows.
 class Sources {
  public:
-  FileId add(std::string name, std::string text);
+  // A piece of a longer text, as the REPL reads them, gives the number of its first line.
+  FileId add(std::string name, std::string text, int first_line = 1);
   // Throws as read_source_text does.
   FileId read(const std::filesystem::path& path, Span wanted_by = {});
 

@@ -62,7 +62,8 @@ void add_commands(CLI::App& app, Options& options) {
   app.option_defaults()->group("What to do");
   auto* json = add_flag(app, "--json", options.json, "Print the outputs as one JSON object");
   auto* check = add_flag(app, "--check", options.check, "Only check, and print the ledger and the types");
-  auto* format = add_flag(app, "--fmt", options.format, "Rewrite the files with glyphs, and indent them");
+  auto* format =
+      add_flag(app, "--fmt", options.format, "Rewrite the files with glyphs; with --check, only list them");
   auto* emit = add_choice(app, "--emit", options.emit,
                           {"latex", "m", "dot", "svg", "ncd", "trace", "html", "ir", "plan", "llvm", "asm"},
                           "Write a face of the program, or a stage of the compiler");
@@ -70,7 +71,7 @@ void add_commands(CLI::App& app, Options& options) {
                           ->option_text("FILE");
   add_flag(app, "--vjp", options.vjp, "Compile the backward pass: from the outputs' adjoints to the inputs'");
   json->excludes(check, format, emit, destination);
-  check->excludes(format, emit, destination);
+  check->excludes(emit, destination);
   format->excludes(emit, destination);
 }
 

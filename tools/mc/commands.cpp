@@ -39,6 +39,13 @@ int for_each_file(const Options& options, const Sources& sources,
   return worst;
 }
 
+int report_difference(const SourceFile& original, std::string_view formatted) {
+  if (formatted == original.text()) return driver::kSuccess;
+  const auto first = std::ranges::mismatch(original.text(), formatted).in1 - original.text().begin();
+  std::cerr << original.name() << ':' << original.line_of(first) << ": not formatted\n";
+  return driver::kProgramFault;
+}
+
 }  // namespace
 
 int check_command(const Options& options, Sources& sources) {
@@ -60,10 +67,14 @@ int format_command(const Options& options, Sources& sources) {
     const Formatted formatted = format_source(sources, id);
     driver::report(formatted.errors, sources);
     if (!formatted.errors.empty()) return driver::kProgramFault;
+    const SourceFile& original = sources[id];
+    if (options.check) return report_difference(original, formatted.text);
+    const std::string saved =
+        std::string(original.has_byte_order_mark() ? kByteOrderMark : "") + formatted.text;
     if (file == "-") {
-      std::cout << formatted.text;
-    } else if (formatted.text != sources[id].text()) {
-      replace_file(file, formatted.text);
+      std::cout << saved;
+    } else if (formatted.text != original.text()) {
+      replace_file(file, saved);
     }
     return driver::kSuccess;
   });

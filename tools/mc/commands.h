@@ -12,7 +12,7 @@ namespace rosetta::mc {
 
 int run_command(const Options& options, Sources& sources);  // with or without --emit=trace
 int check_command(const Options& options, Sources& sources);
-int format_command(const Options& options, Sources& sources);
+int format_command(const Options& options, Sources& sources);  // with or without --check
 int face_command(const Options& options, Sources& sources);
 int library_command(const Options& options, Sources& sources);
 int stage_command(const Options& options, Sources& sources);

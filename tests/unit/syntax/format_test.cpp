@@ -84,7 +84,7 @@ TEST(Format, RefusesALineThatIsIndentedTooFar) {
 
 TEST(Format, KeepsItsPromisesOnEveryProgramInTheProject) {
   int programs = 0;
-  for (const char* folder : {"/tests/language", "/bench/workloads"}) {
+  for (const char* folder : {"/tests/language", "/stones", "/examples", "/bench/workloads"}) {
     for (const auto& entry :
          std::filesystem::recursive_directory_iterator(ROSETTA_SOURCE_DIR + std::string(folder))) {
       if (entry.path().extension() != ".m") continue;
