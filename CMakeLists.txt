@@ -41,6 +41,7 @@ add_subdirectory(ir)
 add_subdirectory(codegen)
 add_subdirectory(faces)
 add_subdirectory(tools)
+add_subdirectory(editors)
 
 if(ROSETTA_TESTS)
   enable_testing()
