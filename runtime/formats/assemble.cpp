@@ -36,34 +36,36 @@ std::string filled(std::string pattern, const DeclaredAxis& axis, const std::str
   return pattern;
 }
 
-// Whether some key starts as the pattern does, up to its first hole.
-bool could_match(const KeyIndex& keys, const std::string& pattern) {
-  const std::size_t hole = pattern.find('{');
-  if (hole == std::string::npos) return keys.contains(pattern);
-  const std::string start = pattern.substr(0, hole);
-  const auto next = keys.lower_bound(start);
-  return next != keys.end() && next->first.starts_with(start);
-}
-
-// A labelled coordinate goes by its label if the file uses that, and otherwise by its number.
-std::string at_coordinate(const KeyIndex& keys, const std::string& pattern, const DeclaredAxis& axis,
-                          std::int64_t i) {
-  std::string numbered = filled(pattern, axis, std::to_string(i));
-  if (axis.labels.empty() || could_match(keys, numbered)) return numbered;
-  return filled(pattern, axis, axis.labels.at(static_cast<std::size_t>(i)));
-}
-
-// How far the keys run along an axis that has no size yet, with the other holes at their first coordinate.
-std::int64_t count_coordinates(const KeyIndex& keys, std::string pattern, const DeclaredAxis& axis,
-                               const std::vector<DeclaredAxis>& axes) {
-  const std::string first = filled(pattern, axis, "0");
-  for (const DeclaredAxis& other : axes) {
-    if (other.name == axis.name) continue;
-    const bool numbered = other.labels.empty() || could_match(keys, filled(first, other, "0"));
-    pattern = filled(pattern, other, numbered ? "0" : other.labels.front());
+// Fills the holes of a key with coordinates: by number if the file does so, and otherwise by label where an
+// axis has labels.
+class KeySpelling {
+ public:
+  KeySpelling(const KeyIndex& keys, const std::string& pattern, const std::vector<DeclaredAxis>& axes)
+      : axes_(axes) {
+    by_label_ = !keys.contains(at_origin(pattern));
   }
+
+  [[nodiscard]] std::string at(const std::string& pattern, const DeclaredAxis& axis, std::int64_t i) const {
+    const bool labelled = by_label_ && !axis.labels.empty();
+    return filled(pattern, axis, labelled ? axis.labels.at(static_cast<std::size_t>(i)) : std::to_string(i));
+  }
+
+  // With every hole that is left at its first coordinate.
+  [[nodiscard]] std::string at_origin(std::string pattern) const {
+    for (const DeclaredAxis& axis : axes_) pattern = at(pattern, axis, 0);
+    return pattern;
+  }
+
+ private:
+  const std::vector<DeclaredAxis>& axes_;
+  bool by_label_ = false;
+};
+
+// How far the keys run along an axis that has no size yet.
+std::int64_t count_coordinates(const KeyIndex& keys, const std::string& pattern, const DeclaredAxis& axis,
+                               const KeySpelling& spelling) {
   std::int64_t count = 1;
-  while (keys.contains(filled(pattern, axis, std::to_string(count)))) ++count;
+  while (keys.contains(spelling.at_origin(spelling.at(pattern, axis, count)))) ++count;
   return count;
 }
 
@@ -137,17 +139,18 @@ KeyIndex index_keys(const Archive& archive) {
 
 Pieces find_pieces(const KeyIndex& keys, const LoadRequest& request) {
   const std::string pattern = key_pattern(keys, request);
+  const KeySpelling spelling(keys, pattern, request.axes);
   Pieces pieces{.keys = {pattern}, .stacked = std::vector<std::int64_t>(request.axes.size())};
   for (std::size_t place = 0; place < request.axes.size(); ++place) {
     const DeclaredAxis& axis = request.axes[place];
     if (request.texts.empty() || pattern.find(placeholder(axis)) == std::string::npos) continue;
-    pieces.stacked[place] = axis.size ? *axis.size : count_coordinates(keys, pattern, axis, request.axes);
+    pieces.stacked[place] = axis.size ? *axis.size : count_coordinates(keys, pattern, axis, spelling);
 
     // One more than the file has is enough to find a key that is missing, however large the axis.
     std::vector<std::string> expanded;
     for (const std::string& partial : pieces.keys) {
       for (std::int64_t i = 0; i < pieces.stacked[place] && expanded.size() <= keys.size(); ++i) {
-        expanded.push_back(at_coordinate(keys, partial, axis, i));
+        expanded.push_back(spelling.at(partial, axis, i));
       }
     }
     pieces.keys = std::move(expanded);

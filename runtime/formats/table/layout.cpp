@@ -214,6 +214,11 @@ void take_all_columns(TableLayout& layout, const Row* header, const Row& first) 
   layout.filled_end = header != nullptr ? std::max(header->end(), first.end()) : first.end();
   // A header of one cell is a title, but a wider one says how many columns there are.
   if (header != nullptr && header->end() - header->begin() > 1) {
+    if (first.begin() < header->begin()) {  // as pandas and R write their row numbers
+      throw Error("file-key", fmt::format("its column {} has no heading, so it may hold row numbers or data; "
+                                          "name the columns to load, or give it a heading",
+                                          first.begin() + 1));
+    }
     layout.filled_end = std::min(layout.filled_end, header->cells.size());
   } else if (header != nullptr && first.end() - first.begin() > 1) {
     layout.filled_begin = first.begin();

@@ -70,13 +70,19 @@ class TableReader {
     }
   }
 
-  // Beside a column of labels there may be columns of numbers, which the first row tells apart.
+  // Beside a column of labels there may be columns of numbers, which the first row tells apart. If it holds
+  // no label, the blame goes to its cells that are not numbers, or failing those, to all.
   void find_label_columns(const Row& first) {
-    for (const std::size_t column : layout_.columns) {
-      const std::string& cell = filled_cell(first, column);
-      holds_labels_.push_back(request_.label_axis && (labels_.find(cell) || !parse_numeral(cell)));
-    }
-    if (request_.label_axis && std::ranges::count(holds_labels_, true) == 0) holds_labels_.flip();
+    holds_labels_.resize(layout_.columns.size());
+    if (!request_.label_axis) return;
+    const auto mark = [&](auto is_label) {
+      for (std::size_t i = 0; i < holds_labels_.size(); ++i) {
+        holds_labels_[i] = is_label(filled_cell(first, layout_.columns[i]));
+      }
+      return std::ranges::count(holds_labels_, true) > 0;
+    };
+    if (mark([&](const std::string& cell) { return labels_.find(cell).has_value(); })) return;
+    if (!mark([](const std::string& cell) { return !parse_numeral(cell); })) holds_labels_.flip();
   }
 
   void survey(const Row& row) {
