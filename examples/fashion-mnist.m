@@ -12,15 +12,14 @@ Labels : [sample] ← load "{folder}/train-labels-idx1-ubyte.gz"               �
 TestImages : [test, row, col] ← load "{folder}/t10k-images-idx3-ubyte.gz"    ⍝ pictures that training never sees
 TestLabels : [test] ← load "{folder}/t10k-labels-idx1-ubyte.gz"              ⍝ the class of each
 
-axis epoch = 3               ⍝ passes over the training set
-axis batch = 100             ⍝ pictures per step
-axis sample ≅ step × batch   ⍝ so a batch size must divide both sets
-axis test ≅ part × batch
-axis class = 10
-axis c1 = 12, c2 = 24        ⍝ the filters of each layer
-axis ky = 5, kx = 5          ⍝ a kernel
-axis py = 2, px = 2          ⍝ a pooling window
-axis y2 = 7, x2 = 7          ⍝ a picture after pooling twice
+axis epoch = 3                       ⍝ passes over the training set
+axis batch = 100                     ⍝ pictures per step
+axis step = ⌊ ≢[sample] ÷ ≢[batch]   ⍝ steps per epoch
+axis class = 10                      ⍝ kinds of clothing
+axis c1 = 12, c2 = 24                ⍝ the filters of each layer
+axis ky = 5, kx = 5                  ⍝ a kernel
+axis py = 2, px = 2                  ⍝ a pooling window
+axis y2 = 7, x2 = 7                  ⍝ a picture after pooling twice
 
 W1 : [c1, ky, kx] ← normal[c1, ky, kx] × √ 2 ÷ ≢[ky, kx]                  ⍝ the first kernels
 W2 : [c2, c1, ky, kx] ← normal[c2, c1, ky, kx] × √ 2 ÷ ≢[c1, ky, kx]      ⍝ the second kernels
@@ -41,19 +40,20 @@ scores Pixels ← {
 
 S ← adam_start Θ
 for epoch {
-  Order ← ρ[sample→step×batch] shuffle[sample]
+  order ← shuffle[sample]
   for step {
     η ← 0.004 × (1 − (step + epoch×≢[step]) ÷ ≢[epoch, step])   ⍝ the learning rate, which falls to 0
-    picked ← Order[step]
+    picked ← order[sample = ⍳[batch] + step×≢[batch]]
     L ← mean Labels[sample=picked] crossentropy[class] scores Images[sample=picked]   ⍝⍝ the loss on one batch
     (Θ S) ← η adam (Θ, ∇Θ L, S)
   }
 }
 
-⍝ The test goes batch by batch too, so that memory stays small.
-(Questions Answers) ← ρ[test→part×batch] (TestImages TestLabels)
+⍝ The test goes a part at a time, so that memory stays small.
+axis picture = 100, test ≅ part × picture
+(Questions Answers) ← ρ[test→part×picture] (TestImages TestLabels)
 for part {
   Right[part] ← Answers[part] = argmax[class] scores Questions[part]
 }
-accuracy ← mean[part,batch] Right   ⍝ the share of the test set that is classed right
+accuracy ← mean[part,picture] Right   ⍝ the share of the test set that is classed right
 output accuracy
