@@ -15,6 +15,13 @@ function(rosetta_unit_tests name)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
+# rosetta_python_test(<name> <file> [<variable>=<value>...]) runs a unittest file, which may import from support/.
+function(rosetta_python_test name file)
+  add_test(NAME ${name} COMMAND ${ROSETTA_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT
+               MC=$<TARGET_FILE:mc> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support ${ARGN})
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
