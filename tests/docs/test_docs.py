@@ -1,0 +1,116 @@
+"""Runs the M in the README and the manual, each page in a folder of its own.
+
+A block fenced as `m` must run without a warning. If the next block is fenced as `output`, it is what the program
+prints; if as `error`, the program must fail with that text in its message. These words may follow the `m`:
+
+    continued    the block goes on from the one before it
+    check        the block is only checked, as one whose inputs have no data must be
+    from=PATH    the block is an excerpt, whose lines must be in that file of the project
+    file=NAME    the block, which may be of any kind, is also written there for later blocks to read
+
+To rewrite the table of primitives in docs/language.md:
+
+    PYTHONPATH=tests/support build/venv/bin/python tests/docs/test_docs.py --update
+"""
+
+import os
+import re
+import subprocess
+import sys
+import unittest
+from dataclasses import dataclass
+
+from mc_case import ROOT, McCase
+
+# The examples of errors.md are tested with the diagnostics that they explain.
+PAGES = [page for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))] if page.name != "errors.md"]
+REFERENCE = ROOT / "docs/language.md"
+TABLE_MARK = "<!-- From here to the end, this page is written by tests/docs/primitive_table.cpp. -->\n"
+FENCE = re.compile(r"^```(\w*)(.*)\n((?s:.*?))^```$", re.MULTILINE)
+
+
+@dataclass
+class Block:
+    line: int
+    kind: str
+    options: dict
+    text: str
+
+
+def blocks_of(markdown):
+    return [
+        Block(
+            line=markdown.count("\n", 0, match.start()) + 1,
+            kind=match[1],
+            options=dict(word.partition("=")[::2] for word in match[2].split()),
+            text=match[3],
+        )
+        for match in FENCE.finditer(markdown)
+    ]
+
+
+def current_reference():
+    program = os.environ.get("PRIMITIVE_TABLE", ROOT / "build/tests/primitive_table")
+    prose, mark, _ = REFERENCE.read_text("utf-8").partition(TABLE_MARK)
+    return prose + mark + subprocess.check_output([program], encoding="utf-8")
+
+
+class Docs(McCase):
+    maxDiff = None
+
+    def check_excerpt(self, block):
+        source = (ROOT / block.options["from"]).read_text("utf-8")
+        for line in block.text.splitlines():
+            self.assertIn(line.partition("⍝")[0].strip(), source)
+
+    def check_program(self, program, options, after):
+        arguments = [self.write(options.get("file", "example.m"), program), *(["--check"] * ("check" in options))]
+        if after and after.kind == "error":
+            self.assertIn(after.text.strip(), self.mc(*arguments, status=1).stderr)
+            return
+        run = self.mc(*arguments)
+        self.assertEqual(run.stderr, "")
+        if after and after.kind == "output":
+            self.assertEqual(run.stdout, after.text)
+
+    def test_examples_do_what_the_pages_say(self):
+        for page in PAGES:
+            self.setUp()
+            blocks = blocks_of(page.read_text("utf-8"))
+            program = ""
+            for block, after in zip(blocks, [*blocks[1:], None]):
+                if "file" in block.options:
+                    self.write(block.options["file"], block.text)
+                if block.kind != "m":
+                    continue
+                program = (program if "continued" in block.options else "") + block.text
+                with self.subTest(f"{page.name}:{block.line}"):
+                    if "from" in block.options:
+                        self.check_excerpt(block)
+                    else:
+                        self.check_program(program, block.options, after)
+
+    def test_the_tutorials_idioms_run(self):
+        section = (ROOT / "docs/tutorial.md").read_text("utf-8").partition("## Idioms")[2]
+        idioms = re.findall(r"^\| `.*` \| `(.*)` \|$", section, re.MULTILINE)
+        self.assertGreater(len(idioms), 20)
+        for idiom in idioms:
+            with self.subTest(idiom):
+                self.check_program(blocks_of(section)[0].text + idiom.replace("\\|", "|"), {}, None)
+
+    def test_the_table_of_primitives_is_current(self):
+        self.assertEqual(REFERENCE.read_text("utf-8"), current_reference(), "see the top of this file")
+
+    def test_links_lead_to_files(self):
+        for page in [*PAGES, ROOT / "examples/README.md"]:
+            prose = re.sub(r"`.*?`", "", FENCE.sub("", page.read_text("utf-8")))
+            for target in re.findall(r"\]\(([^):#]+)[)#]", prose):
+                with self.subTest(f"{page.name}: {target}"):
+                    self.assertTrue((page.parent / target).exists())
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["--update"]:
+        REFERENCE.write_text(current_reference(), "utf-8")
+    else:
+        unittest.main()

@@ -1,0 +1,2 @@
+rosetta_python_test(stones test_stones.py)
+rosetta_python_test(examples test_examples.py)

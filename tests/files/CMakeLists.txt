@@ -1,0 +1,1 @@
+rosetta_python_test(files test_files.py)
