@@ -357,10 +357,8 @@ ask:
   ret i64 %threads
 }
 
-define internal i32 @run(ptr %slots, ptr %memory, i64 %threads) {
+define internal i32 @run(ptr %slots, ptr %memory, i64 %threads, i64 %stream) {
   %state = alloca %CallState
-  ; The step is 2⁶⁴ over the golden ratio, so that no call repeats the draws of a nearby seed.
-  %stream = atomicrmw add ptr @stream, i64 u0x9E3779B97F4A7C15 monotonic
   %fresh = insertvalue %CallState { i64 0, i64 0, i64 u0x7FFFFFFFFFFFFFFF, double 0.0, ptr @never, ptr null, ptr null }, i64 %threads, 0
   %before = insertvalue %CallState %fresh, i64 %stream, 1
   store %CallState %before, ptr %state
@@ -377,7 +375,7 @@ done:
   ret i32 0
 }
 
-define i32 @m_call(ptr %arguments) {
+define i32 @m_call_seeded(ptr %arguments, i64 %seed) {
   %slot_bytes = load i64, ptr @slot_bytes
   %slots = alloca i8, i64 %slot_bytes, align 8
   %fit = load i1, ptr @fit
@@ -400,7 +398,7 @@ reserve:
   %no_memory = icmp eq ptr %memory, null
   br i1 %no_memory, label %abandon, label %run
 run:
-  %status = call i32 @run(ptr %slots, ptr %memory, i64 %threads)
+  %status = call i32 @run(ptr %slots, ptr %memory, i64 %threads, i64 %seed)
   call void @give_back(ptr %arena)
   ret i32 %status
 misused:
@@ -414,6 +412,13 @@ exhausted:
 unfit:
   call void @complain(ptr @unfit_format, ptr null, ptr null)
   ret i32 4
+}
+
+define i32 @m_call(ptr %arguments) {
+  ; The step is 2⁶⁴ over the golden ratio, so that no call repeats the draws of a nearby seed.
+  %seed = atomicrmw add ptr @stream, i64 u0x9E3779B97F4A7C15 monotonic
+  %status = call i32 @m_call_seeded(ptr %arguments, i64 %seed)
+  ret i32 %status
 }
 
 define void @m_seed(i64 %seed) {

@@ -1,11 +1,14 @@
 #include "codegen/library/signature.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 
 namespace rosetta {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 Argument argument_at(const AxisTable& axes, const Port& port, DType dtype, std::size_t slot) {
   ensure(dtype != DType::U8, "whole arguments have 64 bits");
@@ -17,6 +20,17 @@ Argument argument_at(const AxisTable& axes, const Port& port, DType dtype, std::
 
 const char* dtype_name(DType dtype) {
   return dtype == DType::F32 ? "float32" : dtype == DType::F64 ? "float64" : "int64";
+}
+
+Json manifest_of(const Signature& signature) {
+  Json lists = {{"inputs", Json::array()}, {"outputs", Json::array()}};
+  for (const Argument& argument : signature) {
+    lists[argument.is_output ? "outputs" : "inputs"].push_back({{"name", argument.name},
+                                                                {"axes", argument.axes},
+                                                                {"shape", argument.shape},
+                                                                {"dtype", dtype_name(argument.dtype)}});
+  }
+  return lists;
 }
 
 }  // namespace
@@ -45,16 +59,23 @@ Signature signature_of(const Program& program) {
   return signature;
 }
 
-std::string manifest(const Signature& signature) {
-  using Json = nlohmann::ordered_json;
-  Json lists = {{"inputs", Json::array()}, {"outputs", Json::array()}};
+std::string manifest(const Signature& signature) { return manifest_of(signature).dump(); }
+
+std::string describe_library(const Program& program, std::span<const std::filesystem::path> files,
+                             const Target& target) {
+  const Signature signature = signature_of(program);
+  Json description = manifest_of(signature);
+  description["optional"] = Json::array();
   for (const Argument& argument : signature) {
-    lists[argument.is_output ? "outputs" : "inputs"].push_back({{"name", argument.name},
-                                                                {"axes", argument.axes},
-                                                                {"shape", argument.shape},
-                                                                {"dtype", dtype_name(argument.dtype)}});
+    if (argument.has_default) description["optional"].push_back(argument.name);
   }
-  return lists.dump();
+  description["random"] = std::ranges::any_of(program.graph.reachable(program.roots()), [&](NodeId node) {
+    return program.graph[node].is<op::Stream>();
+  });
+  description["files"] = std::vector<std::string>(files.begin(), files.end());
+  description["target"] = {
+      {"cpu", target.cpu}, {"features", target.features}, {"caches", {target.l1_bytes, target.l2_bytes}}};
+  return description.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }
 
 }  // namespace rosetta

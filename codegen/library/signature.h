@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "codegen/target.h"
 #include "ir/program.h"
 
 namespace rosetta {
@@ -28,5 +31,11 @@ using Signature = std::vector<Argument>;
 
 // What m_NAME_manifest() returns.
 [[nodiscard]] std::string manifest(const Signature& signature);
+
+// For tools that build and cache libraries: the manifest, which inputs may be left out, whether the program
+// draws random numbers, and the files and the processor that the code depends on.
+[[nodiscard]] std::string describe_library(const Program& program,
+                                           std::span<const std::filesystem::path> files,
+                                           const Target& target);
 
 }  // namespace rosetta

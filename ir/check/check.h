@@ -32,9 +32,12 @@ struct CheckOptions {
   Mode mode = Mode::Run;
   std::map<std::string, std::string> defines;  // -D name=value; names in NFC
   std::map<std::string, InputData> inputs;     // --in name=data; names in NFC
-  std::optional<Precision> precision;          // overrides the program's
-  bool record = false;                         // fill in Checked::record
-  Files* files = nullptr;                      // where `use` and `load` read; the disk if null
+  // --shape name=2,3: sizes and checks an input's axes as data of that shape would, but binds none.
+  std::map<std::string, std::vector<std::int64_t>> shapes;
+  std::optional<std::int64_t> assumed_size;  // for each axis of an input that nothing else sizes
+  std::optional<Precision> precision;        // overrides the program's
+  bool record = false;                       // fill in Checked::record
+  Files* files = nullptr;                    // where `use` and `load` read; the disk if null
 };
 
 // One line of `mc --check`.

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <sstream>
 #include <system_error>
 
 #include "codegen/target.h"
@@ -82,6 +83,18 @@ InputData read_input(const std::string& text) {
   if (const auto whole = read_number<std::int64_t>(plain, DType::I64)) return *whole;
   if (const auto real = read_number<double>(plain, DType::F64)) return *real;
   return std::filesystem::path(text);
+}
+
+std::vector<std::int64_t> read_shape(const std::string& text) {
+  std::vector<std::int64_t> shape;
+  std::istringstream words(text);
+  for (std::string word; std::getline(words, word, ',');) {
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), shape.emplace_back());
+    if (error != std::errc() || end != word.data() + word.size() || shape.back() < 1) {
+      throw UsageError(fmt::format("--shape takes sizes of at least 1, as in X=2,3, not `{}`", text));
+    }
+  }
+  return shape;
 }
 
 void check_combination(const Options& options) {

@@ -20,6 +20,9 @@ namespace rosetta::mc {
 // A number, as M or C spells it; anything else is a path.
 [[nodiscard]] InputData read_input(const std::string& text);
 
+// Sizes with commas between them.
+[[nodiscard]] std::vector<std::int64_t> read_shape(const std::string& text);
+
 void check_combination(const Options& options);
 
 }  // namespace rosetta::mc

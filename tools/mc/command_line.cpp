@@ -28,6 +28,7 @@ struct Words {
   std::vector<std::string> defines;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
+  std::vector<std::string> shapes;
   std::string engine;
   std::string precision;
 };
@@ -58,15 +59,27 @@ void add_data_options(CLI::App& app, Words& words) {
                "Override an axis's size, or a name's first plain number or text");
 }
 
+void add_embedding_options(CLI::App& app, Options& options, Words& words) {
+  app.option_defaults()->group("For other tools");
+  add_repeated(app, "--shape", words.shapes, "NAME=N,...", "Size an input's axes, without giving it data");
+  app.add_option("--assume-size", options.checking.assumed_size, "The size of inputs' axes that have none")
+      ->check(CLI::PositiveNumber)
+      ->option_text("N");
+  app.add_option("--stdin-name", options.stdin_name,
+                 "Take standard input for this file, in messages and paths")
+      ->option_text("FILE");
+}
+
 void add_commands(CLI::App& app, Options& options) {
   app.option_defaults()->group("What to do");
   auto* json = add_flag(app, "--json", options.json, "Print the outputs as one JSON object");
   auto* check = add_flag(app, "--check", options.check, "Only check, and print the ledger and the types");
   auto* format =
       add_flag(app, "--fmt", options.format, "Rewrite the files with glyphs; with --check, only list them");
-  auto* emit = add_choice(app, "--emit", options.emit,
-                          {"latex", "m", "dot", "svg", "ncd", "trace", "html", "ir", "plan", "llvm", "asm"},
-                          "Write a face of the program, or a stage of the compiler");
+  auto* emit = add_choice(
+      app, "--emit", options.emit,
+      {"latex", "m", "dot", "svg", "ncd", "trace", "html", "signature", "ir", "plan", "llvm", "asm"},
+      "Write a face of the program, or a stage of the compiler");
   auto* destination = app.add_option("-o", options.destination, "Compile to a library, or write --emit here")
                           ->option_text("FILE");
   add_flag(app, "--vjp", options.vjp, "Compile the backward pass: from the outputs' adjoints to the inputs'");
@@ -121,6 +134,7 @@ std::optional<Options> parse_command_line(int argc, const char* const* argv) {
   add_commands(app, options);
   add_face_options(app, options.face);
   add_engine_options(app, options, words);
+  add_embedding_options(app, options, words);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& answered) {
@@ -133,6 +147,9 @@ std::optional<Options> parse_command_line(int argc, const char* const* argv) {
   options.checking.defines = read_bindings("-D", words.defines);
   for (const auto& [name, text] : read_bindings("--in", words.inputs)) {
     options.checking.inputs.emplace(name, read_input(text));
+  }
+  for (const auto& [name, text] : read_bindings("--shape", words.shapes)) {
+    options.checking.shapes.emplace(name, read_shape(text));
   }
   options.output_files = read_bindings("--out", words.outputs);
   if (words.engine == "reference") options.running.engine = driver::Engine::Reference;

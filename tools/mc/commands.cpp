@@ -7,6 +7,7 @@
 #include "base/render.h"
 #include "base/unicode.h"
 #include "codegen/library/library.h"
+#include "codegen/library/signature.h"
 #include "codegen/listing.h"
 #include "ir/printer.h"
 #include "parser/format.h"
@@ -51,7 +52,7 @@ int report_difference(const SourceFile& original, std::string_view formatted) {
 int check_command(const Options& options, Sources& sources) {
   return for_each_file(options, sources, [&](const std::string& file) {
     const Checked checked =
-        check_program(sources, read_program(file, sources), in_mode(options, Mode::Describe));
+        check_program(sources, read_program(file, options, sources), in_mode(options, Mode::Describe));
     if (checked.ok()) {
       if (options.files.size() > 1) std::cout << "⍝ " << file << '\n';
       print_listing("ledger", checked.ledger);
@@ -63,7 +64,7 @@ int check_command(const Options& options, Sources& sources) {
 
 int format_command(const Options& options, Sources& sources) {
   return for_each_file(options, sources, [&](const std::string& file) {
-    const FileId id = read_program(file, sources);
+    const FileId id = read_program(file, options, sources);
     const Formatted formatted = format_source(sources, id);
     driver::report(formatted.errors, sources);
     if (!formatted.errors.empty()) return driver::kProgramFault;
@@ -81,7 +82,7 @@ int format_command(const Options& options, Sources& sources) {
 }
 
 int library_command(const Options& options, Sources& sources) {
-  Checked checked = driver::compile(sources, read_program(options.files[0], sources),
+  Checked checked = driver::compile(sources, read_program(options.files[0], options, sources),
                                     in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
   if (const int status = report_checked(checked, sources)) return status;
   LibraryOptions library{.target = find_target(options.running.cpu),
@@ -91,8 +92,17 @@ int library_command(const Options& options, Sources& sources) {
   return driver::kSuccess;
 }
 
+int signature_command(const Options& options, Sources& sources) {
+  const Checked checked = check_program(sources, read_program(options.files[0], options, sources),
+                                        in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
+  if (const int status = report_checked(checked, sources)) return status;
+  const std::string text = describe_library(checked.program, checked.files, find_target(options.running.cpu));
+  write_result(options, [&](std::ostream& out) { out << text << '\n'; });
+  return driver::kSuccess;
+}
+
 int stage_command(const Options& options, Sources& sources) {
-  Checked checked = driver::compile(sources, read_program(options.files[0], sources),
+  Checked checked = driver::compile(sources, read_program(options.files[0], options, sources),
                                     in_mode(options, options.vjp ? Mode::Backward : Mode::Describe));
   if (const int status = report_checked(checked, sources)) return status;
   const Stage stage = options.emit == "plan"   ? Stage::Plan
@@ -105,9 +115,9 @@ int stage_command(const Options& options, Sources& sources) {
   return driver::kSuccess;
 }
 
-FileId read_program(const std::string& file, Sources& sources) {
+FileId read_program(const std::string& file, const Options& options, Sources& sources) {
   if (file != "-") return sources.read(file);
-  return sources.add("<stdin>", read_source_text(stdin, "<stdin>"));
+  return sources.add(options.stdin_name, read_source_text(stdin, options.stdin_name));
 }
 
 CheckOptions in_mode(const Options& options, Mode mode) {

@@ -15,11 +15,12 @@ int check_command(const Options& options, Sources& sources);
 int format_command(const Options& options, Sources& sources);  // with or without --check
 int face_command(const Options& options, Sources& sources);
 int library_command(const Options& options, Sources& sources);
+int signature_command(const Options& options, Sources& sources);
 int stage_command(const Options& options, Sources& sources);
 
 // What the commands share.
 
-[[nodiscard]] FileId read_program(const std::string& file, Sources& sources);
+[[nodiscard]] FileId read_program(const std::string& file, const Options& options, Sources& sources);
 [[nodiscard]] CheckOptions in_mode(const Options& options, CheckOptions::Mode mode);
 // Shows the errors and warnings, and gives the exit status that they call for.
 [[nodiscard]] int report_checked(const Checked& checked, const Sources& sources);

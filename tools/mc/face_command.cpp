@@ -28,7 +28,7 @@ std::string draw(const record::Record& record, const Options& options) {
 int face_command(const Options& options, Sources& sources) {
   CheckOptions checking = in_mode(options, CheckOptions::Mode::Describe);
   checking.record = true;
-  const Checked checked = check_program(sources, read_program(options.files[0], sources), checking);
+  const Checked checked = check_program(sources, read_program(options.files[0], options, sources), checking);
   if (const int status = report_checked(checked, sources)) return status;
   record::Record record = *checked.record;
   if (!options.face.only.empty()) record::choose_headlines(record, options.face.only);

@@ -25,7 +25,8 @@ struct FaceOptions {
 
 struct Options {
   std::vector<std::string> files;  // "-" is standard input
-  CheckOptions checking;           // but for its mode, which the command chooses
+  std::string stdin_name = "<stdin>";
+  CheckOptions checking;  // but for its mode, which the command chooses
   driver::RunOptions running;
   std::map<std::string, std::string> output_files;  // --out name=path
   std::string destination;                          // -o
@@ -38,7 +39,7 @@ struct Options {
 
   // Whether --emit names a stage of the compiler, and whether a face that is drawn from the record.
   [[nodiscard]] bool emits_stage() const {
-    return emit == "ir" || emit == "plan" || emit == "llvm" || emit == "asm";
+    return emit == "signature" || emit == "ir" || emit == "plan" || emit == "llvm" || emit == "asm";
   }
   [[nodiscard]] bool emits_face() const { return !emit.empty() && emit != "trace" && !emits_stage(); }
 };

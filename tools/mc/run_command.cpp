@@ -114,7 +114,8 @@ void run_traced(const Options& options, Program& program, const OutputFiles& fil
 }  // namespace
 
 int run_command(const Options& options, Sources& sources) {
-  Checked checked = driver::compile(sources, read_program(options.files[0], sources), options.checking);
+  Checked checked =
+      driver::compile(sources, read_program(options.files[0], options, sources), options.checking);
   if (const int status = report_checked(checked, sources)) return status;
   Program& program = checked.program;
   const OutputFiles files(options, program);
