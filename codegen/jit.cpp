@@ -99,9 +99,12 @@ Executable::Executable(Program& program, const JitOptions& options)
 
 Executable::~Executable() = default;
 
-std::vector<Array> Executable::run(Host& host) {
+std::vector<Array> Executable::run(Host& host) { return run(host, compiled_->options.threads); }
+
+std::vector<Array> Executable::run(Host& host, int most_threads) {
   const Program& program = compiled_->program;
   const JitOptions& options = compiled_->options;
+  const int threads = std::min(options.threads, most_threads);
 
   std::vector<Array> arrays;
   for (const Input& input : program.inputs) {
@@ -119,12 +122,12 @@ std::vector<Array> Executable::run(Host& host) {
 
   EffectRelay relay(program, host);
   static_assert(sizeof host.interrupted == sizeof(std::int32_t));
-  CallState state = {.threads = options.threads,
+  CallState state = {.threads = threads,
                      .stream = host.stream,
                      .interrupted = reinterpret_cast<const std::int32_t*>(&host.interrupted),
                      .perform = EffectRelay::perform,
                      .host = &relay};
-  const Pinning pinning(options.threads);
+  const Pinning pinning(threads);
   compiled_->entry(pointers.data(), compiled_->arena.get(), &state);
 
   relay.rethrow();

@@ -29,6 +29,8 @@ class Executable {
   // Runs on the data that the program's inputs hold now, and returns fresh outputs. Throws the errors of
   // ir/host.h, and whatever Host::perform throws.
   [[nodiscard]] std::vector<Array> run(Host& host);
+  // The same code, on fewer threads than it was given room for.
+  [[nodiscard]] std::vector<Array> run(Host& host, int most_threads);
 
  private:
   struct Compiled;

@@ -1,0 +1,59 @@
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <system_error>
+
+#include "examine.h"
+
+namespace rosetta::random_programs {
+namespace {
+
+constexpr unsigned kSecondsAllowed = 300;
+
+// What a child leaves for its parent.
+struct Report {
+  const char* stage;  // a literal, so at the same address in both
+  char kind[128];     // empty if all is well
+  char detail[3000];
+};
+
+Report& shared_report() {
+  static void* const page =
+      mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED) throw std::bad_alloc();
+  return *static_cast<Report*>(page);
+}
+
+}  // namespace
+
+// The parent never starts a thread, so each child can start a team of its own.
+std::optional<Fault> examine_apart(const std::string& source, const Setup& setup) {
+  Report& report = shared_report();
+  report = {.stage = "starting"};
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(kSecondsAllowed);
+    if (const auto fault = examine(source, setup, [&](const char* stage) { report.stage = stage; })) {
+      fault->kind.copy(report.kind, sizeof report.kind - 1);
+      fault->detail.copy(report.detail, sizeof report.detail - 1);
+    }
+    _exit(0);
+  }
+  int status = 0;
+  if (child < 0 || waitpid(child, &status, 0) < 0) throw std::system_error(errno, std::generic_category());
+  if (status != 0) {
+    const bool hung = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
+    return Fault{fmt::format("{} in {}", hung ? "hang" : "crash", report.stage),
+                 WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "see standard error"};
+  }
+  if (report.kind[0] == '\0') return std::nullopt;
+  return Fault{report.kind, report.detail};
+}
+
+}  // namespace rosetta::random_programs

@@ -1,0 +1,177 @@
+#include "generator/builder.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <utility>
+
+namespace rosetta::generator {
+namespace {
+
+constexpr std::int64_t kLargestSize = 130;
+
+// The names in a statement: all are letters and then digits.
+std::set<std::string> words(const std::string& text) {
+  std::set<std::string> found;
+  std::string word;
+  for (const char letter : text + ' ') {
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
+      word += letter;
+    } else {
+      found.insert(std::exchange(word, ""));
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+bool has(const Axes& axes, const Axis& axis) { return std::ranges::find(axes, axis) != axes.end(); }
+
+Axes operator|(Axes left, const Axes& right) {
+  for (const Axis& axis : right) {
+    if (!has(left, axis)) left.push_back(axis);
+  }
+  return left;
+}
+
+Axes operator-(Axes left, const Axes& right) {
+  std::erase_if(left, [&](const Axis& axis) { return has(right, axis); });
+  return left;
+}
+
+Axes operator&(const Axes& left, const Axes& right) { return left - (left - right); }
+
+bool same(const Axes& left, const Axes& right) {
+  return left.size() == right.size() && (left - right).empty();
+}
+
+std::int64_t volume(const Axes& axes) {
+  std::int64_t product = 1;
+  for (const Axis& axis : axes) product *= axis.size;
+  return product;
+}
+
+std::string list(const Axes& axes) {
+  std::string text;
+  for (const Axis& axis : axes) text += (text.empty() ? "" : ",") + axis.name;
+  return text;
+}
+
+bool Builder::fits(const Axes& axes, std::int64_t slack) const {
+  return axes.size() <= 8 && volume(axes) <= context.room * slack;
+}
+
+std::int64_t Builder::room_beside(const Axes& axes) const {
+  return std::max<std::int64_t>(1, context.room / volume(axes));
+}
+
+std::int64_t Builder::size(std::int64_t most) {
+  most = std::clamp<std::int64_t>(most, 1, kLargestSize);
+  const std::int64_t width = dice.one_of({4, 8, 16, 32, 64, 128});
+  const std::int64_t edge = width + dice.between(-1, 1);
+  if (edge <= most && dice.percent(40)) return edge;
+  return dice.between(dice.percent(60) ? (most + 1) / 2 : 1, most);
+}
+
+Axis Builder::new_axis(std::int64_t size, std::string relation) {
+  const Axis axis{new_name("a"), size};
+  sketch.axes.push_back({axis.name, size, std::move(relation)});
+  return axes_.emplace_back(axis);
+}
+
+Axis Builder::any_axis(std::int64_t most, const Axes& avoid) {
+  Axes old = axes_ - avoid;
+  std::erase_if(old, [&](const Axis& axis) { return axis.size > most; });
+  return !old.empty() && dice.percent(45) ? dice.one_of(old) : new_axis(size(most));
+}
+
+Axes Builder::any_shape() {
+  Axes axes;
+  for (int left = dice.one_of({0, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4}); left > 0; --left) {
+    const std::int64_t room = room_beside(axes);
+    const auto share = static_cast<std::int64_t>(1.5 * std::pow(room, 1.0 / left));
+    axes.push_back(any_axis(std::min(room, share), axes));
+  }
+  return axes;
+}
+
+std::string Builder::new_name(const char* prefix) { return prefix + std::to_string(++names_); }
+
+Value Builder::input(const Axes& axes, bool whole) {
+  const Value value{new_name("x"), dice.shuffled(axes), whole};
+  sketch.inputs.push_back({value.name, list(value.axes), whole});
+  return inputs_.emplace_back(value);
+}
+
+Value Builder::pick(bool whole) {
+  std::vector<Value> suitable = visible;
+  std::erase_if(suitable, [&](const Value& value) { return value.whole != whole || !fits(value.axes); });
+  if (suitable.empty()) return input(any_shape(), whole);
+  if (dice.percent(65)) return suitable.back();
+  if (!inputs_.empty() && dice.percent(20)) {
+    Value old = dice.one_of(inputs_);
+    if (old.whole == whole && fits(old.axes)) return old;
+  }
+  return dice.one_of(suitable);
+}
+
+Value Builder::partner(const Axes& axes, bool whole) {
+  std::vector<Value> suitable = visible;
+  suitable.insert(suitable.end(), inputs_.begin(), inputs_.end());
+  std::erase_if(suitable,
+                [&](const Value& value) { return value.whole != whole || !same(value.axes, axes); });
+  return !suitable.empty() && dice.percent(50) ? dice.one_of(suitable) : input(axes, whole);
+}
+
+void Builder::write(std::string text, const Value& assigns) {
+  read_.merge(words(text));
+  Sketch::Line line{.text = std::move(text), .depth = context.depth};
+  if (context.depth == 0) line.assigns = {assigns.name, list(assigns.axes), assigns.whole};
+  sketch.lines.push_back(std::move(line));
+}
+
+Value Builder::define(const Axes& axes, const std::string& expression, bool whole) {
+  const Value value{new_name("v"), dice.shuffled(axes), whole};
+  const std::string declaration = dice.percent(25) ? " : [" + list(value.axes) + "]" : "";
+  write(value.name + declaration + " ← " + expression, value);
+  const std::set<std::string> operands = words(expression);
+  for (const auto* values : {&visible, &inputs_}) {
+    for (const Value& other : *values) {
+      if (operands.contains(other.name) && other.whole == whole && same(other.axes, axes)) {
+        sketch.lines.back().simpler.push_back(value.name + " ← " + other.name);
+      }
+    }
+  }
+  return introduce(value);
+}
+
+Value Builder::introduce(Value value) {
+  read_.erase(value.name);
+  return visible.emplace_back(std::move(value));
+}
+
+std::vector<Value> Builder::unread(std::size_t first) const {
+  std::vector<Value> values(visible.begin() + static_cast<std::ptrdiff_t>(first), visible.end());
+  std::erase_if(values, [&](const Value& value) { return read_.contains(value.name); });
+  return values;
+}
+
+std::string Builder::blend(const std::vector<Value>& values, const Axes& axes) {
+  std::vector<std::string> terms;
+  Axes missing = axes;
+  for (const Value& value : values) {
+    std::string term = value.whole ? "sin " + value.name : value.name;
+    if (const Axes extra = value.axes - axes; !extra.empty()) {
+      // A plain mean would give every element the same adjoint, and hide one that is misplaced.
+      const std::string weights = dice.percent(50) ? input(extra).name + " ∘.×" : "sin";
+      term = fmt::format("(+/[{0}] {1} {2}) ÷ √≢[{0}]", list(extra), weights, term);
+    }
+    terms.push_back("(" + term + ")");
+    missing = missing - value.axes;
+  }
+  if (!missing.empty() || terms.empty()) terms.push_back(input(missing).name);
+  return fmt::to_string(fmt::join(terms, " ∘.+ "));
+}
+
+}  // namespace rosetta::generator

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <initializer_list>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "generator/dice.h"
+#include "generator/sketch.h"
+
+namespace rosetta::generator {
+
+struct Axis {
+  std::string name;
+  std::int64_t size = 1;
+  bool operator==(const Axis& other) const { return name == other.name; }
+};
+
+// In no particular order. Virtual axes are not followed: values with different axes meet through `∘.`.
+using Axes = std::vector<Axis>;
+
+[[nodiscard]] bool has(const Axes& axes, const Axis& axis);
+[[nodiscard]] Axes operator|(Axes left, const Axes& right);
+[[nodiscard]] Axes operator-(Axes left, const Axes& right);
+[[nodiscard]] Axes operator&(const Axes& left, const Axes& right);
+[[nodiscard]] bool same(const Axes& left, const Axes& right);
+[[nodiscard]] std::int64_t volume(const Axes& axes);
+[[nodiscard]] std::string list(const Axes& axes);  // "a,b"
+
+struct Value {
+  std::string name;
+  Axes axes;
+  bool whole = false;
+};
+
+// whole ≅ first × second, or whole ≅ first + second
+struct Composite {
+  Axis whole;
+  Axis first;
+  Axis second;
+};
+
+// What the statements being written may do.
+struct Context {
+  std::int64_t room = 0;  // elements for one array, which loops and weaves share among their iterations
+  int depth = 0;          // of blocks
+  int nesting = 0;        // of blocks and derivatives
+  bool in_function = false;
+  bool repeatable = false;  // it draws nothing, and detaches nothing
+  Axes loops;
+};
+
+// A program being written, and what its next statement can use.
+class Builder {
+ public:
+  static constexpr std::int64_t kWorkPerElement = 32;  // how far a contraction's terms may exceed the room
+
+  explicit Builder(std::uint64_t seed) : dice(seed) {}
+
+  Dice dice;
+  Sketch sketch;
+  Context context;
+  std::vector<Value> visible;
+  std::vector<Composite> products;
+  std::vector<Composite> sums;
+  std::vector<std::string> twins;
+  bool detaches = false;
+
+  [[nodiscard]] bool fits(const Axes& axes, std::int64_t slack = 1) const;
+  // How large an axis can be beside these.
+  [[nodiscard]] std::int64_t room_beside(const Axes& axes) const;
+
+  // A size up to `most` and 130, often next to a multiple of the vector width.
+  std::int64_t size(std::int64_t most);
+  Axis new_axis(std::int64_t size, std::string relation = "");
+  // A new axis or an old one, of at most that size, and none of those to avoid.
+  Axis any_axis(std::int64_t most, const Axes& avoid);
+  Axes any_shape();
+
+  std::string new_name(const char* prefix);
+  Value input(const Axes& axes, bool whole = false);
+  // Most often the newest, so that statements form chains.
+  Value pick(bool whole = false);
+  Value pick_any() { return pick(dice.percent(15)); }
+  // Another value with exactly these axes.
+  Value partner(const Axes& axes, bool whole = false);
+
+  // Writes a statement. It reads the values that it mentions.
+  void write(std::string text, const Value& assigns = {});
+  Value define(const Axes& axes, const std::string& expression, bool whole = false);
+  // Makes visible a name that a statement has just assigned.
+  Value introduce(Value value);
+  // The visible values from that position on that nothing has read.
+  [[nodiscard]] std::vector<Value> unread(std::size_t first) const;
+
+  // A real expression with exactly these axes that reads all the values.
+  std::string blend(const std::vector<Value>& values, const Axes& axes);
+
+ private:
+  Axes axes_;
+  std::vector<Value> inputs_;
+  std::set<std::string> read_;
+  int names_ = 0;
+};
+
+// One of the patterns, with the arguments in place of {0}, {1} and so on.
+template <typename... Arguments>
+std::string fill(Dice& dice, std::initializer_list<const char*> patterns, const Arguments&... arguments) {
+  return fmt::format(fmt::runtime(dice.one_of(patterns)), arguments...);
+}
+
+}  // namespace rosetta::generator

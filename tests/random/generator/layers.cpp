@@ -1,0 +1,133 @@
+// The shapes of real models, which are what the planner tiles, packs and splits among threads.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "generator/moves.h"
+
+namespace rosetta::generator {
+namespace {
+
+std::int64_t root(std::int64_t number) { return static_cast<std::int64_t>(std::sqrt(number)); }
+
+// A value with exactly these axes: a new input, or one that continues the program.
+Value activations(Builder& b, const Axes& axes) {
+  if (b.visible.empty() || b.dice.percent(50)) return b.partner(axes);
+  const Value x = b.pick();
+  return b.define(axes, b.blend({x, b.input(axes)}, axes));
+}
+
+void dense(Builder& b) {
+  const Value x = b.pick();
+  if (x.axes.empty()) return;
+  const Axis in = b.dice.one_of(x.axes);
+  const Axes batch = x.axes - Axes{in};
+  const std::int64_t most =
+      std::min({b.room_beside(batch), b.room_beside({in}), Builder::kWorkPerElement * b.room_beside(x.axes)});
+  const Axis out = b.any_axis(most, x.axes);
+  const Value weights = b.partner({in, out});
+  const Value bias = b.partner({out});
+  b.define(batch | Axes{out},
+           fill(b.dice,
+                {"({0} +.×[{3}] {1}) ÷ √≢[{3}]", "tanh {2} ∘.+ ({1} +.×[{3}] {0}) ÷ √≢[{3}]",
+                 "relu {2} ∘.+ ({0} +.×[{3}] {1}) ÷ √≢[{3}]", "(gelu {0}) +.×[{3}] {1} ÷ √≢[{3}]"},
+                x.name, weights.name, bias.name, in.name));
+}
+
+void convolve(Builder& b) {
+  if (b.context.room < 64) return;
+  const Axis batch = b.new_axis(b.dice.between(1, 3));
+  const std::int64_t most_channels = std::min<std::int64_t>(root(b.context.room) / 5 + 1, 20);
+  const Axis channels = b.new_axis(b.size(most_channels));
+  const Axis filters = b.new_axis(b.size(2 * most_channels));
+  const std::int64_t pixels = b.room_beside({batch, filters}) / (1 + channels.size / 4);
+  const bool is_usual = b.dice.percent(50);  // 3×3, with a stride of 1
+  const bool pads = b.dice.percent(50);
+
+  Axes image;
+  Axes kernel;
+  Axes result = {batch, filters};
+  std::vector<std::string> windows;
+  for (int left = 2; left > 0; --left) {
+    kernel.push_back(b.new_axis(is_usual ? 3 : b.dice.between(1, 4)));
+    const std::int64_t most = left == 2 ? root(pixels) : pixels / image[0].size;
+    image.push_back(b.new_axis(std::max(kernel.back().size, b.size(most))));
+    const Window window = declare_window(
+        b, image.back(), kernel.back(),
+        {.stride = is_usual ? 1 : b.dice.between(1, 2), .padding = pads ? kernel.back().size / 2 : 0});
+    result.push_back(window.position);
+    windows.push_back(window.text);
+  }
+  const Value x = activations(b, image | Axes{batch, channels});
+  const Value weights = b.input(kernel | Axes{filters, channels});
+  const std::string sums =
+      fmt::format("(+/[{0}] {1} × {2}⧉[{3}] {4}) ÷ √≢[{0}]", list(kernel | Axes{channels}), weights.name,
+                  pads ? "0 " : "", fmt::join(windows, ", "), x.name);
+  b.define(result, b.dice.percent(50) ? sums : fmt::format("relu {} ∘.+ {}", b.input({filters}).name, sums));
+}
+
+void attend(Builder& b) {
+  const Axis head = b.new_axis(b.dice.between(1, 3));
+  const Axis query = b.new_axis(b.size(root(b.room_beside({head}))));
+  const Axis key = b.dice.percent(50) ? b.new_axis(query.size, "≅ " + query.name)
+                                      : b.new_axis(b.size(b.room_beside({head, query})));
+  const std::int64_t most_width = std::min(b.room_beside({head, key}), Builder::kWorkPerElement + 1);
+  const Axis depth = b.new_axis(b.size(most_width));
+  const Axis width = b.dice.percent(50) ? depth : b.new_axis(b.size(most_width));
+  const Value queries = activations(b, {head, query, depth});
+  const Value keys = b.input(b.dice.percent(80) ? Axes{head, key, depth} : Axes{key, depth});
+  const Value values = b.input({head, key, width});
+  const Value scores = b.define(
+      {head, query, key}, fmt::format("({0} +.×[{2}] {1}) ÷ √≢[{2}]", queries.name, keys.name, depth.name));
+  const std::string weights =
+      fill(b.dice, {"softmax[{2}] {0}", "softmax[{2}] (⍳[{1}] ∘.≥ ⍳[{2}]) where ({0}, ¯∞)"}, scores.name,
+           query.name, key.name);
+  b.define({head, query, width}, fmt::format("({}) +.×[{}] {}", weights, key.name, values.name));
+}
+
+void classify(Builder& b) {
+  const Value scores = b.pick();
+  if (scores.axes.empty()) return;
+  const Axis classes = b.dice.one_of(scores.axes);
+  const Value labels = b.partner(scores.axes - Axes{classes}, true);
+  b.define(labels.axes,
+           fmt::format("(≢[{0}] | {1}) crossentropy[{0}] {2}", classes.name, labels.name, scores.name));
+}
+
+void layer_norm(Builder& b) {
+  const Value x = b.pick();
+  if (x.axes.empty()) return;
+  const Axis axis = b.dice.one_of(x.axes);
+  if (axis.size < 4) return;  // too few elements may be nearly equal, and their rounding is then magnified
+  const Value residual = b.input(x.axes);
+  const Value gain = b.partner({axis});
+  b.define(x.axes, fmt::format("{} ∘.× layernorm[{}] {} + {}", gain.name, axis.name, x.name, residual.name));
+}
+
+// Long enough to be summed in blocks, or by several threads.
+void long_reduction(Builder& b) {
+  const Axis few = b.new_axis(b.dice.between(1, 9));
+  const std::int64_t most = 4 * b.room_beside({few});
+  const Axis many = b.new_axis(b.dice.between(most / 2, most));
+  const Value x = b.input({few, many});
+  if (b.dice.percent(40)) {
+    const Axis out = b.new_axis(b.size(8));
+    b.define({few, out},
+             fmt::format("({0} +.× {1}) ÷ √≢[{2}]", x.name, b.input({many, out}).name, many.name));
+    return;
+  }
+  const Axes over = b.dice.percent(70) ? Axes{many} : x.axes;
+  b.define(x.axes - over, fill(b.dice,
+                               {"(+/[{1}] {0}) ÷ √≢[{1}]", "⌈/[{1}] sin 3×{0}", "logsumexp[{1}] {0}",
+                                "variance[{1}] {0}", "mean[{1}] (+\\[{2}] {0}) ÷ √≢[{2}]"},
+                               x.name, list(over), many.name));
+}
+
+constexpr std::array<Move, 6> kMoves = {
+    {{8, dense}, {4, convolve}, {4, attend}, {2, classify}, {2, layer_norm}, {2, long_reduction}}};
+
+}  // namespace
+
+std::span<const Move> layer_moves() { return kMoves; }
+
+}  // namespace rosetta::generator

@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <map>
+
+#include "base/source.h"
+#include "examine.h"
+#include "generator/generator.h"
+#include "generator/shrink.h"
+
+namespace rosetta::random_programs {
+namespace {
+
+using generator::Sketch;
+
+struct Options {
+  std::uint64_t first = 0;
+  std::uint64_t count = 1;
+  generator::Options generating;
+  int most_shown = 3;
+  std::string file;
+  bool without_jit = false;
+  bool print = false;
+};
+
+std::string source_of(const Sketch& sketch) { return sketch.text(Sketch::Inputs::Declared); }
+
+void show_shrunk(const Sketch& sketch, const Setup& setup, Fault fault) {
+  const Sketch smallest = generator::shrink(sketch, [&](const Sketch& candidate) {
+    const std::optional<Fault> found = examine_apart(source_of(candidate), setup);
+    if (!found || found->kind != fault.kind) return false;
+    fault = *found;
+    return true;
+  });
+  fmt::print("\n{}⍝ {}\n⍝ {}: {}\n\n", source_of(smallest), setup.describe(), fault.kind, fault.detail);
+}
+
+int run(const Options& options) {
+  std::map<std::string, int> faults;
+  int failed = 0;
+  for (std::uint64_t seed = options.first; seed < options.first + options.count; ++seed) {
+    const Sketch sketch = generator::generate(seed, options.generating);
+    if (options.print) {
+      fmt::print("⍝ seed {}\n{}\n", seed, source_of(sketch));
+      continue;
+    }
+    const Setup setup = choose_setup(seed, !options.without_jit);
+    const std::optional<Fault> fault =
+        examine_apart(options.file.empty() ? source_of(sketch) : read_source_text(options.file), setup);
+    if (!fault) continue;
+    ++failed;
+    fmt::print("seed {}: {}: {}\n", seed, fault->kind, fault->detail.substr(0, fault->detail.find('\n')));
+    if (!options.file.empty()) {
+      fmt::print("  {}\n", setup.describe());
+    } else if (faults[fault->kind]++ < options.most_shown) {
+      show_shrunk(sketch, setup, *fault);
+    }
+  }
+  if (!options.print) fmt::print("{} passed, {} failed\n", options.count - failed, failed);
+  return failed == 0 ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace rosetta::random_programs
+
+int main(int argc, char** argv) {
+  rosetta::random_programs::Options options;
+  CLI::App app("Checks the compiler on random programs, and shrinks those that it gets wrong.");
+  app.add_option("--first", options.first, "The first seed");
+  app.add_option("--count", options.count, "How many seeds to try");
+  app.add_option("--elements", options.generating.most_elements, "Roughly, the most elements in an array");
+  app.add_option("--shrink", options.most_shown, "How many programs to shrink for each kind of fault");
+  app.add_option("--file", options.file, "Try this program instead, with each seed's data and processor")
+      ->check(CLI::ExistingFile);
+  app.add_flag("--no-jit", options.without_jit, "Check only the passes");
+  app.add_flag("--print", options.print, "Only print the programs");
+  CLI11_PARSE(app, argc, argv);
+  return rosetta::random_programs::run(options);
+}
