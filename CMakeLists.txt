@@ -32,6 +32,7 @@ find_package(nlohmann_json REQUIRED)
 
 include(cmake/layers.cmake)
 include(cmake/embed.cmake)
+include(cmake/packages.cmake)
 
 add_subdirectory(base)
 add_subdirectory(lexer)

@@ -1,0 +1,28 @@
+# What `cmake --install`, the wheel and the .deb hold, beside the tools, which install themselves.
+
+if(SKBUILD)
+  # pyproject.toml adds the Python package to the wheel.
+  set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
+  return()
+endif()
+
+install(DIRECTORY python/rosetta_m DESTINATION lib/python3/dist-packages PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs stones examples DESTINATION share/doc/rosetta-m PATTERN __pycache__ EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME rosetta-m)
+set(CPACK_PACKAGE_CONTACT "The Rosetta M developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "compiler for M, an array notation for machine learning")
+set(CPACK_PACKAGE_DESCRIPTION "M has named axes, which are checked before anything runs, and symbolic derivatives.
+This package holds the compiler mc, the prompt mrepl and the Python package rosetta_m.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# The linker of `mc -o`.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "binutils | lld-19")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.11), python3-numpy")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS python3-torch)
+# Midnight Commander owns /usr/bin/mc too.
+set(CPACK_DEBIAN_PACKAGE_CONFLICTS mc)
+include(CPack)

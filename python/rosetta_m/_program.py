@@ -1,0 +1,69 @@
+"""A program's text and options, and the runs of mc that answer questions about it."""
+
+from __future__ import annotations
+
+import functools
+import importlib.metadata
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, TypedDict
+
+from .errors import CompileError, Error
+
+Shapes = Mapping[str, tuple[int, ...]]
+
+
+class Options(TypedDict, total=False):
+    """As mc's -D, --precision, --threads and --cpu."""
+
+    defines: Mapping[str, int | float | str | os.PathLike[str]]
+    precision: Literal["f32", "f64"]
+    threads: int
+    cpu: str
+
+
+@functools.cache
+def _companion() -> Path | None:
+    """The mc that came with this package: that of its checkout, its installation prefix or its wheel."""
+    package = Path(__file__).resolve().parent
+    beside = {"python": package / "../../build/bin/mc", "dist-packages": package / "../../../../bin/mc"}
+    candidates = [beside[package.parent.name]] if package.parent.name in beside else []
+    for wheel in importlib.metadata.distributions(name="rosetta-m", path=[str(package.parent)]):
+        candidates[:0] = [Path(file.locate()) for file in wheel.files or [] if file.name == "mc"]
+    return next((path.resolve() for path in candidates if path.is_file()), None)
+
+
+def find_mc() -> Path:
+    wanted = os.environ.get("ROSETTA_MC") or _companion() or "mc"
+    found = shutil.which(wanted)
+    if found is None:
+        raise Error(f"cannot find the compiler `{wanted}`; set ROSETTA_MC to its path")
+    return Path(found).absolute()
+
+
+def shape_flags(shapes: Shapes) -> list[str]:
+    return [f"--shape={name}={','.join(map(str, shape))}" for name, shape in sorted(shapes.items()) if shape]
+
+
+class Program:
+    def __init__(self, text: bytes, name: str, folder: Path, options: Options) -> None:
+        if unknown := sorted(options.keys() - Options.__annotations__.keys()):
+            raise TypeError(f"{unknown[0]} is no option; they are {', '.join(Options.__annotations__)}")
+        self.text = text
+        self.name = name
+        self.folder = folder
+        self.flags = [f"--stdin-name={name}"]
+        self.flags += [f"--{option}={value}" for option, value in sorted(options.items()) if option != "defines"]
+        self.flags += [f"-D{defined}={value}" for defined, value in sorted(options.get("defines", {}).items())]
+
+    def run_mc(self, *flags: str) -> tuple[str, str]:
+        """What mc prints, and its warnings."""
+        command = [str(find_mc()), "-", *self.flags, *flags]
+        done = subprocess.run(command, input=self.text, capture_output=True, cwd=self.folder, check=False)
+        complaints = done.stderr.decode(errors="replace").rstrip()
+        if done.returncode != 0:
+            raise CompileError(complaints or f"{command[0]} ended with status {done.returncode}")
+        return done.stdout.decode(), complaints

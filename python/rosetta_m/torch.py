@@ -1,0 +1,106 @@
+"""M programs inside PyTorch's autograd, with M's own backward pass."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import torch
+
+from ._arrays import Array, as_array, converted
+from .function import Function, Specialisation
+
+__all__ = ["Module", "function"]
+
+
+class _Call(NamedTuple):
+    code: Specialisation
+    seed: int  # shared by both passes, so that they draw the same numbers
+    dtype: torch.dtype | None  # of the real results, where the arguments decide it
+
+
+def _arrays(tensors: Sequence[torch.Tensor]) -> list[Array]:
+    return [as_array("a tensor", tensor) for tensor in tensors]
+
+
+class _Forward(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, call: _Call, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        context.call = call
+        context.save_for_backward(*inputs)
+        outputs = map(torch.from_numpy, call.code.library.call(call.code.places, _arrays(inputs), call.seed))
+        return tuple(out.to(call.dtype) if call.dtype and out.is_floating_point() else out for out in outputs)
+
+    @staticmethod
+    def backward(context: Any, *adjoints: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        real = [adjoint for adjoint, port in zip(adjoints, context.call.code.library.outputs) if port.is_real]
+        return None, *_Backward.apply(context.call, *context.saved_tensors, *real)
+
+
+class _Backward(torch.autograd.Function):
+    """A node of its own, so that a second derivative is refused, and is never taken to be zero."""
+
+    @staticmethod
+    def forward(context: Any, call: _Call, *inputs_and_adjoints: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        code = call.code
+        declared = code.library.inputs
+        places = [*code.places, *range(len(declared), len(code.backward.inputs))]
+        results = code.backward.call(places, _arrays(inputs_and_adjoints), call.seed)
+        by_place = dict(zip((place for place, port in enumerate(declared) if port.is_real), results, strict=True))
+        return tuple(torch.from_numpy(by_place[place]) if place in by_place else None for place in code.places)
+
+    @staticmethod
+    def backward(context: Any, *adjoints: torch.Tensor) -> None:
+        raise RuntimeError("PyTorch cannot differentiate M's backward pass; take the inner derivative in M, with ∇")
+
+
+def _apply(program: Function, /, *arguments: Any, **named: Any) -> Any:
+    if arguments:
+        named = program.name_arguments(arguments, named)
+    with torch.no_grad():
+        code, arrays = program.specialise(named)
+    tensors, real_types = [], []
+    for value, array, place in zip(named.values(), arrays, code.places):
+        port = code.library.inputs[place]
+        if not isinstance(value, torch.Tensor):
+            # A copy, since autograd would not notice a change to the original before the backward pass.
+            value = torch.from_numpy(converted(port.name, array, port.dtype))
+        elif value.is_floating_point():
+            real_types.append(value.dtype)
+        tensors.append(value)
+    seed = int(torch.empty((), dtype=torch.int64).random_()) if code.signature.random else 0
+    dtype = functools.reduce(torch.promote_types, real_types) if real_types else None
+    return code.present(_Forward.apply(_Call(code, seed, dtype), *tensors))
+
+
+def function(program: Function) -> Callable[..., Any]:
+    """The program as a function of tensors that autograd can differentiate. Its draws follow `torch.manual_seed`."""
+    return functools.partial(_apply, program)
+
+
+class Module(torch.nn.Module):
+    """A program some of whose inputs are held here: real ones as parameters, and whole ones as buffers.
+
+    Each is an attribute, with `P_w` for the leaf `P.w`. A call supplies the other inputs.
+    """
+
+    def __init__(self, program: Function, /, **held: Any) -> None:
+        super().__init__()
+        self._program = program
+        self._attributes = {name: name.replace(".", "_") for name in held}
+        for name, value in held.items():
+            if not isinstance(value, torch.nn.Parameter):
+                value = torch.as_tensor(value).detach().clone(memory_format=torch.contiguous_format)
+                if not value.is_floating_point():
+                    self.register_buffer(self._attributes[name], value)
+                    continue
+                value = torch.nn.Parameter(value)
+            self.register_parameter(self._attributes[name], value)
+
+    def forward(self, /, *arguments: Any, **named: Any) -> Any:
+        held = {name: getattr(self, attribute) for name, attribute in self._attributes.items()}
+        return _apply(self._program, *arguments, **held, **named)
+
+    def extra_repr(self) -> str:
+        return repr(self._program)

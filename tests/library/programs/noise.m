@@ -1,0 +1,1 @@
+Y ← uniform[n=4]

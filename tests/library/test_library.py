@@ -1,0 +1,177 @@
+"""What `mc -o` writes, as C, C++ and ctypes see it."""
+
+import ctypes
+import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+import numpy as np
+from mc_case import MC, ROOT, McCase
+from numpy.testing import assert_allclose, assert_array_equal
+
+HERE = Path(__file__).resolve().parent
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+COMPILERS = {".c": [os.environ.get("CC", "cc"), "-std=gnu11"], ".cpp": [os.environ.get("CXX", "c++"), "-std=c++20"]}
+
+
+class LibraryCase(McCase):
+    def shell(self, *command, **environment):
+        environment = os.environ | environment
+        run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300, env=environment)
+        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+        return run.stdout
+
+    def call(self, stem, *inputs, status=0):
+        """The outputs by name, or else the message. Inputs that are left out are null."""
+        library = ctypes.CDLL(str(self.folder / f"{stem}.so"))
+        prefix = "m_" + re.sub(r"\W", "_", stem)
+        text = ctypes.CFUNCTYPE(ctypes.c_char_p)
+        manifest = json.loads(text((f"{prefix}_manifest", library))())
+        outputs = {port["name"]: np.empty(port["shape"], port["dtype"]) for port in manifest["outputs"]}
+        pointers = [array.ctypes.data for array in inputs] + [None] * (len(manifest["inputs"]) - len(inputs))
+        pointers += [array.ctypes.data for array in outputs.values()]
+        self.assertEqual(library[f"{prefix}_call"]((ctypes.c_void_p * len(pointers))(*pointers)), status)
+        return text((f"{prefix}_error", library))().decode() if status else outputs
+
+
+class Clients(LibraryCase):
+    def build_libraries(self, *names):
+        for name in names:
+            self.mc(HERE / f"programs/{name}.m", "-o", f"{name}.so")
+        return [f"{name}.so" for name in names]
+
+    def run_client(self, name, *libraries, threads="3"):
+        source = HERE / "clients" / name
+        linking = [*self.build_libraries(*libraries), "-Wl,-rpath,$ORIGIN", "-pthread", "-lm"]
+        self.shell(*COMPILERS[source.suffix], *STRICT, "-O1", "-I.", source, *linking, "-o", "client")
+        self.shell("./client", OMP_NUM_THREADS=threads, OMP_WAIT_POLICY="passive")
+
+    def test_defaults_faults_and_streams_of_several_libraries(self):
+        self.run_client("arguments.c", "dense", "lookup", "noise")
+
+    def test_eight_threads_at_once(self):
+        self.run_client("threads.cpp", "dense", "lookup")
+
+    def test_dlclose_and_forked_children(self):
+        self.build_libraries("dense")
+        shutil.copy(self.folder / "dense.so", self.folder / "copy-of-dense.so")
+        self.run_client("loading.c")
+
+    def test_no_allocation_after_the_first_call(self):
+        self.run_client("memory.c", "dense", threads="1")
+        self.run_client("memory.c", "dense", threads="3")
+
+    def test_the_hosts_rounding_mode_is_kept_apart(self):
+        self.run_client("rounding.c", "dense")
+
+    def test_any_names_and_comments_make_a_sound_header(self):
+        self.mc(HERE / "programs/names.m", "-o", "2 odd-näme.so")
+        for suffix, compiler in COMPILERS.items():
+            includes = "".join(f"#include {name}\n" for name in ["<stdio.h>", *['"2 odd-näme.h"'] * 2])
+            use = "int use(const double *x, double *y) { return m_2_odd_n_me(x, x, x, NULL, x, y, y, y); }\n"
+            self.shell(*compiler, *STRICT, "-trigraphs", "-fsyntax-only", self.write("use" + suffix, includes + use))
+        self.assertIn("(β₁) []: ends in a backslash", (self.folder / "2 odd-näme.h").read_text("utf-8"))
+
+    def test_the_cmake_example(self):
+        self.shell("cmake", "-S", ROOT / "examples/embed", "-B", ".", f"-DMC={MC}")
+        self.shell("cmake", "--build", ".")
+        self.assertEqual(self.shell("./fit"), "slope 1.90, intercept 1.15\n")
+
+    def test_the_manuals_client(self):
+        page = (ROOT / "docs/embedding.md").read_text("utf-8")
+        for name, text in re.findall(r"^```\w+ [^\n]*file=(\S+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
+            self.write(name, text)
+        commands, printed = re.search(r"^```sh\n(.*?)^```\n```text\n(.*?)^```", page, re.MULTILINE | re.DOTALL).groups()
+        path = f"{MC.parent}:{os.environ['PATH']}"
+        self.assertEqual(self.shell("sh", "-ec", commands, PATH=path), printed)
+
+
+class Libraries(LibraryCase):
+    def check_agrees_with_a_run(self, program, *flags):
+        self.mc(program, *flags, "-o", f"{program.stem}.so")
+        got, wanted = self.call(program.stem), self.outputs(program, *flags)
+        self.assertEqual(list(got), list(wanted))
+        for name in wanted:
+            assert_allclose(got[name], wanted[name], rtol=1e-3, atol=1e-5, err_msg=name)
+
+    def test_every_stone(self):
+        stones = sorted(ROOT.glob("stones/*.m"))
+        self.assertEqual(len(stones), 10)
+        for stone in stones:
+            with self.subTest(stone.name):
+                self.check_agrees_with_a_run(stone)
+
+    def test_every_example_that_saves_nothing(self):
+        examples = ROOT / "examples"
+        np.save(self.folder / "prompt.npy", [3, 1, 4])
+        for part in ["train", "t10k"]:
+            for name, shape in [("images-idx3", (40, 28, 28)), ("labels-idx1", (40,))]:
+                data = np.random.default_rng(0).integers(10, size=shape, dtype=np.uint8)
+                header = bytes([0, 0, 8, len(shape)]) + np.array(shape, ">u4").tobytes()
+                (self.folder / f"{part}-{name}-ubyte.gz").write_bytes(header + data.tobytes())
+        characters = ["-DT=16", "-DD=32", "-Dhead=2", f"-Dcheckpoint={self.folder}/model.safetensors"]
+        self.mc(examples / "char-transformer/train.m", *characters, "-Dstep=1")
+        weights = ROOT / "tests/language/programs/data/gpt2-tiny.safetensors"
+        small = {
+            "fashion-mnist.m": [f"-Dfolder={self.folder}", "-Dbatch=20", "-Dc1=4", "-Dc2=8"],
+            "heat-equation.m": ["-Dunit=4", "-Dpoint=8", "-Dstep=3"],
+            "lstm.m": ["-DT=4", "-DE=4", "-DD=8", "-Dstep=3"],
+            "penguins/penguins.m": [],
+            "gpt2/gpt2.m": ["--in=prompt=prompt.npy", f"-Dweights={weights}", "-Dhead=2", "-Dnew=5"],
+            "char-transformer/sample.m": [*characters, "-Dnew=4"],
+        }
+        for name, flags in small.items():
+            with self.subTest(name):
+                self.check_agrees_with_a_run(examples / name, *flags)
+
+    def test_only_libc_libm_and_libgomp_are_needed_and_only_its_own_names_are_exported(self):
+        self.mc(self.write("waves.m", "X : [n=100000] ⋄ Y ← sin X"), "-o", "waves.so")
+        needed = re.findall(r"NEEDED.*\[(.*)\]", self.shell("readelf", "--dynamic", "waves.so"))
+        self.assertCountEqual(needed, ["libc.so.6", "libm.so.6", "libgomp.so.1"])
+        exported = self.shell("nm", "--dynamic", "--defined-only", "--just-symbols", "waves.so").split()
+        endings = ["", "_call", "_call_seeded", "_error", "_manifest", "_release", "_seed"]
+        self.assertCountEqual(exported, [f"m_waves{ending}" for ending in endings])
+
+    def test_the_manifest_and_the_signature(self):
+        said = json.loads(self.mc(HERE / "programs/lookup.m", "--emit=signature").stdout)
+        self.assertEqual(said["inputs"][1], {"name": "I", "axes": ["place"], "shape": [2], "dtype": "int64"})
+        self.assertEqual(said["outputs"], [{"name": "Y", "axes": ["place"], "shape": [2], "dtype": "float64"}])
+        self.assertEqual((said["optional"], said["random"], said["files"]), (["Table", "scale"], False, []))
+
+    def test_loaded_data_is_compiled_in_and_printing_is_dropped(self):
+        np.save(self.folder / "a.npy", np.arange(3, dtype=np.uint8))
+        np.save(self.folder / "b.npy", [0.5, 1.5, 2.5])
+        self.mc(self.write("p.m", 'A : [n] ← load "a.npy"\nB : [n] ← load "b.npy"\nA\nY ← A + B\n'), "-o", "p.so")
+        for path in self.folder.glob("*.npy"):
+            path.unlink()
+        assert_array_equal(self.call("p")["Y"], [0.5, 2.5, 4.5])
+
+    def test_the_backward_pass(self):
+        self.mc(self.write("p.m", "X : [n=3] ⋄ I : [] int ⋄ Y ← X × X[n=I]"), "--vjp", "-o", "p.so")
+        (adjoint,) = self.call("p", np.array([1.0, 2, 3]), np.array(1), np.array([1.0, 10, 100])).values()
+        assert_array_equal(adjoint, [2, 20 + 321, 200])
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "names an x86 processor")
+    def test_an_unfit_processor_is_a_return_code(self):
+        lacking = "bdver2" if "xop" not in Path("/proc/cpuinfo").read_text().split() else "x86-64-v4"
+        self.mc(HERE / "programs/noise.m", f"--cpu={lacking}", "-o", "noise.so")
+        self.assertIn(lacking, self.call("noise", status=4))
+        self.assertIn("error[bad-cpu]", self.mc(HERE / "programs/noise.m", f"--cpu={lacking}", status=1).stderr)
+
+    def test_a_failure_leaves_the_old_files_whole(self):
+        self.mc(self.write("p.m", "Y ← 1.5"), "-o", "p.so")
+        before = {path.name: path.read_bytes() for path in self.folder.iterdir()}
+        other = HERE / "programs/noise.m"
+        self.assertIn("TMPDIR", self.mc(other, "-o", "p.so", status=1, env={"TMPDIR": "absent"}).stderr)
+        self.assertIn("save", self.mc("-", "-o", "p.so", status=1, input='Y ← 1\nsave "y.npy" Y').stderr)
+        self.assertIn("file-write", self.mc(other, "-o", "absent/p.so", status=1).stderr)
+        self.assertEqual({path.name: path.read_bytes() for path in self.folder.iterdir()}, before)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,3 @@
+foreach(topic calls cache torch manual)
+  rosetta_python_test(python.${topic} test_${topic}.py)
+endforeach()

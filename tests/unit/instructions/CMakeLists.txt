@@ -1,1 +1,0 @@
-rosetta_unit_tests(instructions rosetta_driver rosetta_llvm)

@@ -1,0 +1,1 @@
+rosetta_unit_tests(machine rosetta_driver rosetta_llvm)
