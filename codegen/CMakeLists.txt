@@ -3,6 +3,8 @@ llvm_map_components_to_libnames(llvm_libraries asmparser native orcjit scalaropt
 add_library(rosetta_llvm INTERFACE)
 target_include_directories(rosetta_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(rosetta_llvm INTERFACE ${llvm_libraries})
+# Debian's LLVM names Z3, which nothing here calls and which is slow to load.
+target_link_options(rosetta_llvm INTERFACE LINKER:--as-needed)
 
 rosetta_layer(codegen USES rosetta_ir PRIVATE rosetta_llvm nlohmann_json::nlohmann_json ICU::uc gomp ${CMAKE_DL_LIBS})
 rosetta_embed(rosetta_codegen library_header library/header.h.in)
