@@ -4,9 +4,11 @@
 
 namespace rosetta {
 
-// Takes a checked program to one that an engine can run: no Variable, Detach, Gradient or Weave is reachable
-// from its roots, the textbook formulas are safe, and the graph is simplified. The graph only grows; the
-// roots move.
+// Takes a checked program to one that an engine can run: it has no Variable, Detach, Gradient or Weave, the
+// textbook formulas are safe, each loop has a region of its own, and the graph is simplified.
+//
+// The graph is replaced by one that holds only what the roots need. Axes keep their ids; nodes and regions do
+// not, so lower a copy if you hold any.
 void lower(Program& program);
 
 }  // namespace rosetta

@@ -1,0 +1,132 @@
+#include "ir/derive/differentiate.h"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "ir/derive/sweep.h"
+#include "ir/passes/batch.h"
+#include "ir/passes/stabilise.h"
+
+namespace rosetta::derive {
+namespace {
+
+using namespace passes;
+
+std::int64_t serial_of(const Graph& graph, NodeId variable) {
+  return graph[variable].as<op::Variable>()->serial;
+}
+
+// Which variables the derivatives yet to be taken need, among the nodes of the original graph.
+class Outlook {
+ public:
+  Outlook(const Graph& graph, const Nodes& nodes) : oldest_target_above_(graph.size(), kNone) {
+    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+      NodeId oldest = oldest_target_above_[node->index()];
+      const Nodes& operands = graph[*node].operands;
+      for (std::size_t at = 1; graph[*node].is<op::Gradient>() && at < operands.size(); ++at) {
+        targets_.try_emplace(serial_of(graph, operands[at]), Target{operands[at], *node});
+        oldest = std::min(oldest, operands[at]);
+      }
+      for (const NodeId operand : operands) {
+        oldest_target_above_[operand.index()] = std::min(oldest_target_above_[operand.index()], oldest);
+      }
+    }
+  }
+
+  // Whether a derivative of this gradient might have the variable as a target.
+  [[nodiscard]] bool is_needed_above(NodeId gradient, std::int64_t serial) const {
+    const Target& target = targets_.at(serial);
+    return target.last_gradient > gradient && oldest_target_above_[gradient.index()] <= target.variable;
+  }
+
+ private:
+  struct Target {
+    NodeId variable;
+    NodeId last_gradient;
+  };
+  static constexpr NodeId kNone{std::numeric_limits<std::int32_t>::max()};
+
+  std::unordered_map<std::int64_t, Target> targets_;
+  Nodes oldest_target_above_;
+};
+
+class Expansion {
+ public:
+  explicit Expansion(Program& program)
+      : program_(program),
+        graph_(program.graph),
+        nodes_(graph_.reachable(program.roots())),
+        outlook_(graph_, nodes_),
+        constants_(program),
+        tapes_(graph_) {}
+
+  void run() {
+    Rewriter rewriter(graph_);
+    rewriter.run(nodes_, [&](NodeId node, Nodes operands) {
+      if (const auto* weave = graph_[node].as<op::Weave>()) {
+        Batcher& batcher = batchers_.try_emplace(weave->region, graph_, weave->region).first->second;
+        return batcher.along(weave->axis, operands[0]);
+      }
+      if (!graph_[node].is<op::Gradient>()) return graph_.with_operands(node, std::move(operands));
+      rewriter.replace_results(node, gradient(node, operands[0], {operands.begin() + 1, operands.end()}));
+      return node;
+    });
+    rewriter.move_roots(program_);
+  }
+
+ private:
+  Nodes gradient(NodeId original, NodeId scalar, const Nodes& targets) {
+    const NodeSet own(targets.begin(), targets.end());
+    Stabiliser stabiliser(graph_, constants_);
+    Rewriter stable(graph_);
+    stable.run(slice(scalar, targets), [&](NodeId node, Nodes operands) {
+      const bool is_spare = graph_[node].is<op::Variable>() && !own.contains(node) &&
+                            !outlook_.is_needed_above(original, serial_of(graph_, node));
+      return is_spare ? operands[0] : stabiliser(graph_.with_operands(node, std::move(operands)));
+    });
+
+    Algebra algebra(graph_, constants_);
+    const Nodes stable_targets = stable(targets);
+    return sweep(algebra, tapes_, slice(stable(scalar), stable_targets), stable(scalar), stable_targets);
+  }
+
+  // The nodes behind the scalar that might depend on a target. It leaves out the past of both, so that a long
+  // run of training steps costs each step once.
+  Nodes slice(NodeId scalar, const Nodes& targets) {
+    if (targets.empty()) return {};
+    const NodeId oldest = std::ranges::min(targets);
+    return walk(graph_, {&scalar, 1}, [&](NodeId node) {
+      return youngest_variable(node) >= oldest || !graph_[scalar].free.includes(graph_[node].free);
+    });
+  }
+
+  // Of those that the node is or reads.
+  NodeId youngest_variable(NodeId node) {
+    while (youngest_variables_.size() <= node.index()) {
+      const NodeId id(youngest_variables_.size());
+      NodeId youngest = graph_[id].is<op::Variable>() ? id : NodeId();
+      for (const NodeId operand : graph_[id].operands) {
+        youngest = std::max(youngest, youngest_variables_[operand.index()]);
+      }
+      youngest_variables_.push_back(youngest);
+    }
+    return youngest_variables_[node.index()];
+  }
+
+  Program& program_;
+  Graph& graph_;
+  Nodes nodes_;
+  Outlook outlook_;
+  Constants constants_;
+  Tapes tapes_;
+  std::map<RegionId, Batcher> batchers_;
+  Nodes youngest_variables_;
+};
+
+}  // namespace
+
+void differentiate(Program& program) { Expansion(program).run(); }
+
+}  // namespace rosetta::derive

@@ -1,0 +1,135 @@
+#include "ir/derive/scalar_rules.h"
+
+#include <numbers>
+
+#include "base/error.h"
+
+namespace rosetta::derive {
+namespace {
+
+using enum ScalarOp;
+using passes::as_real;
+
+// For y = op(x) or y = op(a, b). Each rule sums over the axes that its operand lacks.
+class ScalarRules {
+ public:
+  ScalarRules(Algebra& algebra, NodeId map, std::size_t operand, Adjoint g)
+      : algebra_(algebra),
+        graph_(algebra.graph()),
+        y_(map),
+        a_(graph_[map].operands.front()),
+        b_(graph_[map].operands.back()),
+        operand_(operand),
+        g_(g),
+        repeats_(graph_.axes_of(map) - graph_.axes_of(graph_[map].operands[operand])) {}
+
+  std::optional<Adjoint> apply(ScalarOp op) {
+    const NodeId x = a_;
+    const bool is_left = operand_ == 0;
+    switch (op) {
+      case ToReal:
+      case Add: return summed(g_);
+      case Negate: return negated(g_);
+      case Subtract: return is_left ? summed(g_) : negated(summed(g_));
+      case Multiply: return times(is_left ? b_ : a_);
+      // Where the first operand, itself an adjoint, is 0, the second was not chosen.
+      case Chain: return is_left ? times(b_) : summed(algebra_.masked_times(g_, a_));
+      case Divide: return is_left ? over(g_, b_) : negated(algebra_.over(times(y_), b_));
+      case Power: return is_left ? power_base() : power_exponent();
+      case Modulo: return is_left ? negated(times(whole_quotient())) : summed(g_);
+
+      case Abs: return algebra_.only_where(map(Equal, {x, real(0)}), false, times(map(Sign, {x})));
+      case Max: return chosen(map(Less, {a_, rival()}), !is_left);
+      case Min: return chosen(map(Less, {rival(), a_}), !is_left);
+      case Where: return chosen(a_, operand_ == 1);
+
+      case Sqrt: return algebra_.scaled(over(g_, y_), 0.5);
+      case Exp: return times(y_);
+      case Log: return over(g_, x);
+      case Log1p: return over(g_, map(Add, {real(1), x}));
+      case Sin: return times(map(Cos, {x}));
+      case Cos: return negated(times(map(Sin, {x})));
+      case Tanh: return times(map(Subtract, {real(1), square(y_)}));
+      case Erf: return algebra_.scaled(times(map(Exp, {minus(square(x))})), 2 * std::numbers::inv_sqrtpi);
+      // 1 − y would lose every digit for a large x.
+      case Logistic: return times(map(Multiply, {y_, map(Logistic, {minus(x)})}));
+      case Softplus: return times(map(Logistic, {x}));
+
+      case Sign:
+      case Floor:
+      case Ceiling:
+      case Equal:
+      case NotEqual:
+      case Less:
+      case LessEqual:
+      case And:
+      case Or:
+      case Not:
+      case Mix:
+      case Uniform:
+      case Normal: return std::nullopt;
+    }
+    throw InternalError("every operation has a derivative");
+  }
+
+ private:
+  // b × a^(b−1), which is 0 wherever b is.
+  std::optional<Adjoint> power_base() {
+    const std::optional<double> exponent = algebra_.constant(b_);
+    if (exponent == 0.0) return std::nullopt;
+    if (exponent == 1.0) return summed(g_);
+    const NodeId lower = exponent == 2.0 ? a_ : map(Power, {a_, map(Subtract, {b_, real(1)})});
+    return algebra_.sum_of_products(algebra_.masked_times(g_, b_), lower, repeats_);
+  }
+
+  // y × log a, which is 0 where a is 0 and b is not negative.
+  Adjoint power_exponent() {
+    const NodeId is_flat = map(And, {map(Equal, {a_, real(0)}), map(LessEqual, {real(0), b_})});
+    const bool is_never_flat = algebra_.constant(a_).value_or(0) != 0;
+    return times(map(Chain, {y_, map(Log, {is_never_flat ? a_ : map(Where, {is_flat, real(1), a_})})}));
+  }
+
+  // The n in y = b − n × a. Taking it from y keeps the two consistent where b ÷ a rounds up to a whole
+  // number.
+  NodeId whole_quotient() {
+    const NodeId quotient = map(Divide, {map(Subtract, {as_real(graph_, b_), y_}), a_});
+    return map(Where, {map(Equal, {a_, real(0)}), real(0), map(Floor, {map(Add, {quotient, real(0.5)})})});
+  }
+
+  // b beats a just where y does. Against a constant, as in a relu, asking y means that b need not be kept.
+  NodeId rival() { return algebra_.constant(a_) ? y_ : b_; }
+
+  Adjoint summed(Adjoint g) { return algebra_.sum(g, repeats_); }
+  Adjoint negated(Adjoint g) { return algebra_.scaled(g, -1); }
+  Adjoint times(NodeId factor) { return algebra_.sum_of_products(g_, factor, repeats_); }
+  Adjoint over(Adjoint g, NodeId divisor) { return summed(algebra_.over(g, divisor)); }
+  Adjoint chosen(NodeId condition, bool wanted) { return summed(algebra_.only_where(condition, wanted, g_)); }
+
+  NodeId map(ScalarOp op, Nodes operands) { return graph_.map(op, std::move(operands)); }
+  NodeId real(double value) { return graph_.real(value); }
+  NodeId minus(NodeId x) { return map(Negate, {as_real(graph_, x)}); }
+  NodeId square(NodeId x) { return map(Multiply, {as_real(graph_, x), as_real(graph_, x)}); }
+
+  Algebra& algebra_;
+  Graph& graph_;
+  NodeId y_;
+  NodeId a_;
+  NodeId b_;
+  std::size_t operand_;
+  Adjoint g_;
+  AxisSet repeats_;
+};
+
+}  // namespace
+
+std::span<const NodeId> differentiable_operands(ScalarOp op, std::span<const NodeId> operands) {
+  const bool is_flat = info(op).result == ResultKind::Whole || op == Sign || op == Floor || op == Ceiling ||
+                       op == Uniform || op == Normal;
+  return operands.subspan(is_flat ? operands.size() : op == Where ? 1 : 0);
+}
+
+std::optional<Adjoint> map_adjoint(Algebra& algebra, NodeId map, std::size_t operand, Adjoint g) {
+  return ScalarRules(algebra, map, operand, g).apply(algebra.graph()[map].as<op::Map>()->op);
+}
+
+}  // namespace rosetta::derive

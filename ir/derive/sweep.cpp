@@ -1,0 +1,227 @@
+#include "ir/derive/sweep.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "ir/derive/array_rules.h"
+#include "ir/passes/flow.h"
+
+namespace rosetta::derive {
+namespace {
+
+using namespace passes;
+
+// What the scopes of one derivative share.
+struct Derivative {
+  Algebra& algebra;
+  Tapes& tapes;
+  NodeSet active;                             // on a differentiable path from a target to the scalar
+  std::unordered_map<NodeId, NodeId> wanted;  // each target's gradient
+};
+
+// Sends adjoints back through the nodes of one loop's body, or through those outside any loop in the slice.
+class Scope {
+ public:
+  explicit Scope(Derivative& derivative, RegionId region = {})
+      : derivative_(derivative), algebra_(derivative.algebra), graph_(algebra_.graph()), region_(region) {}
+
+  void send(NodeId node, Share share) {
+    if (!is_active(node)) return;
+    (is_inside(node) ? inside_ : outside_)[node].push_back(std::move(share));
+  }
+
+  // Youngest first, so that a node has all its shares when its turn comes.
+  void run() {
+    const Span outer = graph_.span;
+    while (!inside_.empty()) {
+      auto entry = inside_.extract(std::prev(inside_.end()));
+      graph_.span = graph_[entry.key()].span;
+      pass_back(entry.key(), std::move(entry.mapped()));
+    }
+    graph_.span = outer;
+  }
+
+ private:
+  [[nodiscard]] bool is_active(NodeId node) const { return derivative_.active.contains(node); }
+  [[nodiscard]] bool is_inside(NodeId node) const {
+    return !region_.valid() || graph_[node].free.contains(region_);
+  }
+
+  Adjoint total_of(NodeId node, const Shares& shares) {
+    return total(algebra_, graph_.axes_of(node), shares);
+  }
+  NodeId value_of(NodeId node, const Shares& shares) {
+    return algebra_.value(total_of(node, shares), graph_.axes_of(node));
+  }
+
+  void pass_back(NodeId id, Shares shares) {
+    const Node& node = graph_[id];
+    if (node.is<op::Loop>()) return pass_through_loop(id);
+    if (node.is<op::Carried>()) {
+      carried_[id] = std::move(shares);
+      return;
+    }
+    const Adjoint g = total_of(id, shares);
+    if (const auto* result = node.as<op::Result>()) {
+      results_[node.operands[0]].emplace(result->index, g);
+      inside_.try_emplace(node.operands[0]);
+      return;
+    }
+    if (const auto target = derivative_.wanted.find(id); target != derivative_.wanted.end()) {
+      target->second = algebra_.value(g, node.type.axes);
+    }
+    send_shares(
+        algebra_, id, g, [this](NodeId operand) { return is_active(operand); },
+        [this](NodeId operand, Share share) { send(operand, std::move(share)); });
+  }
+
+  void pass_through_loop(NodeId node) {
+    const Loop forward = Loop::of(graph_, node);
+    const std::map<int, Adjoint> adjoints = std::move(results_.extract(node).mapped());
+    Scope body(derivative_, forward.region);
+    Loop& reverse = body.reverse_;
+    reverse = {.region = graph_.new_region(graph_.region_axis(forward.region)),
+               .reversed = !forward.reversed};
+
+    // The adjoint of each slot is carried the other way.
+    std::vector<Loop::Slot> active_slots;
+    int index = 0;
+    for (const Loop::Slot& slot : forward.slots) {
+      const auto last = adjoints.find(index++);
+      if (last == adjoints.end() && !is_active(slot.carried)) continue;
+      active_slots.push_back(slot);
+      body.send(slot.next, {{body.add_slot(graph_.axes_of(slot.next))}});
+      reverse.slots.back().first =
+          value_of(slot.next, last == adjoints.end() ? Shares() : Shares{{last->second}});
+    }
+    for (const Loop::Stack& stack : forward.stacks) {
+      const auto found = adjoints.find(index++);
+      if (found == adjoints.end()) continue;
+      Adjoint g = found->second;
+      if (graph_.axes_of(g.node).contains(stack.axis)) {
+        g.node = present_slice(graph_, g.node, stack.axis, reverse.region);
+      }
+      body.send(stack.value, {g});
+    }
+
+    body.run();
+    for (std::size_t at = 0; at < active_slots.size(); ++at) {
+      reverse.slots[at].next = value_of(active_slots[at].first, body.carried_[active_slots[at].carried]);
+    }
+    const std::vector<Stacked> stacked = body.close_outside();
+    for (const auto& [outer, slot] : body.running_) reverse.slots[slot].first = take(outer);
+
+    derivative_.tapes.connect(forward, reverse);
+    const Nodes results = reverse.results(graph_);
+    for (std::size_t at = 0; at < active_slots.size(); ++at) {
+      if (is_active(active_slots[at].carried)) send(active_slots[at].first, {{results[at]}});
+    }
+    for (const auto& [outer, slot] : body.running_) send(outer, {{results[slot]}});
+    for (std::size_t at = 0; at < stacked.size(); ++at) {
+      Share share = stacked[at].share;
+      share.adjoint.node = results[reverse.slots.size() + at];
+      send(stacked[at].outer, std::move(share));
+    }
+  }
+
+  NodeId add_slot(const AxisSet& axes) {
+    const int slot = static_cast<int>(reverse_.slots.size());
+    reverse_.slots.push_back({.carried = graph_.add(op::Carried{reverse_.region, slot}, {}, {axes})});
+    return reverse_.slots.back().carried;
+  }
+
+  // The sum of a node's shares so far, which it loses. A reverse loop adds to that sum in place, so an outer
+  // node's sum runs through a slot of each loop on the way.
+  NodeId take(NodeId node) {
+    Shares shares = std::exchange((is_inside(node) ? inside_ : outside_)[node], {});
+    if (!is_inside(node) && running_.try_emplace(node, reverse_.slots.size()).second) {
+      shares.insert(shares.begin(), Share{{add_slot(graph_.axes_of(node))}});
+    }
+    return value_of(node, shares);
+  }
+
+  // A share of an outer node that is collected, one slice in each iteration.
+  struct Stacked {
+    NodeId outer;
+    Share share;
+  };
+
+  // Gives the shares of outer nodes to the reverse loop. Those that it collects come back in their order.
+  std::vector<Stacked> close_outside() {
+    std::vector<Stacked> stacked;
+    for (auto& [outer, shares] : outside_) {
+      Shares summed;
+      for (Share& share : shares) {
+        if (collect(share)) {
+          stacked.push_back({outer, std::move(share)});
+        } else {
+          summed.push_back(std::move(share));
+        }
+      }
+      shares = std::move(summed);
+      if (shares.empty()) continue;
+      const NodeId next = take(outer);
+      reverse_.slots[running_.at(outer)].next = next;
+    }
+    return stacked;
+  }
+
+  // If the share goes to the slice at the loop's position, collects it, and leaves the place of the stack.
+  bool collect(Share& share) {
+    auto* place = std::get_if<Share::Indexed>(&share.place);
+    if (place == nullptr) return false;
+    Nodes& indices = place->indices;
+    const auto position = std::ranges::find_if(indices, [&](NodeId index) { return is_inside(index); });
+    const auto is_fixed = [&](NodeId index) { return !is_inside(index) && graph_.axes_of(index).empty(); };
+    if (position == indices.end() || !is_position(graph_, *position, region_) ||
+        std::ranges::count_if(indices, is_fixed) + 1 != std::ssize(indices)) {
+      return false;
+    }
+    const auto axis = place->axes.begin() + (position - indices.begin());
+    if (graph_.axes.size(*axis) != graph_.axes.size(graph_.region_axis(region_))) return false;
+
+    reverse_.collect(share.adjoint.node, *axis);
+    place->axes.erase(axis);
+    indices.erase(position);
+    if (indices.empty()) share.place = Share::Everywhere();
+    return true;
+  }
+
+  Derivative& derivative_;
+  Algebra& algebra_;
+  Graph& graph_;
+  RegionId region_;  // of the forward loop
+  Loop reverse_;
+
+  std::map<NodeId, Shares> inside_;
+  std::map<NodeId, Shares> outside_;
+  std::map<NodeId, Shares> carried_;
+  std::map<NodeId, std::map<int, Adjoint>> results_;  // for each inner loop, by the result's number
+  std::map<NodeId, std::size_t> running_;             // the slot that holds each outer node's sum
+};
+
+}  // namespace
+
+Nodes sweep(Algebra& algebra, Tapes& tapes, Nodes slice, NodeId scalar, const Nodes& targets) {
+  Graph& graph = algebra.graph();
+  Derivative derivative{algebra, tapes};
+  for (const NodeId target : targets) {
+    derivative.wanted[target] = graph.broadcast(graph.real(0), graph.axes_of(target));
+  }
+  const Flow flow(graph, std::move(slice), differentiable_operands);
+  const NodeSet useful = flow.upstream({&scalar, 1});
+  derivative.active = flow.downstream([&](NodeId node) { return derivative.wanted.contains(node); });
+  std::erase_if(derivative.active, [&](NodeId node) { return !useful.contains(node); });
+
+  Scope outermost(derivative);
+  outermost.send(scalar, {{graph.real(1)}});
+  outermost.run();
+
+  Nodes gradients;
+  gradients.reserve(targets.size());
+  for (const NodeId target : targets) gradients.push_back(derivative.wanted.at(target));
+  return gradients;
+}
+
+}  // namespace rosetta::derive
