@@ -14,6 +14,7 @@ endif()
 
 option(ROSETTA_TESTS "Build the tests" ON)
 option(ROSETTA_WERROR "Treat warnings as errors" OFF)
+option(ROSETTA_SANITIZE "Build with AddressSanitizer and UBSan, and build the fuzzers" OFF)
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -33,6 +34,9 @@ find_package(nlohmann_json REQUIRED)
 include(cmake/layers.cmake)
 include(cmake/embed.cmake)
 include(cmake/packages.cmake)
+if(ROSETTA_SANITIZE)
+  include(cmake/sanitizers.cmake)
+endif()
 
 add_subdirectory(base)
 add_subdirectory(lexer)
