@@ -1,0 +1,1 @@
+rosetta_python_test(mc test_mc.py)
