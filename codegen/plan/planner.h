@@ -23,13 +23,13 @@ struct Planned {
 
   std::shared_ptr<const plan::Plan> plan;
   ArenaSize arena;
-  std::vector<StoredArray> stored;  // in the shared part of the arena, largest first
+  std::vector<StoredArray> stored;  // in the arena, largest first
   std::vector<NodeId> checks;       // every node that CallState::fault may name
   int kernels = 0;
 };
 
-// Decides the layouts, loops and memory of a lowered program. It may add nodes and axes to the graph.
-[[nodiscard]] Planned make_plan(Program& program, const Target& target);
+// Decides the layouts, loops and memory of a lowered program.
+[[nodiscard]] Planned make_plan(const Program& program, const Target& target);
 
 // The plan as indented loops, for people.
 [[nodiscard]] std::string describe(const Planned& planned);

@@ -1,0 +1,112 @@
+#include "codegen/emit/accumulators.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace rosetta::emit {
+
+using llvm::Value;
+using plan::Expr;
+using plan::ValueType;
+
+Accumulators::Accumulators(Surroundings& around, const plan::Nest& nest, Tile& tile, bool blocked)
+    : around_(around),
+      builder_(around.builder),
+      nest_(nest),
+      tile_(tile),
+      apart_(~nest.reduced() | (nest.schedule.lane < 0 ? 0 : plan::bit(nest.schedule.lane))),
+      cells_(tile.cells(apart_)) {
+  for (std::size_t at = 0; at < nest.exprs.size(); ++at) {
+    const Expr& expr = nest.exprs[at];
+    if (expr.kind != Expr::Kind::Reduce) continue;
+    const bool float_sum = expr.type == ValueType::F32 && expr.op == ScalarOp::Add;
+    reductions_.push_back({plan::ExprId(at), registers.size(), blocked && float_sum});
+    // A running sum cannot be blocked, so all of it is in double precision.
+    registers.insert(registers.end(), cells_.size(),
+                     start(nest.running && float_sum ? ValueType::F64 : expr.type, expr.op));
+    if (reductions_.back().has_totals)
+      registers.insert(registers.end(), cells_.size(), start(ValueType::F64, expr.op));
+  }
+}
+
+Value* Accumulators::start(ValueType type, ScalarOp op) const {
+  Value* identity = constant_of(builder_, plan::identity_expr(type, op));
+  return nest_.schedule.lane < 0 ? identity : spread(builder_, identity, nest_.schedule.width);
+}
+
+Value* Accumulators::combined(const Expr& reduce, Value* a, Value* b) {
+  return apply(around_, reduce.op, {a, b}, reduce.check, {});
+}
+
+Value* Accumulators::with_term(const Expr& reduce, Value* so_far, Tile::Cell cell) {
+  const Lanes lanes = tile_.lanes(cell);
+  const bool masked =
+      lanes.active < lanes.width && (plan::has(nest_.reduced(), nest_.schedule.lane) || reduce.check.valid());
+  Value* next = nullptr;
+  if (around_.target.has_fma && nest_.sums_products(reduce)) {
+    const std::vector<plan::ExprId>& factors = nest_[reduce.operands[0]].operands;
+    next = builder_.CreateIntrinsic(llvm::Intrinsic::fma, {so_far->getType()},
+                                    {tile_.vector(factors[0], cell), tile_.vector(factors[1], cell), so_far});
+  } else {
+    Value* term = tile_.vector(reduce.operands[0], cell);
+    if (term->getType() != so_far->getType()) term = convert(builder_, term, ValueType::F64);
+    const bool is_first = reduce.op != ScalarOp::Add && so_far == start(reduce.type, reduce.op);
+    next = is_first ? term : apply(around_, reduce.op, {so_far, term}, reduce.check, lanes);
+  }
+  return masked ? builder_.CreateSelect(lanes.mask(builder_), next, so_far) : next;
+}
+
+void Accumulators::add_terms() {
+  for (const Tile::Cell cell : tile_.cells(nest_.all_loops())) {
+    const auto own = std::ranges::lower_bound(cells_, tile_.restricted(cell, apart_)) - cells_.begin();
+    for (const Reduction& reduction : reductions_) {
+      Value*& so_far = registers[reduction.first + own];
+      so_far = with_term(nest_[reduction.id], so_far, cell);
+      if (nest_.running)
+        tile_.define(reduction.id, cell, convert(builder_, so_far, nest_[reduction.id].type));
+    }
+  }
+}
+
+void Accumulators::end_block() {
+  for (const Reduction& reduction : reductions_) {
+    for (std::size_t own = 0; reduction.has_totals && own < cells_.size(); ++own) {
+      Value*& sum = registers[reduction.first + own];
+      Value*& total = registers[reduction.first + cells_.size() + own];
+      total = builder_.CreateFAdd(total, convert(builder_, sum, ValueType::F64));
+      sum = start(ValueType::F32, ScalarOp::Add);
+    }
+  }
+}
+
+Value* Accumulators::across_lanes(const Expr& reduce, Value* vector) {
+  for (int half = nest_.schedule.width / 2; half > 1; half /= 2) {
+    std::vector<int> lanes(half);
+    std::iota(lanes.begin(), lanes.end(), 0);
+    Value* low = builder_.CreateShuffleVector(vector, lanes);
+    std::iota(lanes.begin(), lanes.end(), half);
+    vector = combined(reduce, low, builder_.CreateShuffleVector(vector, lanes));
+  }
+  return combined(reduce, builder_.CreateExtractElement(vector, std::uint64_t{0}),
+                  builder_.CreateExtractElement(vector, 1));
+}
+
+void Accumulators::finish() {
+  const bool along_lanes = plan::has(nest_.reduced(), nest_.schedule.lane);
+  for (const Reduction& reduction : reductions_) {
+    const Expr& reduce = nest_[reduction.id];
+    std::map<Tile::Cell, Value*> results;
+    for (std::size_t own = 0; own < cells_.size(); ++own) {
+      Value* part = registers[reduction.first + own + (reduction.has_totals ? cells_.size() : 0)];
+      Value*& result = results[tile_.restricted(cells_[own], ~nest_.reduced())];
+      result = result ? combined(reduce, result, part) : part;
+    }
+    for (const auto& [cell, wide] : results) {
+      Value* result = convert(builder_, wide, reduce.type);
+      tile_.define(reduction.id, cell, along_lanes ? across_lanes(reduce, result) : result);
+    }
+  }
+}
+
+}  // namespace rosetta::emit

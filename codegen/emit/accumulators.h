@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "codegen/emit/tile.h"
+
+namespace rosetta::emit {
+
+// The registers in which one tile's reductions build up.
+class Accumulators {
+ public:
+  // With `blocked`, each sum of floats has a total in double precision beside it.
+  Accumulators(Surroundings& around, const plan::Nest& nest, Tile& tile, bool blocked);
+
+  // Takes in the terms at the tile's present place.
+  void add_terms();
+  // Moves the sums of floats into their totals.
+  void end_block();
+  // Gives the tile the results.
+  void finish();
+
+  std::vector<llvm::Value*> registers;  // for loops to carry
+
+ private:
+  struct Reduction {
+    plan::ExprId id;
+    std::size_t first = 0;  // of its registers: one for each of `cells_`, then as many totals
+    bool has_totals = false;
+  };
+
+  [[nodiscard]] llvm::Value* start(plan::ValueType type, ScalarOp op) const;
+  [[nodiscard]] llvm::Value* with_term(const plan::Expr& reduce, llvm::Value* so_far, Tile::Cell cell);
+  [[nodiscard]] llvm::Value* combined(const plan::Expr& reduce, llvm::Value* a, llvm::Value* b);
+  [[nodiscard]] llvm::Value* across_lanes(const plan::Expr& reduce, llvm::Value* vector);
+
+  Surroundings& around_;
+  Builder& builder_;
+  const plan::Nest& nest_;
+  Tile& tile_;
+  plan::LoopMask apart_;  // the loops along which cells have registers of their own
+  std::vector<Tile::Cell> cells_;
+  std::vector<Reduction> reductions_;
+};
+
+}  // namespace rosetta::emit

@@ -1,0 +1,96 @@
+#include "codegen/emit/control.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+
+namespace rosetta::emit {
+namespace {
+
+llvm::BasicBlock* new_block(Builder& builder) {
+  return llvm::BasicBlock::Create(builder.getContext(), "", builder.GetInsertBlock()->getParent());
+}
+
+void emit_arm(Builder& builder, llvm::BasicBlock* start, const std::function<void()>& body,
+              llvm::BasicBlock* after) {
+  builder.SetInsertPoint(start);
+  body();
+  if (!builder.GetInsertBlock()->getTerminator()) builder.CreateBr(after);
+  after->moveAfter(builder.GetInsertBlock());
+  builder.SetInsertPoint(after);
+}
+
+}  // namespace
+
+void emit_loop(Builder& builder, llvm::Value* begin, llvm::Value* end, std::int64_t step,
+               std::vector<llvm::Value*>& carried, const std::function<void(llvm::Value*)>& body) {
+  llvm::BasicBlock* before = builder.GetInsertBlock();
+  llvm::BasicBlock* head = new_block(builder);
+  builder.CreateBr(head);
+  builder.SetInsertPoint(head);
+  const auto phi_from = [&](llvm::Value* first) {
+    llvm::PHINode* phi = builder.CreatePHI(first->getType(), 2);
+    phi->addIncoming(first, before);
+    return phi;
+  };
+  llvm::PHINode* index = phi_from(begin);
+  std::vector<llvm::PHINode*> phis;
+  for (llvm::Value*& value : carried) value = phis.emplace_back(phi_from(value));
+
+  body(index);
+
+  llvm::Value* next = builder.CreateNSWAdd(index, builder.getInt64(step));
+  index->addIncoming(next, builder.GetInsertBlock());
+  for (std::size_t n = 0; n < phis.size(); ++n) phis[n]->addIncoming(carried[n], builder.GetInsertBlock());
+  llvm::BasicBlock* after = new_block(builder);
+  builder.CreateCondBr(builder.CreateICmpSLT(next, end), head, after);
+  builder.SetInsertPoint(after);
+}
+
+void emit_loop(Builder& builder, llvm::Value* begin, llvm::Value* end,
+               const std::function<void(llvm::Value*)>& body) {
+  std::vector<llvm::Value*> nothing;
+  emit_loop(builder, begin, end, 1, nothing, body);
+}
+
+void emit_if(Builder& builder, llvm::Value* condition, const std::function<void()>& then,
+             const std::function<void()>& otherwise) {
+  llvm::BasicBlock* yes = new_block(builder);
+  llvm::BasicBlock* after = new_block(builder);
+  llvm::BasicBlock* no = otherwise ? new_block(builder) : after;
+  builder.CreateCondBr(condition, yes, no);
+  emit_arm(builder, yes, then, after);
+  if (otherwise) emit_arm(builder, no, otherwise, after);
+}
+
+void emit_rarely(Builder& builder, llvm::Value* condition, const std::function<void()>& then) {
+  llvm::BasicBlock* yes = new_block(builder);
+  llvm::BasicBlock* after = new_block(builder);
+  builder.CreateCondBr(condition, yes, after,
+                       llvm::MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
+  emit_arm(builder, yes, then, after);
+}
+
+void emit_return_if(Builder& builder, llvm::Value* condition) {
+  emit_rarely(builder, condition, [&] { builder.CreateRetVoid(); });
+}
+
+llvm::Function* begin_function(Builder& builder, llvm::Module& module, const std::string& name,
+                               std::string_view parameters) {
+  std::vector<llvm::Type*> types;
+  for (const char kind : parameters) {
+    types.push_back(kind == 'p'   ? builder.getPtrTy()
+                    : kind == 'i' ? builder.getInt64Ty()
+                                  : builder.getDoubleTy());
+  }
+  auto* type = llvm::FunctionType::get(builder.getVoidTy(), types, /*isVarArg=*/false);
+  llvm::Function* function = llvm::Function::Create(type, llvm::Function::InternalLinkage, name, module);
+  function->setDoesNotThrow();
+  builder.SetInsertPoint(llvm::BasicBlock::Create(builder.getContext(), "", function));
+  return function;
+}
+
+llvm::Value* at_offset(Builder& builder, llvm::Value* pointer, std::int64_t bytes) {
+  return bytes == 0 ? pointer : builder.CreatePtrAdd(pointer, builder.getInt64(bytes));
+}
+
+}  // namespace rosetta::emit

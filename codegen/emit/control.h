@@ -1,0 +1,33 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace rosetta::emit {
+
+using Builder = llvm::IRBuilder<>;
+
+// for (i = begin; i < end; i += step) body(i), which must run at least once. The body may replace the values
+// in `carried`, and finds them there on its next turn.
+void emit_loop(Builder& builder, llvm::Value* begin, llvm::Value* end, std::int64_t step,
+               std::vector<llvm::Value*>& carried, const std::function<void(llvm::Value*)>& body);
+void emit_loop(Builder& builder, llvm::Value* begin, llvm::Value* end,
+               const std::function<void(llvm::Value*)>& body);
+
+void emit_if(Builder& builder, llvm::Value* condition, const std::function<void()>& then,
+             const std::function<void()>& otherwise = {});
+// For what hardly ever happens.
+void emit_rarely(Builder& builder, llvm::Value* condition, const std::function<void()>& then);
+void emit_return_if(Builder& builder, llvm::Value* condition);
+
+// An internal function of pointers ('p'), whole numbers ('i') and doubles ('d') that returns nothing. Moves
+// the builder to its start.
+llvm::Function* begin_function(Builder& builder, llvm::Module& module, const std::string& name,
+                               std::string_view parameters);
+
+[[nodiscard]] llvm::Value* at_offset(Builder& builder, llvm::Value* pointer, std::int64_t bytes);
+
+}  // namespace rosetta::emit

@@ -1,0 +1,115 @@
+#include "codegen/emit/frame.h"
+
+#include <llvm/IR/Module.h>
+
+namespace rosetta::emit {
+namespace {
+
+// void fault(Frame*, node, value). Of several faults it keeps that of the oldest node, since others may
+// follow from it.
+llvm::Function* fault_function(llvm::Module& module) {
+  constexpr const char* kName = "fault";
+  if (llvm::Function* known = module.getFunction(kName)) return known;
+  Builder builder(module.getContext());
+  llvm::Function* function = begin_function(builder, module, kName, "pid");
+  function->addFnAttr(llvm::Attribute::Cold);
+  llvm::Value* frame = function->getArg(0);
+  llvm::Value* node = function->getArg(1);
+  llvm::Value* lock = at_offset(builder, frame, offsetof(Frame, fault_lock));
+  const auto exchange = [&](std::int64_t value) {
+    return builder.CreateAtomicRMW(llvm::AtomicRMWInst::Xchg, lock, builder.getInt64(value), llvm::Align(8),
+                                   llvm::AtomicOrdering::AcquireRelease);
+  };
+  llvm::BasicBlock* waiting = llvm::BasicBlock::Create(module.getContext(), "", function);
+  llvm::BasicBlock* locked = llvm::BasicBlock::Create(module.getContext(), "", function);
+  builder.CreateBr(waiting);
+  builder.SetInsertPoint(waiting);
+  builder.CreateCondBr(builder.CreateIsNull(exchange(1)), locked, waiting);
+  builder.SetInsertPoint(locked);
+  llvm::Value* state = load_field(builder, builder.getPtrTy(), frame, offsetof(Frame, state));
+  llvm::Value* known = load_field(builder, builder.getInt64Ty(), state, offsetof(CallState, fault));
+  emit_if(builder, builder.CreateICmpSLT(node, known), [&] {
+    store_field(builder, node, state, offsetof(CallState, fault));
+    store_field(builder, function->getArg(2), state, offsetof(CallState, fault_value));
+  });
+  exchange(0);
+  builder.CreateRetVoid();
+  return function;
+}
+
+}  // namespace
+
+llvm::Value* load_field(Builder& builder, llvm::Type* type, llvm::Value* record, std::size_t offset) {
+  return builder.CreateLoad(type, at_offset(builder, record, static_cast<std::int64_t>(offset)));
+}
+
+void store_field(Builder& builder, llvm::Value* value, llvm::Value* record, std::size_t offset) {
+  builder.CreateStore(value, at_offset(builder, record, static_cast<std::int64_t>(offset)));
+}
+
+Surroundings::Surroundings(Builder& writer, const plan::Plan& planned, const Target& processor,
+                           llvm::Value* own_frame, llvm::Value* scratch)
+    : builder(writer),
+      plan(planned),
+      target(processor),
+      frame(own_frame),
+      prologue_(writer.getContext()),
+      scratch_(scratch) {
+  state_ = load_field(builder, builder.getPtrTy(), frame, offsetof(Frame, state));
+  arena_ = load_field(builder, builder.getPtrTy(), frame, offsetof(Frame, arena));
+  arrays_ = load_field(builder, builder.getPtrTy(), frame, offsetof(Frame, arrays));
+  llvm::BasicBlock* body =
+      llvm::BasicBlock::Create(builder.getContext(), "", builder.GetInsertBlock()->getParent());
+  prologue_.SetInsertPoint(builder.CreateBr(body));
+  builder.SetInsertPoint(body);
+}
+
+llvm::Value* Surroundings::base(plan::BufferId id) {
+  const plan::Buffer& buffer = plan[id];
+  if (!buffer.external())
+    return at_offset(builder, buffer.home == plan::Buffer::Home::Scratch ? scratch_ : arena_, buffer.place);
+  llvm::Value*& known = bases_[id];
+  if (!known) known = load_field(prologue_, builder.getPtrTy(), arrays_, sizeof(void*) * buffer.place);
+  return known;
+}
+
+llvm::Value* Surroundings::position_slot(int depth) const {
+  return at_offset(builder, frame, static_cast<std::int64_t>(sizeof(Frame) + sizeof(std::int64_t) * depth));
+}
+
+llvm::Value* Surroundings::value(plan::Var var) {
+  llvm::Value*& known = variables_[var];
+  if (!known)
+    known =
+        load_field(prologue_, builder.getInt64Ty(), frame, sizeof(Frame) + sizeof(std::int64_t) * var.index);
+  return known;
+}
+
+llvm::Value* Surroundings::interrupted() const {
+  llvm::Value* flag = builder.CreateLoad(builder.getPtrTy(), state_field(offsetof(CallState, interrupted)));
+  return builder.CreateIsNotNull(builder.CreateLoad(builder.getInt32Ty(), flag, /*isVolatile=*/true));
+}
+
+llvm::Value* Surroundings::faulted() const {
+  llvm::Value* fault = builder.CreateLoad(builder.getInt64Ty(), state_field(offsetof(CallState, fault)));
+  return builder.CreateICmpNE(fault, builder.getInt64(CallState::kNoFault));
+}
+
+void Surroundings::report_if(llvm::Value* bad, NodeId node, llvm::Value* value) {
+  const auto* lanes = llvm::dyn_cast<llvm::FixedVectorType>(bad->getType());
+  if (lanes) bad = builder.CreateBitCast(bad, builder.getIntNTy(lanes->getNumElements()));
+  emit_rarely(builder, builder.CreateIsNotNull(bad), [&] {
+    if (!value) {
+      value = builder.getInt64(0);
+    } else if (lanes) {
+      value = builder.CreateExtractElement(
+          value, builder.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bad, builder.getTrue()));
+    }
+    value = value->getType()->isIntegerTy() ? builder.CreateSIToFP(value, builder.getDoubleTy())
+                                            : builder.CreateFPExt(value, builder.getDoubleTy());
+    builder.CreateCall(fault_function(*builder.GetInsertBlock()->getModule()),
+                       {frame, builder.getInt64(node.value), value});
+  });
+}
+
+}  // namespace rosetta::emit

@@ -1,0 +1,158 @@
+#include "codegen/emit/operations.h"
+
+#include <bit>
+
+#include "base/error.h"
+#include "codegen/emit/scalar_ops.h"
+
+namespace rosetta::emit {
+namespace {
+
+using llvm::Value;
+using plan::ValueType;
+using Predicate = llvm::CmpInst::Predicate;
+
+Value* whole(Value* like, std::int64_t number) {
+  return llvm::ConstantInt::getSigned(like->getType(), number);
+}
+
+Value* in_active_lanes(Builder& builder, Value* condition, Lanes lanes) {
+  return condition->getType()->isVectorTy() && lanes.active < lanes.width
+             ? builder.CreateAnd(condition, lanes.mask(builder))
+             : condition;
+}
+
+Value* compare(Builder& builder, Predicate of_wholes, Predicate of_reals, Value* a, Value* b) {
+  return builder.CreateCmp(a->getType()->isFPOrFPVectorTy() ? of_reals : of_wholes, a, b);
+}
+
+Value* whole_modulo(Builder& builder, Value* divisor, Value* x) {
+  Value* is_zero = builder.CreateIsNull(divisor);
+  // The processor traps on the least number divided by −1.
+  Value* traps = builder.CreateOr(is_zero, builder.CreateICmpEQ(divisor, whole(x, -1)));
+  Value* rest = builder.CreateSRem(x, builder.CreateSelect(traps, whole(x, 1), divisor));
+  Value* wrong_sign =
+      builder.CreateAnd(builder.CreateIsNotNull(rest), builder.CreateIsNeg(builder.CreateXor(rest, divisor)));
+  return builder.CreateSelect(is_zero, x,
+                              builder.CreateSelect(wrong_sign, builder.CreateAdd(rest, divisor), rest));
+}
+
+Value* whole_operation(Surroundings& around, ScalarOp op, Value* a, Value* b, NodeId check, Lanes lanes) {
+  Builder& builder = around.builder;
+  const auto arithmetic = [&](llvm::Instruction::BinaryOps plain, llvm::Intrinsic::ID checked, Value* x,
+                              Value* y) {
+    if (!check.valid()) return builder.CreateBinOp(plain, x, y);
+    Value* both = builder.CreateBinaryIntrinsic(checked, x, y);
+    around.report_if(in_active_lanes(builder, builder.CreateExtractValue(both, 1), lanes), check);
+    return builder.CreateExtractValue(both, 0);
+  };
+  const auto subtract = [&](Value* x, Value* y) {
+    return arithmetic(llvm::Instruction::Sub, llvm::Intrinsic::ssub_with_overflow, x, y);
+  };
+  const auto greater = [&](Value* x, Value* y) {
+    return builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, x, y);
+  };
+  const auto lesser = [&](Value* x, Value* y) {
+    return builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, x, y);
+  };
+  switch (op) {
+    case ScalarOp::Negate: return subtract(whole(a, 0), a);
+    case ScalarOp::Sign: return greater(lesser(a, whole(a, 1)), whole(a, -1));
+    case ScalarOp::Abs: return greater(a, subtract(whole(a, 0), a));
+    case ScalarOp::Floor:
+    case ScalarOp::Ceiling: return a;
+    case ScalarOp::Add: return arithmetic(llvm::Instruction::Add, llvm::Intrinsic::sadd_with_overflow, a, b);
+    case ScalarOp::Subtract: return subtract(a, b);
+    case ScalarOp::Multiply:
+      return arithmetic(llvm::Instruction::Mul, llvm::Intrinsic::smul_with_overflow, a, b);
+    case ScalarOp::Max: return greater(a, b);
+    case ScalarOp::Min: return lesser(a, b);
+    case ScalarOp::Modulo: return whole_modulo(builder, a, b);
+    default: throw InternalError("an operation that gives reals has whole operands");
+  }
+}
+
+}  // namespace
+
+llvm::Type* scalar_type(Builder& builder, ValueType type) {
+  if (type == ValueType::Bool) return builder.getInt1Ty();
+  if (type == ValueType::Whole) return builder.getInt64Ty();
+  return type == ValueType::F32 ? builder.getFloatTy() : builder.getDoubleTy();
+}
+
+llvm::Type* stored_type(Builder& builder, DType dtype) {
+  return dtype == DType::U8 ? builder.getInt8Ty() : scalar_type(builder, plan::value_type(dtype));
+}
+
+llvm::Constant* constant_of(Builder& builder, const plan::Expr& constant) {
+  llvm::Type* type = scalar_type(builder, constant.type);
+  if (type->isIntegerTy()) return llvm::ConstantInt::getSigned(type, constant.constant);
+  return llvm::ConstantFP::get(type, std::bit_cast<double>(constant.constant));
+}
+
+Value* spread(Builder& builder, Value* value, int width) {
+  return value->getType()->isVectorTy() ? value : builder.CreateVectorSplat(width, value);
+}
+
+Value* convert(Builder& builder, Value* value, ValueType to) {
+  // A byte converts more quickly than the 64 bits that it was widened to.
+  const auto* widened = llvm::dyn_cast<llvm::ZExtInst>(value);
+  if (widened) value = widened->getOperand(0);
+  llvm::Type* from = value->getType();
+  llvm::Type* type = from->getWithNewType(scalar_type(builder, to));
+  llvm::Constant* zero = llvm::Constant::getNullValue(from);
+  if (from == type) return value;
+  if (to == ValueType::Bool) return compare(builder, Predicate::ICMP_NE, Predicate::FCMP_UNE, value, zero);
+  if (from->isFPOrFPVectorTy())
+    return to == ValueType::Whole ? builder.CreateFPToSI(value, type) : builder.CreateFPCast(value, type);
+  if (to == ValueType::Whole) return builder.CreateZExt(value, type);
+  if (from->isIntOrIntVectorTy(1))
+    return builder.CreateSelect(value, llvm::ConstantFP::get(type, 1), llvm::ConstantFP::get(type, 0));
+  return builder.CreateSIToFP(widened ? builder.CreateZExt(value, from->getWithNewBitWidth(32)) : value,
+                              type);
+}
+
+Value* apply(Surroundings& around, ScalarOp op, const std::vector<Value*>& operands, NodeId check,
+             Lanes lanes) {
+  Builder& builder = around.builder;
+  Value* a = operands.front();
+  Value* b = operands.back();
+  switch (op) {
+    case ScalarOp::Where: return builder.CreateSelect(a, operands[1], b);
+    case ScalarOp::Equal: return compare(builder, Predicate::ICMP_EQ, Predicate::FCMP_OEQ, a, b);
+    case ScalarOp::NotEqual: return compare(builder, Predicate::ICMP_NE, Predicate::FCMP_UNE, a, b);
+    case ScalarOp::Less: return compare(builder, Predicate::ICMP_SLT, Predicate::FCMP_OLT, a, b);
+    case ScalarOp::LessEqual: return compare(builder, Predicate::ICMP_SLE, Predicate::FCMP_OLE, a, b);
+    case ScalarOp::And: return builder.CreateAnd(a, b);
+    case ScalarOp::Or: return builder.CreateOr(a, b);
+    case ScalarOp::Not: return builder.CreateNot(a);
+    default: break;
+  }
+  if (a->getType()->isIntOrIntVectorTy()) return whole_operation(around, op, a, b, check, lanes);
+  return emit_real_op(builder, around.target, op, operands);
+}
+
+Value* draw(Surroundings& around, const plan::Expr& expr, Value* key, Value* counter) {
+  llvm::Type* real =
+      scalar_type(around.builder, expr.type == ValueType::F32 ? ValueType::F32 : ValueType::F64);
+  return emit_draw(around.builder, around.target, expr.op, key, counter, real);
+}
+
+Value* check_index(Surroundings& around, const plan::Expr& check, Value* index, Lanes lanes) {
+  Builder& builder = around.builder;
+  llvm::Type* type = index->getType();
+  Value* coordinate = index;
+  if (type->isFPOrFPVectorTy()) {
+    Value* size = builder.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, index);
+    Value* bounded = builder.CreateSelect(builder.CreateFCmpOLT(size, llvm::ConstantFP::get(type, 0x1p62)),
+                                          index, llvm::ConstantFP::get(type, -1));
+    coordinate = convert(builder, bounded, ValueType::Whole);
+    Value* exact = builder.CreateFCmpOEQ(builder.CreateSIToFP(coordinate, type), bounded);
+    coordinate = builder.CreateSelect(exact, coordinate, whole(coordinate, -1));
+  }
+  Value* bad = builder.CreateICmpUGE(coordinate, whole(coordinate, check.constant));
+  around.report_if(in_active_lanes(builder, bad, lanes), check.check, index);
+  return builder.CreateSelect(bad, whole(coordinate, 0), coordinate);
+}
+
+}  // namespace rosetta::emit

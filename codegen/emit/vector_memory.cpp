@@ -1,0 +1,214 @@
+#include "codegen/emit/vector_memory.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "codegen/plan/walk.h"
+
+namespace rosetta::emit {
+namespace {
+
+using llvm::Value;
+using Values = std::vector<Value*>;
+
+constexpr int kAnyLane = -1;
+
+llvm::Align alignment(llvm::Type* element) { return llvm::Align(element->getScalarSizeInBits() / 8); }
+
+Value* advanced(Builder& builder, const Block& block, std::int64_t elements) {
+  return at_offset(builder, block.start, elements * (block.element->getScalarSizeInBits() / 8));
+}
+
+template <typename Source>
+Value* shuffle(Builder& builder, Value* a, Value* b, int width, Source source_of_lane) {
+  std::vector<int> sources(width);
+  for (int lane = 0; lane < width; ++lane) sources[lane] = source_of_lane(lane);
+  return builder.CreateShuffleVector(a, b ? b : llvm::PoisonValue::get(a->getType()), sources);
+}
+
+template <typename Test>
+llvm::Constant* mask_where(Builder& builder, int width, Test holds) {
+  std::vector<llvm::Constant*> bits(width);
+  for (int lane = 0; lane < width; ++lane) bits[lane] = builder.getInt1(holds(lane));
+  return llvm::ConstantVector::get(bits);
+}
+
+Value* load_run(Builder& builder, const Block& block, std::int64_t from, Lanes lanes) {
+  auto* type = llvm::FixedVectorType::get(block.element, lanes.width);
+  Value* place = advanced(builder, block, from);
+  if (lanes.active >= lanes.width) return builder.CreateAlignedLoad(type, place, alignment(type));
+  return builder.CreateMaskedLoad(type, place, alignment(type), lanes.mask(builder),
+                                  llvm::Constant::getNullValue(type));
+}
+
+void store_run(Builder& builder, const Block& block, std::int64_t from, Value* vector, llvm::Constant* mask) {
+  Value* place = advanced(builder, block, from);
+  if (mask->isAllOnesValue()) {
+    builder.CreateAlignedStore(vector, place, alignment(block.element));
+  } else if (!mask->isNullValue()) {
+    builder.CreateMaskedStore(vector, place, alignment(block.element), mask);
+  }
+}
+
+// A vector whose lane n is element `source(n)` of the vectors laid end to end, or anything for kAnyLane.
+template <typename Source>
+Value* pick(Builder& builder, const Values& vectors, int width, Source source) {
+  Value* picked = nullptr;
+  for (int at = 1; at < static_cast<int>(vectors.size()) || !picked; ++at) {
+    Value* next = at < static_cast<int>(vectors.size()) ? vectors[at] : nullptr;
+    picked = shuffle(builder, picked ? picked : vectors[0], next, width, [&](int lane) {
+      const int from = source(lane);
+      if (from == kAnyLane || from / width > at) return kAnyLane;
+      if (from / width == at) return width + from % width;
+      return picked ? lane : from;
+    });
+  }
+  return picked;
+}
+
+Value* reversed(Builder& builder, Value* vector, Lanes lanes) {
+  return shuffle(builder, vector, nullptr, lanes.width,
+                 [&](int lane) { return lane < lanes.active ? lanes.active - 1 - lane : lane; });
+}
+
+// The same elements, from the last lane's.
+Block forwards(Builder& builder, const Block& block) {
+  return {advanced(builder, block, (block.lanes.active - 1) * block.stride), block.element, -block.stride,
+          block.lanes};
+}
+
+Values load_interleaved(Builder& builder, const Block& block, int columns) {
+  const auto [width, active] = block.lanes;
+  const int stride = static_cast<int>(block.stride);
+  const int span = (active - 1) * stride + columns;
+  Values runs;
+  for (int from = 0; from < span; from += width)
+    runs.push_back(load_run(builder, block, from, {width, span - from}));
+  Values loaded;
+  for (int column = 0; column < columns; ++column) {
+    loaded.push_back(pick(builder, runs, width,
+                          [&](int lane) { return lane < block.lanes.active ? lane * stride + column : 0; }));
+  }
+  return loaded;
+}
+
+void store_interleaved(Builder& builder, const Block& block, const Values& columns) {
+  const int width = block.lanes.width;
+  const int stride = static_cast<int>(block.stride);
+  for (int from = 0; from < block.lanes.active * stride; from += width) {
+    const auto source = [&](int lane) {
+      const int row = (from + lane) / stride;
+      const int column = (from + lane) % stride;
+      return row < block.lanes.active && column < static_cast<int>(columns.size()) ? column * width + row
+                                                                                   : kAnyLane;
+    };
+    store_run(builder, block, from, pick(builder, columns, width, source),
+              mask_where(builder, width, [&](int lane) { return source(lane) != kAnyLane; }));
+  }
+}
+
+// Vectors that hold a matrix row by row become its columns after log₂(columns) rounds of this, and the
+// reverse.
+Values unzipped(Builder& builder, const Values& vectors, int width) {
+  Values result;
+  for (const int odd : {0, 1}) {
+    for (std::size_t pair = 0; pair < vectors.size(); pair += 2) {
+      result.push_back(shuffle(builder, vectors[pair], vectors[pair + 1], width,
+                               [&](int lane) { return 2 * lane + odd; }));
+    }
+  }
+  return result;
+}
+
+Values zipped(Builder& builder, const Values& vectors, int width) {
+  Values result;
+  const std::size_t half = vectors.size() / 2;
+  for (std::size_t pair = 0; pair < half; ++pair) {
+    for (const int from : {0, width / 2}) {
+      result.push_back(shuffle(builder, vectors[pair], vectors[half + pair], width,
+                               [&](int lane) { return from + lane / 2 + lane % 2 * width; }));
+    }
+  }
+  return result;
+}
+
+Values load_transposed(Builder& builder, const Block& block, int columns) {
+  const int row = static_cast<int>(std::bit_ceil(static_cast<unsigned>(columns)));
+  Values vectors;
+  for (int lane = 0; lane < block.lanes.width; ++lane) {
+    vectors.push_back(lane < block.lanes.active
+                          ? load_run(builder, block, lane * block.stride, {row, columns})
+                          : vectors[0]);
+  }
+  for (int length = 2 * row; length <= block.lanes.width; length *= 2) {
+    for (std::size_t pair = 0; pair < vectors.size(); pair += 2) {
+      vectors[pair / 2] =
+          shuffle(builder, vectors[pair], vectors[pair + 1], length, [](int lane) { return lane; });
+    }
+    vectors.resize(vectors.size() / 2);
+  }
+  for (int round = 1; round < row; round *= 2) vectors = unzipped(builder, vectors, block.lanes.width);
+  vectors.resize(columns);
+  return vectors;
+}
+
+void store_transposed(Builder& builder, const Block& block, Values vectors) {
+  const Lanes row{static_cast<int>(std::bit_ceil(vectors.size())), static_cast<int>(vectors.size())};
+  const int width = block.lanes.width;
+  vectors.resize(row.width, llvm::PoisonValue::get(vectors[0]->getType()));
+  for (int round = 1; round < row.width; round *= 2) vectors = zipped(builder, vectors, width);
+  for (int lane = 0; lane < block.lanes.active; ++lane) {
+    const int first = lane * row.width;
+    Value* piece = shuffle(builder, vectors[first / width], nullptr, row.width,
+                           [&](int column) { return first % width + column; });
+    store_run(builder, block, lane * block.stride, piece, row.mask(builder));
+  }
+}
+
+bool interleaves(const Block& block) {
+  return block.stride != 0 && std::abs(block.stride) <= plan::kWidestInterleave;
+}
+
+}  // namespace
+
+llvm::Constant* Lanes::mask(Builder& builder) const {
+  return mask_where(builder, width, [&](int lane) { return lane < active; });
+}
+
+llvm::Constant* Lanes::ramp(llvm::IntegerType* type, std::int64_t step) const {
+  std::vector<llvm::Constant*> steps(width);
+  for (int lane = 0; lane < width; ++lane)
+    steps[lane] = llvm::ConstantInt::getSigned(type, lane < active ? lane * step : 0);
+  return llvm::ConstantVector::get(steps);
+}
+
+Values load_columns(Builder& builder, const Block& block, int columns) {
+  if (block.stride == 1) return {load_run(builder, block, 0, block.lanes)};
+  if (interleaves(block) && block.stride < 0) {
+    return {reversed(builder, load_columns(builder, forwards(builder, block), 1)[0], block.lanes)};
+  }
+  if (interleaves(block)) return load_interleaved(builder, block, columns);
+  if (columns > 1) return load_transposed(builder, block, columns);
+  // Single loads are as quick as a gather, and on some processors much quicker.
+  Value* vector = llvm::Constant::getNullValue(llvm::FixedVectorType::get(block.element, block.lanes.width));
+  for (int lane = 0; lane < block.lanes.active; ++lane) {
+    vector = builder.CreateInsertElement(
+        vector, builder.CreateLoad(block.element, advanced(builder, block, lane * block.stride)), lane);
+  }
+  return {vector};
+}
+
+void store_columns(Builder& builder, const Block& block, Values columns) {
+  if (block.stride == 1) return store_run(builder, block, 0, columns[0], block.lanes.mask(builder));
+  if (interleaves(block) && block.stride < 0) {
+    return store_columns(builder, forwards(builder, block), {reversed(builder, columns[0], block.lanes)});
+  }
+  if (interleaves(block)) return store_interleaved(builder, block, columns);
+  if (columns.size() > 1) return store_transposed(builder, block, std::move(columns));
+  for (int lane = 0; lane < block.lanes.active; ++lane) {
+    builder.CreateStore(builder.CreateExtractElement(columns[0], lane),
+                        advanced(builder, block, lane * block.stride));
+  }
+}
+
+}  // namespace rosetta::emit

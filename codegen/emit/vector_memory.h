@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "codegen/emit/control.h"
+
+// Moves vectors to and from memory at any stride. No byte is touched but those of the active lanes and, by a
+// load, those between them.
+namespace rosetta::emit {
+
+struct Lanes {
+  int width = 1;
+  int active = 1;  // the first so many
+
+  [[nodiscard]] llvm::Constant* mask(Builder& builder) const;
+  // 0, step, 2 × step…
+  [[nodiscard]] llvm::Constant* ramp(llvm::IntegerType* type, std::int64_t step) const;
+};
+
+// Lane n of column c is the element at start + n × stride + c.
+struct Block {
+  llvm::Value* start = nullptr;
+  llvm::Type* element = nullptr;
+  std::int64_t stride = 1;
+  Lanes lanes;
+};
+
+[[nodiscard]] std::vector<llvm::Value*> load_columns(Builder& builder, const Block& block, int columns);
+void store_columns(Builder& builder, const Block& block, std::vector<llvm::Value*> columns);
+
+}  // namespace rosetta::emit

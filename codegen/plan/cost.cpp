@@ -1,0 +1,210 @@
+#include "codegen/plan/cost.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "codegen/plan/storage.h"
+
+namespace rosetta::plan {
+namespace {
+
+constexpr double kImpossible = std::numeric_limits<double>::infinity();
+constexpr double kInstructionsPerCycle = 2;
+constexpr double kAddLatency = 4;
+constexpr double kLeastReuse = 4;
+constexpr std::int64_t kAliasingBytes = 2048;  // rows this far apart compete for the same few cache sets
+constexpr double kCacheWays = 8;
+constexpr int kMostTails = 2;  // each doubles the code
+
+// What one pass over a register tile asks of the processor.
+struct Demand {
+  double arithmetic = 0;  // instructions
+  double memory = 0;      // cycles
+  double accesses = 0;
+
+  [[nodiscard]] double cycles(double latency) const {
+    return std::max({arithmetic / kInstructionsPerCycle, memory, latency}) + 0.15 * accesses + 0.5;
+  }
+  [[nodiscard]] double instructions() const { return arithmetic + accesses; }
+};
+
+// A schedule's tile, with its tails averaged in.
+class Tile {
+ public:
+  Tile(const Schedule& schedule, std::span<const std::int64_t> extents) {
+    for (int loop = 0; loop < static_cast<int>(extents.size()); ++loop) {
+      const std::int64_t cells =
+          loop == schedule.lane ? divide_up(extents[loop], schedule.width) : extents[loop];
+      repeats_[loop] = divide_up(cells, schedule.unroll[loop]);
+      average_[loop] = static_cast<double>(cells) / static_cast<double>(repeats_[loop]);
+      most_[loop] = std::min<std::int64_t>(cells, schedule.unroll[loop]);
+      if (most_[loop] > 1) unrolled_ |= bit(loop);
+      if (repeats_[loop] > 1 && extents[loop] % schedule.tile(loop) != 0) ++tails;
+    }
+  }
+
+  [[nodiscard]] double cells(LoopMask over) const {
+    double product = 1;
+    for (over &= unrolled_; over != 0; over &= over - 1) product *= average_[std::countr_zero(over)];
+    return product;
+  }
+  [[nodiscard]] double most_cells(LoopMask over) const { return volume(over & unrolled_, most_); }
+  [[nodiscard]] double repeats(LoopMask over) const { return volume(over, repeats_); }
+
+  int tails = 0;
+
+ private:
+  std::array<std::int64_t, 64> repeats_;
+  std::array<std::int64_t, 64> most_;
+  std::array<double, 64> average_;
+  LoopMask unrolled_ = 0;
+};
+
+// Adds the cost of moving `count` vectors or scalars.
+void charge(Demand& demand, const Walk& walk, const Schedule& schedule, double count, bool streams) {
+  const double lanes = schedule.width;
+  const double move = walk.writes ? 1 : streams ? 1.25 : 0.5;
+  if (walk.adds) count *= 2;
+  demand.accesses += count;
+  if (!has(walk.loops, schedule.lane)) {
+    demand.memory += count * (walk.writes ? 1 : 0.5);
+    return;
+  }
+  const std::int64_t stride = has(walk.computed, schedule.lane) ? INT64_MAX : walk.strides[schedule.lane];
+  const int companion = walk.companion(schedule);
+  const double columns = companion < 0 ? 1 : schedule.unroll[companion];
+  if (std::abs(stride) == 1) {
+    demand.memory += count * move;
+    if (stride < 0) demand.arithmetic += count;
+  } else if (stride > 1 && stride <= kWidestInterleave) {
+    demand.memory += count * move * static_cast<double>(stride) / columns;
+    demand.arithmetic += count * 2 * static_cast<double>(stride - 1);
+  } else if (companion >= 0) {
+    const double padded = std::bit_ceil(static_cast<unsigned>(columns));
+    demand.memory += count * move * lanes / columns;
+    demand.arithmetic += count * 2 * (padded * std::log2(padded) + lanes - padded) / columns;
+  } else {
+    demand.memory += count * (walk.writes ? 2 : 1.5) * lanes;
+  }
+}
+
+bool lacks_vector_form(const Expr& expr) {
+  if (expr.kind != Expr::Kind::Map || expr.type != ValueType::Whole) return false;
+  return expr.op == ScalarOp::Modulo || (expr.op == ScalarOp::Multiply && expr.check.valid());
+}
+
+double instructions(const Nest& nest, const Expr& expr, const Target& target) {
+  const double check = expr.check.valid() ? 5 : 0;
+  const double extreme = expr.op == ScalarOp::Max || expr.op == ScalarOp::Min ? 1 : 0;
+  switch (expr.kind) {
+    case Expr::Kind::Constant:
+    case Expr::Kind::Stream:
+    case Expr::Kind::Load: return 0;
+    case Expr::Kind::Map: return operation_cost(expr.op) + extreme + check;
+    case Expr::Kind::Reduce: return (target.has_fma && nest.sums_products(expr) ? 0 : 1) + extreme + check;
+    default: return 1 + check;
+  }
+}
+
+}  // namespace
+
+Profile::Profile(const Plan& plan, const Nest& of, const Target& target)
+    : nest(&of), reduced(of.reduced()), registers(target.vector_registers) {
+  const std::vector<LoopMask> masks = dependence(of);
+  for (const Touch& touch : touches(of)) {
+    walks.push_back(walk_of(plan, of, *touch.access, masks));
+    walks.back().writes = touch.writes;
+  }
+  for (std::size_t n = 0; n < of.stores.size(); ++n)
+    walks[walks.size() - of.stores.size() + n].adds = of.stores[n].adds;
+
+  bool single = false;
+  for (std::size_t at = 0; at < of.exprs.size(); ++at) {
+    const Expr& expr = of.exprs[at];
+    single = single || expr.type == ValueType::F32;
+    reductions += expr.kind == Expr::Kind::Reduce ? 1 : 0;
+    const LoopMask loops = expr.kind == Expr::Kind::Reduce ? of.all_loops() : masks[at] & ~kAfterReduction;
+    if (loops == 0) continue;
+    auto same = std::ranges::find(work, loops, &Work::loops);
+    if (same == work.end()) same = work.insert(same, {loops});
+    (lacks_vector_form(expr) ? same->per_lane : same->vector) += instructions(of, expr, target);
+  }
+  width = target.vector_bytes / (single ? 4 : 8);
+
+  const LoopMask kept = of.all_loops() & ~reduced;
+  compute_bound = !of.running &&
+                  std::ranges::count_if(walks,
+                                        [&](const Walk& walk) {
+                                          return feeds(walk) && of.volume(kept & ~walk.loops) >= kLeastReuse;
+                                        }) >= 2 &&
+                  std::ranges::none_of(
+                      walks, [&](const Walk& walk) { return feeds(walk) && (walk.loops & kept) == kept; });
+}
+
+int Profile::width_for(std::int64_t extent) const {
+  const auto enough = std::bit_ceil(static_cast<std::uint64_t>(std::min<std::int64_t>(extent, width)));
+  return std::min(width, std::max(4, static_cast<int>(enough)));
+}
+
+bool Profile::can_be_lane(int loop) const {
+  if (nest->running && has(reduced, loop)) return false;
+  if (nest->loops[loop].role != NestLoop::Role::Overlapping) return true;
+  // The lanes of one store must not meet.
+  return std::ranges::all_of(walks, [&](const Walk& walk) {
+    return !walk.writes || (walk.strides[loop] != 0 && !has(walk.computed, loop));
+  });
+}
+
+double Profile::cycles(const Schedule& schedule, std::span<const std::int64_t> extents) const {
+  const Tile tile(schedule, extents);
+  const LoopMask lane = schedule.lane < 0 ? 0 : bit(schedule.lane);
+  const LoopMask kept = nest->all_loops() & ~reduced;
+  Demand inside;
+  Demand after;
+  for (const Work& part : work) {
+    const double each = part.vector + part.per_lane * ((part.loops & lane) ? 1.2 * schedule.width : 1);
+    const double hoisted = reduced == 0 && !(part.loops & lane) ? tile.repeats(lane) : 1;
+    ((part.loops & reduced) ? inside : after).arithmetic += each * tile.cells(part.loops) / hoisted;
+  }
+
+  double operands = 0;
+  double streamed = 0;  // the most numerous operand passes through one register
+  for (const Walk& walk : walks) {
+    const int panel_loop = walk.access->panel_loop;
+    if (walk.panel && extents[panel_loop] > walk.panel && walk.panel % schedule.tile(panel_loop) != 0)
+      return kImpossible;
+    Demand& demand = (walk.loops & reduced) ? inside : after;
+    charge(demand, walk, schedule, tile.cells(walk.loops), compute_bound && feeds(walk));
+    if (!compute_bound || !feeds(walk)) continue;
+    const double cells = tile.most_cells(walk.loops);
+    operands += cells;
+    streamed = std::max(streamed, cells);
+    for (int loop = 0; loop < nest->rank(); ++loop) {
+      const bool aliases =
+          walk.strides[loop] != 0 && walk.strides[loop] * walk.element_bytes % kAliasingBytes == 0;
+      if (aliases && schedule.unroll[loop] >= kCacheWays) inside.accesses += cells;
+    }
+  }
+
+  const double accumulators = reductions * tile.most_cells(kept | lane);
+  const double spare = compute_bound ? operands - streamed + 2 : 4;
+  if (accumulators > 1 + reductions && accumulators + spare > registers) return kImpossible;
+  if (tile.tails > kMostTails) return kImpossible;
+  if (lane & reduced)
+    after.arithmetic += reductions * tile.cells(kept) * (tile.cells(lane) + 3 * std::log2(schedule.width));
+
+  const double steps = tile.repeats(reduced);
+  const double chain = kAddLatency * tile.cells(reduced & ~lane);
+  // The processor overlaps short chains of additions by itself.
+  const double reducing =
+      reduced == 0 ? 0 : steps * inside.cycles(steps > 8 ? chain : chain / 4) + (steps > 1 ? 6 : 0);
+  const double running = tile.repeats(kept) * (reducing + after.cycles(0));
+  // Code takes time to compile, and room in the instruction cache.
+  const double code = (inside.instructions() + after.instructions()) * (1 << tile.tails);
+  return running * (1 + code * (compute_bound ? 2e-5 : 4e-4)) + 2 * code / nest->trips;
+}
+
+}  // namespace rosetta::plan

@@ -1,0 +1,121 @@
+#include "codegen/plan/describe.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "codegen/plan/lifetime.h"
+
+namespace rosetta::plan {
+namespace {
+
+std::string in_units(std::int64_t bytes) {
+  if (bytes < 10 << 10) return fmt::format("{} B", bytes);
+  return bytes < 10 << 20 ? fmt::format("{} KiB", bytes >> 10) : fmt::format("{} MiB", bytes >> 20);
+}
+
+class Describer {
+ public:
+  explicit Describer(const Plan& plan) : plan_(plan) {}
+
+  std::string run() {
+    for (const Step& step : plan_.steps) std::visit([&](const auto& kind) { describe(kind); }, step);
+    const Lifetimes lifetimes(plan_);
+    line("");
+    for (std::size_t n = 0; n < plan_.buffers.size(); ++n) {
+      if (!lifetimes.uses(BufferId(n)).empty()) describe(BufferId(n));
+    }
+    return fmt::format("kernels: {}; shared: {}; scratch per thread: {}\n\n{}", kernels_,
+                       in_units(plan_.shared_bytes), in_units(plan_.scratch_bytes), text_);
+  }
+
+ private:
+  void line(const std::string& text) {
+    text_ += std::string(text.empty() ? 0 : 2 * depth_, ' ') + text + "\n";
+  }
+
+  std::string name(BufferId id) const {
+    const Buffer& buffer = plan_[id];
+    if (!buffer.name.empty()) return buffer.name;
+    return fmt::format("{}{}", buffer.home == Buffer::Home::Scratch ? "tile" : "array", id.value);
+  }
+
+  void describe(BufferId id) {
+    constexpr const char* kHomes[] = {"input", "output", "shared", "scratch"};
+    constexpr const char* kTypes[] = {"f32", "f64", "i64", "u8"};
+    const Buffer& buffer = plan_[id];
+    std::vector<std::int64_t> shape;
+    for (const int dimension : buffer.order) shape.push_back(buffer.extents[dimension]);
+    line(fmt::format("{}: {} {}[{}]{}, {}", name(id), kHomes[static_cast<int>(buffer.home)],
+                     kTypes[static_cast<int>(buffer.dtype)], fmt::join(shape, ", "),
+                     buffer.panel ? fmt::format(" in panels of {}", buffer.panel) : "",
+                     in_units(buffer.bytes())));
+  }
+
+  void describe(const LoopBegin& loop) {
+    line(fmt::format("for {} = {}{}", loop.name, loop.count, loop.reversed ? ", backwards" : ""));
+    ++depth_;
+  }
+  void describe(const LoopEnd&) { --depth_; }
+  void describe(const Perform& perform) {
+    std::vector<std::string> names;
+    for (const BufferId value : perform.values) names.push_back(name(value));
+    line(fmt::format("hand to the host: {}", fmt::join(names, ", ")));
+  }
+
+  void describe(const Kernel& kernel) {
+    std::string heading = fmt::format("kernel {}, ", ++kernels_);
+    heading += kernel.parallel ? fmt::format("{} tasks", kernel.tasks()) : "one thread";
+    for (const Split& split : kernel.splits) {
+      heading += fmt::format("; {} = {} in tiles of {}", split.name, split.extent, split.tile);
+      if (split.run > 1) heading += fmt::format(", {} to a task", split.run);
+    }
+    line(heading);
+    ++depth_;
+    for (const Kernel::Stage& stage : kernel.stages) describe(stage.variants[0]);
+    --depth_;
+  }
+
+  void describe(const Nest& nest) {
+    std::set<std::string> read;
+    std::set<std::string> written;
+    for (const Touch& touch : touches(nest))
+      (touch.writes ? written : read).insert(name(touch.access->buffer));
+    std::vector<std::string> operations;
+    for (const Expr& expr : nest.exprs) {
+      if (expr.kind != Expr::Kind::Map && expr.kind != Expr::Kind::Reduce) continue;
+      const std::string operation =
+          std::string(info(expr.op).name) + (expr.kind == Expr::Kind::Reduce ? "/" : "");
+      if (std::ranges::count(operations, operation) == 0) operations.push_back(operation);
+    }
+    if (operations.empty()) operations.emplace_back(read.empty() ? "fill" : "copy");
+    line(fmt::format("{} {} {} ({})", fmt::join(written, ", "), nest.stores[0].adds ? "+←" : "←",
+                     fmt::join(operations, " "), fmt::join(read, ", ")));
+
+    const Schedule& schedule = nest.schedule;
+    std::vector<std::string> loops;
+    for (const int loop : schedule.order) {
+      loops.push_back(fmt::format("{}{} = {}", has(nest.reduced(), loop) ? "/" : "", nest.loops[loop].name,
+                                  nest.loops[loop].extent));
+      if (loop == schedule.lane) {
+        loops.back() += fmt::format(" by {}×{} lanes", schedule.unroll[loop], schedule.width);
+      } else if (schedule.unroll[loop] > 1) {
+        loops.back() += fmt::format(" by {}", schedule.unroll[loop]);
+      }
+    }
+    if (!loops.empty()) line(fmt::format("    over {}", fmt::join(loops, ", ")));
+  }
+
+  const Plan& plan_;
+  std::string text_;
+  std::size_t depth_ = 0;
+  int kernels_ = 0;
+};
+
+}  // namespace
+
+std::string describe(const Plan& plan) { return Describer(plan).run(); }
+
+}  // namespace rosetta::plan

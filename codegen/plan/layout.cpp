@@ -1,0 +1,243 @@
+#include "codegen/plan/layout.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "codegen/plan/packs.h"
+#include "codegen/plan/schedule.h"
+
+namespace rosetta::plan {
+namespace {
+
+constexpr double kTransposition = 0.35;  // cycles per element
+constexpr int kUndecided = -1;
+
+// A nest with its vectors along one loop.
+struct Option {
+  // A walk that is as good as it can be only if the buffer has this dimension innermost.
+  struct Wish {
+    BufferId buffer;
+    int dimension = 0;
+    double penalty = 0;
+  };
+  int lane = -1;
+  double cycles = 0;
+  std::vector<Wish> wishes;
+};
+
+// Orders a buffer as the nest that fills it reads its own operands.
+bool follow_operands(Plan& plan, const Nest& nest, const Access& written, const std::vector<bool>& ordered) {
+  const std::vector<LoopMask> masks = dependence(nest);
+  std::vector<double> reach(nest.rank());
+  for (const Touch& touch : touches(nest)) {
+    if (touch.writes || !ordered[touch.access->buffer.index()]) continue;
+    const Walk walk = walk_of(plan, nest, *touch.access, masks);
+    for (int loop = 0; loop < nest.rank(); ++loop) {
+      const double stride = has(walk.computed, loop) ? plan[touch.access->buffer].volume()
+                                                     : std::abs(static_cast<double>(walk.strides[loop]));
+      reach[loop] = std::max(reach[loop], stride * static_cast<double>(nest.loops[loop].extent));
+    }
+  }
+  std::ranges::stable_sort(plan[written.buffer].order, std::greater<>(), [&](int dimension) {
+    const Linear moving = written.index[dimension].only(Var::Kind::Local);
+    double furthest = moving.terms().empty() ? INFINITY : 0;
+    for (const Linear::Term& term : moving.terms()) {
+      if (furthest == 0 || nest.loops[term.var.index].extent > 8)
+        furthest = std::max(furthest, reach[term.var.index]);
+    }
+    return furthest;
+  });
+  return std::ranges::any_of(reach, [](double elements) { return elements > 0; });
+}
+
+void choose_natural_orders(Plan& plan) {
+  std::vector<bool> ordered;
+  for (const Buffer& buffer : plan.buffers) ordered.push_back(buffer.dense);
+  for (const Step& step : plan.steps) {
+    const auto* nest = std::get_if<Nest>(&step);
+    if (!nest) continue;
+    for (const Store& store : nest->stores) {
+      const std::size_t buffer = store.access.buffer.index();
+      if (!ordered[buffer]) ordered[buffer] = follow_operands(plan, *nest, store.access, ordered);
+    }
+  }
+}
+
+// The dimension along which a loop takes its shortest steps, or −1.
+int dimension_of(const Access& access, int loop) {
+  int best = -1;
+  for (int dimension = 0; dimension < static_cast<int>(access.index.size()); ++dimension) {
+    const std::int64_t stride = std::abs(access.index[dimension].stride(local(loop)));
+    if (stride != 0 && (best < 0 || stride < std::abs(access.index[best].stride(local(loop)))))
+      best = dimension;
+  }
+  return best;
+}
+
+int innermost(const Buffer& buffer) {
+  for (auto dimension = buffer.order.rbegin(); dimension != buffer.order.rend(); ++dimension) {
+    if (buffer.extents[*dimension] > 1) return *dimension;
+  }
+  return kUndecided;
+}
+
+// Loops that every access treats alike will become one, so a short lane loop is made up by its fellows.
+std::vector<std::int64_t> coalesced_extents(const Profile& profile, int lane) {
+  const Nest& nest = *profile.nest;
+  std::vector<std::int64_t> extents = nest.extents();
+  const auto plain = [](const Walk& walk, int loop) {
+    const int dimension = dimension_of(*walk.access, loop);
+    return dimension >= 0 && walk.access->index[dimension].plain_local() == loop;
+  };
+  for (int loop = 0; loop < nest.rank() && !profile.compute_bound; ++loop) {
+    const bool alike = std::ranges::all_of(profile.walks, [&](const Walk& walk) {
+      return (walk.loops & (bit(loop) | bit(lane))) == 0 || (plain(walk, loop) && plain(walk, lane));
+    });
+    if (loop != lane && alike && nest.loops[loop].role == nest.loops[lane].role) {
+      extents[lane] *= std::exchange(extents[loop], 1);
+    }
+  }
+  return extents;
+}
+
+Option weigh(const Plan& plan, const Profile& actual, int lane) {
+  const Nest& nest = *actual.nest;
+  const std::vector<std::int64_t> extents = nest.extents();
+  Profile ideal = actual;
+  Option option{.lane = lane};
+  for (Walk& walk : ideal.walks) {
+    const int dimension = dimension_of(*walk.access, lane);
+    if (dimension < 0 || has(walk.computed, lane)) continue;
+    const Buffer& buffer = plan[walk.access->buffer];
+    const bool packs = can_pack(actual, walk);
+    // A pack is made once for the whole of a loop that does not change its source.
+    const bool once = packs && buffer.home == Buffer::Home::Input &&
+                      !address(buffer, walk.access->index).has(Var::Kind::Position);
+    const double elements = packs ? footprint(walk, extents) : nest.volume(walk.loops);
+    const double penalty = kTransposition * (walk.adds ? 8 : 1) * elements * (once ? 1 : nest.trips);
+    option.wishes.push_back({walk.access->buffer, dimension, penalty});
+    walk.strides[lane] = walk.access->index[dimension].stride(local(lane));
+    if (packs && std::abs(walk.strides[lane]) > 1) {
+      walk.strides[lane] = 1;
+      option.cycles += kTransposition * nest.volume(walk.loops) * nest.trips;
+    }
+  }
+  option.cycles += best_tile(ideal, lane, coalesced_extents(actual, lane)).cycles * nest.trips;
+  return option;
+}
+
+class LayoutChooser {
+ public:
+  LayoutChooser(Plan& plan, const Target& target) : plan_(plan), users_(plan.buffers.size()) {
+    for (const Buffer& buffer : plan.buffers) {
+      const auto long_dimensions =
+          std::ranges::count_if(buffer.extents, [](std::int64_t extent) { return extent > 1; });
+      inner_.push_back(buffer.dense || long_dimensions < 2 ? innermost(buffer) : kUndecided);
+    }
+    for (Step& step : plan.steps) {
+      auto* nest = std::get_if<Nest>(&step);
+      if (!nest) continue;
+      const Profile profile(plan, *nest, target);
+      Choice choice{nest};
+      for (int lane = 0; lane < nest->rank(); ++lane) {
+        if (profile.can_be_lane(lane)) choice.options.push_back(weigh(plan, profile, lane));
+      }
+      if (choice.options.empty()) continue;
+      for (const Walk& walk : profile.walks) users_[walk.access->buffer.index()].insert(choices_.size());
+      choices_.push_back(std::move(choice));
+    }
+  }
+
+  void run() {
+    // The nest with the most to lose chooses first.
+    for (std::size_t at = 0; at < choices_.size(); ++at) enqueue(at);
+    while (!waiting_.empty()) {
+      const std::size_t at = std::prev(waiting_.end())->second;
+      waiting_.erase(std::prev(waiting_.end()));
+      choices_[at].decided = true;
+      for (const Option::Wish& wish : choices_[at].options.front().wishes) grant(wish);
+    }
+    for (int round = 0; round < 2; ++round) {
+      follow_majorities();
+      for (Choice& choice : choices_) rank_options(choice);
+    }
+
+    for (const Choice& choice : choices_) choice.nest->schedule.lane = choice.options.front().lane;
+    for (std::size_t n = 0; n < plan_.buffers.size(); ++n) {
+      Buffer& buffer = plan_.buffers[n];
+      if (buffer.dense || inner_[n] == kUndecided) continue;
+      std::erase(buffer.order, inner_[n]);
+      buffer.order.push_back(inner_[n]);
+    }
+  }
+
+ private:
+  struct Choice {
+    Nest* nest;
+    std::vector<Option> options;  // the best first
+    double regret = 0;
+    bool decided = false;
+  };
+
+  double cost(const Option& option) const {
+    double cycles = option.cycles;
+    for (const Option::Wish& wish : option.wishes) {
+      const int inner = inner_[wish.buffer.index()];
+      // Among equals, the order that a buffer has by nature keeps its neighbours' loops coalescing.
+      const int likely = inner == kUndecided ? innermost(plan_[wish.buffer]) : inner;
+      if (likely != wish.dimension) cycles += wish.penalty * (inner == kUndecided ? 0.02 : 1);
+    }
+    return cycles;
+  }
+
+  void rank_options(Choice& choice) const {
+    std::ranges::stable_sort(choice.options, {}, [&](const Option& option) { return cost(option); });
+  }
+
+  void enqueue(std::size_t at) {
+    Choice& choice = choices_[at];
+    waiting_.erase({choice.regret, at});
+    rank_options(choice);
+    choice.regret = choice.options.size() < 2 ? 0 : cost(choice.options[1]) - cost(choice.options[0]);
+    waiting_.emplace(choice.regret, at);
+  }
+
+  void grant(Option::Wish wish) {
+    if (inner_[wish.buffer.index()] != kUndecided) return;
+    inner_[wish.buffer.index()] = wish.dimension;
+    for (const std::size_t user : users_[wish.buffer.index()]) {
+      if (!choices_[user].decided) enqueue(user);
+    }
+  }
+
+  void follow_majorities() {
+    std::map<BufferId, std::map<int, double>> votes;
+    for (const Choice& choice : choices_) {
+      for (const Option::Wish& wish : choice.options.front().wishes)
+        votes[wish.buffer][wish.dimension] += wish.penalty;
+    }
+    for (const auto& [buffer, tally] : votes) {
+      if (plan_[buffer].dense) continue;
+      inner_[buffer.index()] =
+          std::ranges::max_element(tally, {}, [](const auto& vote) { return vote.second; })->first;
+    }
+  }
+
+  Plan& plan_;
+  std::vector<int> inner_;  // each buffer's innermost dimension
+  std::vector<std::set<std::size_t>> users_;
+  std::vector<Choice> choices_;
+  std::set<std::pair<double, std::size_t>> waiting_;
+};
+
+}  // namespace
+
+void choose_layouts(Plan& plan, const Target& target) {
+  choose_natural_orders(plan);
+  LayoutChooser(plan, target).run();
+}
+
+}  // namespace rosetta::plan

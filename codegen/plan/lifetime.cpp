@@ -1,0 +1,39 @@
+#include "codegen/plan/lifetime.h"
+
+#include <algorithm>
+
+namespace rosetta::plan {
+
+Lifetimes::Lifetimes(const Plan& plan)
+    : uses_(plan.buffers.size()), around_(plan.steps.size()), end_(plan.steps.size()) {
+  int open = -1;
+  for (int step = 0; step < static_cast<int>(plan.steps.size()); ++step) {
+    if (std::holds_alternative<LoopEnd>(plan.steps[step])) {
+      end_[open] = step;
+      open = around_[open];
+    }
+    around_[step] = open;
+    if (std::holds_alternative<LoopBegin>(plan.steps[step])) open = step;
+    for_each_use(plan.steps[step],
+                 [&](BufferId buffer, bool writes) { uses_[buffer.index()].push_back({step, writes}); });
+  }
+  for (std::vector<Use>& uses : uses_) std::ranges::sort(uses, {}, &Use::time);
+}
+
+Interval Lifetimes::between(int first, int last) const {
+  Interval interval{first, last};
+  for (int loop = around_[first / 2]; loop >= 0 && end_[loop] < last / 2; loop = around_[loop]) {
+    interval.first = 2 * loop;
+  }
+  for (int loop = around_[last / 2]; loop >= 0 && loop > first / 2; loop = around_[loop]) {
+    interval.last = 2 * end_[loop];
+  }
+  return interval;
+}
+
+Interval Lifetimes::whole(BufferId buffer) const {
+  const std::vector<Use>& all = uses(buffer);
+  return all.empty() ? Interval{} : between(all.front().time(), all.back().time());
+}
+
+}  // namespace rosetta::plan

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace rosetta::plan {
+
+// A whole number that an index may depend on.
+struct Var {
+  enum class Kind : std::uint8_t {
+    Position,  // of the program's loop at this depth
+    Chunk,     // which run of tiles a task has, along one of its kernel's splits
+    Step,      // which tile of that run it is at
+    Origin,    // the first coordinate of that tile
+    Local,     // one of the nest's own loops
+    Value,     // one of the nest's expressions
+  };
+  Kind kind = Kind::Local;
+  int index = 0;
+
+  friend auto operator<=>(Var, Var) = default;
+};
+
+[[nodiscard]] inline Var local(int index) { return {Var::Kind::Local, index}; }
+
+// offset + Σ stride × variable. The terms are sorted, and none has stride 0.
+class Linear {
+ public:
+  struct Term {
+    Var var;
+    std::int64_t stride = 0;
+    friend auto operator<=>(const Term&, const Term&) = default;
+  };
+
+  Linear() = default;
+  explicit Linear(std::int64_t offset) : offset_(offset) {}
+  explicit Linear(Var var) : terms_{{var, 1}} {}
+
+  [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }
+  [[nodiscard]] std::int64_t offset() const { return offset_; }
+  [[nodiscard]] std::int64_t stride(Var var) const;
+  [[nodiscard]] bool has(Var::Kind kind) const;
+  // The one loop of the nest that this moves with, step for step, or −1.
+  [[nodiscard]] int plain_local() const;
+  // Just the terms of one kind, with no offset.
+  [[nodiscard]] Linear only(Var::Kind kind) const;
+  [[nodiscard]] Linear substituted(const std::function<Linear(Var)>& replacement) const;
+
+  friend Linear operator+(const Linear& a, const Linear& b);
+  friend Linear operator*(const Linear& a, std::int64_t factor);
+  friend Linear operator-(const Linear& a, const Linear& b) { return a + b * -1; }
+  friend auto operator<=>(const Linear&, const Linear&) = default;
+
+ private:
+  std::vector<Term> terms_;
+  std::int64_t offset_ = 0;
+};
+
+[[nodiscard]] constexpr std::int64_t divide_up(std::int64_t count, std::int64_t step) {
+  return (count + step - 1) / step;
+}
+[[nodiscard]] constexpr std::int64_t round_up(std::int64_t count, std::int64_t step) {
+  return divide_up(count, step) * step;
+}
+
+}  // namespace rosetta::plan

@@ -1,0 +1,223 @@
+#include "codegen/plan/lower_node.h"
+
+#include <algorithm>
+
+#include "ir/index_map.h"
+
+namespace rosetta::plan {
+namespace {
+
+using Role = NestLoop::Role;
+
+Access place(BufferId buffer, const AxisSet& axes, const Coordinates& at) {
+  Access access{buffer};
+  for (const AxisId axis : axes) access.index.push_back(at.at(axis));
+  return access;
+}
+
+// Whether different coordinates always give different indices.
+bool is_injective(Affine index, const AxisTable& axes) {
+  std::erase_if(index.terms, [&](const Affine::Term& term) { return axes.size(term.axis) == 1; });
+  std::ranges::sort(index.terms, {}, [](const Affine::Term& term) { return std::abs(term.stride); });
+  std::int64_t span = 0;
+  for (const Affine::Term& term : index.terms) {
+    if (std::abs(term.stride) <= span) return false;
+    span += std::abs(term.stride) * (axes.size(term.axis) - 1);
+  }
+  return true;
+}
+
+class NodeLowering {
+ public:
+  NodeLowering(Scope& scope, NodeId id)
+      : scope_(scope), graph_(scope.program.graph), id_(id), node_(graph_[id]), axes_(node_.type.axes) {}
+
+  Held run(bool absorbs) {
+    if (node_.is<op::View>() && node_.operands.size() == 2) return pad(node_.as<op::View>()->map);
+    if (const auto* spread = node_.as<op::Spread>()) return lower(*spread, absorbs);
+
+    const auto* map = node_.as<op::Map>();
+    const bool truth = map && info(map->op).result == ResultKind::Whole && map->op != ScalarOp::Mix;
+    held_.buffer = add_buffer(scope_, id_, axes_, truth ? DType::U8 : dtype());
+    if (const auto* scan = node_.as<op::Scan>()) {
+      lower(*scan);
+    } else if (const auto* scatter = node_.as<op::Scatter>()) {
+      write_at(scatter->axes, true);
+    } else if (const auto* update = node_.as<op::Update>()) {
+      write_at(update->axes, false);
+    } else if (const auto* concatenate = node_.as<op::Concatenate>()) {
+      lower(*concatenate);
+    } else {
+      NestBuilder nest(scope_);
+      const Coordinates at = nest.loops(axes_);
+      const bool reduces = node_.is<op::Reduce>() || node_.is<op::Contract>();
+      const ExprId value = reduces ? nest.reduction(id_, at) : nest.value(id_, at);
+      held_.magnitude = nest.magnitude(value);
+      nest.store(place(held_.buffer, axes_, at), value);
+      finish(std::move(nest));
+    }
+    return held_;
+  }
+
+ private:
+  DType dtype() const { return scope_.program.dtype(node_.type.element); }
+  void finish(NestBuilder nest, bool running = false) {
+    scope_.plan.steps.emplace_back(std::move(nest).finish(running));
+  }
+
+  void lower(const op::Scan& scan) {
+    NestBuilder nest(scope_);
+    Coordinates at = nest.loops(axes_ - AxisSet{scan.axis});
+    at.merge(nest.loops({scan.axis}, Role::Reduced));
+    nest.store(place(held_.buffer, axes_, at), nest.reduce(scan.op, nest.value(node_.operands[0], at), id_));
+    finish(std::move(nest), true);
+  }
+
+  // A Scatter or an Update: the base, then the values at their indices.
+  void write_at(const std::vector<AxisId>& indexed, bool adds) {
+    copy_into(scope_, held_.buffer, axes_, node_.operands[0]);
+    NestBuilder nest(scope_);
+    const AxisSet kept = axes_ - AxisSet(indexed);
+    Coordinates at = nest.loops(kept);
+    at.merge(nest.loops(graph_.axes_of(node_.operands[1]) - kept, Role::Overlapping));
+    Coordinates to = at;
+    for (std::size_t n = 0; n < indexed.size(); ++n)
+      to[indexed[n]] = nest.index_at(node_.operands[n + 2], at);
+    const ExprId value = nest.value(node_.operands[1], at);
+    if (adds) {
+      nest.add_to(place(held_.buffer, axes_, to), value, id_);
+    } else {
+      nest.store(place(held_.buffer, axes_, to), value);
+    }
+    finish(std::move(nest));
+  }
+
+  void lower(const op::Concatenate& concatenate) {
+    std::int64_t start = 0;
+    for (std::size_t part = 0; part < node_.operands.size(); ++part) {
+      const AxisId along = concatenate.along[part];
+      NestBuilder nest(scope_);
+      const Coordinates at = nest.loops(graph_.axes_of(node_.operands[part]));
+      Coordinates to = at;
+      to[concatenate.axis] = (along.valid() ? at.at(along) : Linear()) + Linear(start);
+      nest.store(place(held_.buffer, axes_, to), nest.value(node_.operands[part], at));
+      finish(std::move(nest));
+      start += along.valid() ? graph_.axes.size(along) : 1;
+    }
+  }
+
+  // Makes the node's buffer with a dimension for each entry, over the given range of its source axis.
+  void add_ranged_buffer(const std::vector<IndexRange>& ranges) {
+    Buffer buffer{.dtype = dtype(), .node = id_};
+    for (const IndexRange& range : ranges) buffer.extents.push_back(range.greatest - range.least + 1);
+    held_.buffer = scope_.plan.add(std::move(buffer));
+  }
+
+  // `value` is a scalar node, or no valid id for 0.
+  void fill(const IndexMap& map, NodeId value) {
+    NestBuilder nest(scope_);
+    Access everywhere{held_.buffer};
+    for (std::size_t n = 0; n < map.entries.size(); ++n) {
+      everywhere.index.push_back(nest.loop(map.entries[n].source, scope_.plan[held_.buffer].extents[n]));
+    }
+    nest.store(std::move(everywhere), value.valid() ? nest.value(value, {}) : nest.zero());
+    finish(std::move(nest));
+  }
+
+  // A view with a fill reads a copy of its source that has a margin, so that no window needs a test.
+  Held pad(const IndexMap& map) {
+    std::vector<IndexRange> ranges;
+    for (const IndexMap::Entry& entry : map.entries) {
+      ranges.push_back(range(entry.index, graph_.axes));
+      held_.through.push_back({entry.index.terms, entry.index.offset - ranges.back().least});
+    }
+    add_ranged_buffer(ranges);
+    fill(map, node_.operands[1]);
+
+    NestBuilder nest(scope_);
+    Coordinates at;
+    Access inside{held_.buffer};
+    for (std::size_t n = 0; n < map.entries.size(); ++n) {
+      const AxisId source = map.entries[n].source;
+      const std::int64_t first = std::max<std::int64_t>(ranges[n].least, 0);
+      const std::int64_t last = std::min(ranges[n].greatest, graph_.axes.size(source) - 1);
+      if (last < first) return held_;
+      at[source] = nest.loop(source, last - first + 1) + Linear(first);
+      inside.index.push_back(at[source] - Linear(ranges[n].least));
+    }
+    nest.store(std::move(inside), nest.value(node_.operands[0], at));
+    finish(std::move(nest));
+    return held_;
+  }
+
+  // Each element goes where the view read it. What the view read from its fill lands in a margin.
+  Held lower(const op::Spread& spread, bool absorbs) {
+    const NodeId x = node_.operands[0];
+    std::vector<IndexRange> ranges;
+    AxisSet mentioned;
+    AxisSet separate;
+    for (const IndexMap::Entry& entry : spread.map.entries) {
+      const IndexRange read = range(entry.index, graph_.axes);
+      ranges.push_back({std::min<std::int64_t>(read.least, 0),
+                        std::max(read.greatest, graph_.axes.size(entry.source) - 1)});
+      held_.through.push_back({{{entry.source}}, -ranges.back().least});
+      const bool injective = is_injective(entry.index, graph_.axes);
+      for (const Affine::Term& term : entry.index.terms) {
+        mentioned.insert(term.axis);
+        if (injective || graph_.axes.size(term.axis) == 1) separate.insert(term.axis);
+      }
+    }
+    add_ranged_buffer(ranges);
+    const bool overlaps = separate != mentioned;
+    if (overlaps || static_cast<double>(graph_.axes.volume(mentioned)) < scope_.plan[held_.buffer].volume()) {
+      fill(spread.map, {});
+    }
+
+    NestBuilder nest(scope_);
+    const AxisSet summed = graph_.axes_of(x) - mentioned;
+    Coordinates at = nest.loops(separate);
+    at.merge(nest.loops(mentioned - separate, Role::Overlapping));
+    at.merge(nest.loops(summed, Role::Reduced));
+    ExprId value = absorbs ? nest.reduction(x, at) : nest.value(x, at);
+    if (!absorbs && !summed.empty()) value = nest.reduce(ScalarOp::Add, value, id_);
+    Access to{held_.buffer};
+    for (std::size_t n = 0; n < ranges.size(); ++n) {
+      to.index.push_back(evaluate(spread.map.entries[n].index, at) - Linear(ranges[n].least));
+    }
+    if (overlaps) {
+      nest.add_to(std::move(to), value, id_);
+    } else {
+      nest.store(std::move(to), value);
+    }
+    finish(std::move(nest));
+    return held_;
+  }
+
+  Scope& scope_;
+  const Graph& graph_;
+  NodeId id_;
+  const Node& node_;
+  const AxisSet& axes_;
+  Held held_;
+};
+
+}  // namespace
+
+BufferId add_buffer(Scope& scope, NodeId node, const AxisSet& axes, DType dtype) {
+  return scope.plan.add(
+      {.dtype = dtype, .extents = scope.program.graph.axes.shape(axes.items()), .node = node});
+}
+
+void copy_into(Scope& scope, BufferId buffer, const AxisSet& axes, NodeId node, const Coordinates& pinned) {
+  AxisSet walked = axes;
+  for (const auto& [axis, index] : pinned) walked.erase(axis);
+  NestBuilder nest(scope);
+  Coordinates at = nest.loops(walked);
+  at.insert(pinned.begin(), pinned.end());
+  nest.store(place(buffer, axes, at), nest.value(node, at));
+  scope.plan.steps.emplace_back(std::move(nest).finish());
+}
+
+Held lower_node(Scope& scope, NodeId node, bool absorbs) { return NodeLowering(scope, node).run(absorbs); }
+
+}  // namespace rosetta::plan

@@ -1,0 +1,103 @@
+#include "codegen/plan/memory.h"
+
+#include <algorithm>
+#include <map>
+
+#include "codegen/plan/lifetime.h"
+
+namespace rosetta::plan {
+namespace {
+
+constexpr std::int64_t kCacheLine = 64;
+constexpr std::int64_t kPage =
+    4096;  // threads' scratch is this far apart, or they would fetch ahead into each other's
+constexpr std::int64_t kBeyondAnyMemory = std::int64_t{1} << 60;
+
+struct Tenant {
+  Buffer* buffer;
+  Interval stay;
+};
+
+class Heap {
+ public:
+  std::int64_t take(std::int64_t bytes) {
+    auto gap = gaps_.begin();
+    while (gap->second - gap->first < bytes) ++gap;
+    const auto [start, end] = *gap;
+    gaps_.erase(gap);
+    if (start + bytes < end) gaps_[start + bytes] = end;
+    peak = std::max(peak, start + bytes);
+    return start;
+  }
+
+  void give_back(std::int64_t start, std::int64_t bytes) {
+    std::int64_t end = start + bytes;
+    if (auto next = gaps_.extract(end)) end = next.mapped();
+    const auto after = gaps_.lower_bound(start);
+    if (after != gaps_.begin() && std::prev(after)->second == start) start = std::prev(after)->first;
+    gaps_[start] = end;
+  }
+
+  std::int64_t peak = 0;
+
+ private:
+  std::map<std::int64_t, std::int64_t> gaps_ = {{0, INT64_MAX}};
+};
+
+std::int64_t room_for(const Buffer& buffer) {
+  return round_up(std::min(buffer.bytes(), kBeyondAnyMemory), kCacheLine);
+}
+
+// Returns the bytes that they need in all.
+std::int64_t house(std::vector<Tenant> tenants) {
+  std::ranges::stable_sort(
+      tenants, {}, [](const Tenant& tenant) { return std::pair(tenant.stay.first, -tenant.stay.last); });
+  Heap heap;
+  std::multimap<int, const Buffer*> leaving;
+  for (const Tenant& tenant : tenants) {
+    for (; !leaving.empty() && leaving.begin()->first < tenant.stay.first; leaving.erase(leaving.begin())) {
+      heap.give_back(leaving.begin()->second->place, room_for(*leaving.begin()->second));
+    }
+    tenant.buffer->place = heap.take(room_for(*tenant.buffer));
+    if (heap.peak >= kBeyondAnyMemory) return INT64_MAX;
+    leaving.emplace(tenant.stay.last, tenant.buffer);
+  }
+  return heap.peak;
+}
+
+std::int64_t place_scratch(Plan& plan, const Kernel& kernel) {
+  const int stages = static_cast<int>(kernel.stages.size());
+  std::map<BufferId, Interval> stays;
+  for (int stage = 0; stage < stages; ++stage) {
+    for (const Touch& touch : touches(kernel.stages[stage].variants[0])) {
+      if (plan[touch.access->buffer].home != Buffer::Home::Scratch) continue;
+      Interval& stay = stays.try_emplace(touch.access->buffer, Interval{stage}).first->second;
+      stay.last = std::max(stay.last, stage);
+      if (touch.writes && kernel.lasts_between_tiles(kernel.stages[stage])) stay = {0, stages};
+    }
+  }
+  std::vector<Tenant> tenants;
+  for (const auto& [buffer, stay] : stays) tenants.push_back({&plan[buffer], stay});
+  return house(std::move(tenants));
+}
+
+}  // namespace
+
+void place_buffers(Plan& plan) {
+  const Lifetimes lifetimes(plan);
+  std::vector<Tenant> tenants;
+  for (std::size_t n = 0; n < plan.buffers.size(); ++n) {
+    const Interval times = lifetimes.whole(BufferId(n));
+    if (plan.buffers[n].home == Buffer::Home::Shared && !times.empty()) {
+      tenants.push_back({&plan.buffers[n], {times.first / 2, times.last / 2}});
+    }
+  }
+  plan.shared_bytes = house(std::move(tenants));
+  for (const Step& step : plan.steps) {
+    const auto* kernel = std::get_if<Kernel>(&step);
+    if (kernel) plan.scratch_bytes = std::max(plan.scratch_bytes, place_scratch(plan, *kernel));
+  }
+  if (plan.scratch_bytes < kBeyondAnyMemory) plan.scratch_bytes = round_up(plan.scratch_bytes, kPage);
+}
+
+}  // namespace rosetta::plan

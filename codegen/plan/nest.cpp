@@ -1,0 +1,319 @@
+#include "codegen/plan/nest.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "base/error.h"
+
+namespace rosetta::plan {
+namespace {
+
+void add_values(const Linear& linear, std::vector<ExprId>& values) {
+  for (const Linear::Term& term : linear.terms()) {
+    if (term.var.kind == Var::Kind::Value) values.emplace_back(term.var.index);
+  }
+}
+
+LoopMask dependence(const Linear& linear, const std::vector<LoopMask>& of_exprs) {
+  LoopMask mask = 0;
+  for (const Linear::Term& term : linear.terms()) {
+    if (term.var.kind == Var::Kind::Local) mask |= bit(term.var.index);
+    if (term.var.kind == Var::Kind::Value) mask |= of_exprs[term.var.index];
+  }
+  return mask;
+}
+
+using Renaming = std::function<ExprId(ExprId)>;
+
+void rename_values(Access& access, const Renaming& renamed) {
+  for (Linear& index : access.index) {
+    if (!index.has(Var::Kind::Value)) continue;
+    index = index.substituted([&](Var var) {
+      if (var.kind == Var::Kind::Value) var.index = renamed(ExprId(var.index)).value;
+      return Linear(var);
+    });
+  }
+}
+
+void rename_values(Expr& expr, const Renaming& renamed) {
+  for (ExprId& operand : expr.operands) operand = renamed(operand);
+  rename_values(expr.access, renamed);
+}
+
+void rename_values(Store& store, const Renaming& renamed) {
+  store.value = renamed(store.value);
+  rename_values(store.access, renamed);
+}
+
+void mark_inputs(const Nest& nest, std::vector<bool>& marked) {
+  for (std::size_t at = nest.exprs.size(); at-- > 0;) {
+    if (!marked[at]) continue;
+    for (const ExprId input : inputs_of(nest.exprs[at])) marked[input.index()] = true;
+  }
+}
+
+void mark(const Store& store, std::vector<bool>& marked) {
+  marked[store.value.index()] = true;
+  for (const ExprId input : inputs_of(store.access)) marked[input.index()] = true;
+}
+
+}  // namespace
+
+ValueType value_type(DType dtype) {
+  if (is_whole(dtype)) return ValueType::Whole;
+  return dtype == DType::F32 ? ValueType::F32 : ValueType::F64;
+}
+
+Expr constant_expr(ValueType type, double value) {
+  const bool real = type == ValueType::F32 || type == ValueType::F64;
+  return {.type = type,
+          .constant = real ? std::bit_cast<std::int64_t>(value) : static_cast<std::int64_t>(value)};
+}
+
+Expr identity_expr(ValueType type, ScalarOp reduction) {
+  if (reduction == ScalarOp::Add) return constant_expr(type, 0);
+  if (reduction == ScalarOp::Multiply) return constant_expr(type, 1);
+  const bool lowest = reduction == ScalarOp::Max;
+  if (type == ValueType::Whole) return {.constant = lowest ? INT64_MIN : INT64_MAX};
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  return constant_expr(type, lowest ? -kInfinity : kInfinity);
+}
+
+LoopMask Nest::loops_that_are(NestLoop::Role role) const {
+  LoopMask mask = 0;
+  for (int loop = 0; loop < rank(); ++loop) {
+    if (loops[loop].role == role) mask |= bit(loop);
+  }
+  return mask;
+}
+
+double Nest::volume(LoopMask over) const {
+  double product = 1;
+  for (int loop = 0; loop < rank(); ++loop) {
+    if (over & bit(loop)) product *= static_cast<double>(loops[loop].extent);
+  }
+  return product;
+}
+
+std::vector<std::int64_t> Nest::extents() const {
+  std::vector<std::int64_t> all;
+  for (const NestLoop& loop : loops) all.push_back(loop.extent);
+  return all;
+}
+
+bool Nest::reduces() const {
+  return std::ranges::any_of(exprs, [](const Expr& expr) { return expr.kind == Expr::Kind::Reduce; });
+}
+
+bool Nest::sums_products(const Expr& reduce) const {
+  const Expr& term = (*this)[reduce.operands[0]];
+  return reduce.op == ScalarOp::Add && reduce.type != ValueType::Whole && !running &&
+         term.kind == Expr::Kind::Map && term.op == ScalarOp::Multiply;
+}
+
+Linear Nest::add_loop(NestLoop loop) {
+  if (loop.extent == 1) return {};
+  ensure(rank() < 62, "an index space has at most 2⁶² elements");
+  loops.push_back(std::move(loop));
+  return Linear(local(rank() - 1));
+}
+
+ExprId Nest::add(Expr expr) {
+  exprs.push_back(std::move(expr));
+  return ExprId(exprs.size() - 1);
+}
+
+ExprId Nest::converted(ExprId value, ValueType type) {
+  if ((*this)[value].type == type) return value;
+  // A truth that was widened converts as well from what it was.
+  const Expr& expr = (*this)[value];
+  if (expr.kind == Expr::Kind::Convert && (*this)[expr.operands[0]].type == ValueType::Bool) {
+    return converted(expr.operands[0], type);
+  }
+  return add({.kind = Expr::Kind::Convert, .type = type, .operands = {value}});
+}
+
+std::vector<Touch> touches(const Nest& nest) {
+  std::vector<Touch> found;
+  for (const Expr& expr : nest.exprs) {
+    if (expr.kind == Expr::Kind::Load) found.push_back({&expr.access, false});
+  }
+  for (const Store& store : nest.stores) found.push_back({&store.access, true});
+  return found;
+}
+
+bool writes(const Nest& nest, BufferId buffer) {
+  return std::ranges::any_of(nest.stores, [&](const Store& store) { return store.access.buffer == buffer; });
+}
+
+bool reads(const Nest& nest, BufferId buffer) {
+  return std::ranges::any_of(nest.exprs, [&](const Expr& expr) {
+    return expr.kind == Expr::Kind::Load && expr.access.buffer == buffer;
+  });
+}
+
+void for_each_access(Nest& nest, const std::function<void(Access&)>& change) {
+  for (Expr& expr : nest.exprs) {
+    if (expr.kind == Expr::Kind::Load) change(expr.access);
+  }
+  for (Store& store : nest.stores) change(store.access);
+}
+
+void for_each_linear(Nest& nest, const std::function<void(Linear&)>& change) {
+  for (Expr& expr : nest.exprs) {
+    if (expr.kind == Expr::Kind::Index || expr.kind == Expr::Kind::Compare) change(expr.linear);
+  }
+  for_each_access(nest, [&](Access& access) { std::ranges::for_each(access.index, change); });
+}
+
+std::vector<ExprId> inputs_of(const Access& access) {
+  std::vector<ExprId> inputs;
+  for (const Linear& index : access.index) add_values(index, inputs);
+  return inputs;
+}
+
+std::vector<ExprId> inputs_of(const Expr& expr) {
+  return expr.kind == Expr::Kind::Load ? inputs_of(expr.access) : expr.operands;
+}
+
+std::vector<LoopMask> dependence(const Nest& nest) {
+  std::vector<LoopMask> masks;
+  masks.reserve(nest.exprs.size());
+  for (const Expr& expr : nest.exprs) {
+    LoopMask mask = dependence(expr.linear, masks) | dependence(expr.access, masks);
+    for (const ExprId operand : expr.operands) mask |= masks[operand.index()];
+    if (expr.kind == Expr::Kind::Reduce) {
+      mask = kAfterReduction | (nest.running ? nest.all_loops() : nest.all_loops() & ~nest.reduced());
+    }
+    masks.push_back(mask);
+  }
+  return masks;
+}
+
+LoopMask dependence(const Access& access, const std::vector<LoopMask>& of_exprs) {
+  LoopMask mask = 0;
+  for (const Linear& index : access.index) mask |= dependence(index, of_exprs);
+  return mask;
+}
+
+std::vector<bool> needed_inside(const Nest& nest, const std::vector<LoopMask>& of_exprs) {
+  std::vector<bool> needed(nest.exprs.size());
+  for (const Expr& expr : nest.exprs) {
+    if (expr.kind == Expr::Kind::Reduce) needed[expr.operands[0].index()] = true;
+  }
+  for (const Store& store : nest.stores) {
+    if (dependence(store.access, of_exprs) & nest.reduced()) mark(store, needed);
+  }
+  mark_inputs(nest, needed);
+  return needed;
+}
+
+void tidy(Nest& nest, const std::function<ExprId(ExprId)>& forward) {
+  std::vector<ExprId> to(nest.exprs.size());
+  const Renaming renamed = [&](ExprId id) { return to[id.index()]; };
+  Nest shared;
+  std::map<Expr, ExprId> seen;
+  for (std::size_t at = 0; at < nest.exprs.size(); ++at) {
+    Expr expr = nest.exprs[at];
+    const ExprId earlier = forward ? forward(ExprId(at)) : ExprId{};
+    if (earlier.valid()) {
+      to[at] = shared.converted(renamed(earlier), expr.type);
+      continue;
+    }
+    rename_values(expr, renamed);
+    if (expr.kind == Expr::Kind::Convert) {
+      const ExprId operand = expr.operands[0];
+      const bool widened_truth = shared[operand].kind == Expr::Kind::Convert &&
+                                 shared[shared[operand].operands[0]].type == ValueType::Bool;
+      if (widened_truth) {
+        to[at] = shared.converted(operand, expr.type);
+        continue;
+      }
+    }
+    const auto [place, fresh] = seen.try_emplace(expr);
+    if (fresh) place->second = shared.add(std::move(expr));
+    to[at] = place->second;
+  }
+  std::vector<bool> needed(shared.exprs.size());
+  for (Store& store : nest.stores) {
+    rename_values(store, renamed);
+    mark(store, needed);
+  }
+  mark_inputs(shared, needed);
+
+  nest.exprs.clear();
+  to.assign(shared.exprs.size(), {});
+  for (std::size_t at = 0; at < shared.exprs.size(); ++at) {
+    if (!needed[at]) continue;
+    rename_values(shared.exprs[at], renamed);
+    to[at] = nest.add(std::move(shared.exprs[at]));
+  }
+  for (Store& store : nest.stores) rename_values(store, renamed);
+}
+
+void append(Nest& nest, Nest other) {
+  const std::size_t first = nest.exprs.size();
+  const Renaming shifted = [&](ExprId id) { return ExprId(first + id.index()); };
+  for (Expr& expr : other.exprs) {
+    rename_values(expr, shifted);
+    nest.add(std::move(expr));
+  }
+  for (Store& store : other.stores) {
+    rename_values(store, shifted);
+    nest.stores.push_back(std::move(store));
+  }
+}
+
+void renumber_loops(Nest& nest, const std::vector<int>& to) {
+  const auto moved = [&](int loop) { return loop < 0 ? -1 : to[loop]; };
+  for_each_linear(nest, [&](Linear& linear) {
+    linear = linear.substituted([&](Var var) {
+      if (var.kind != Var::Kind::Local) return Linear(var);
+      return to[var.index] < 0 ? Linear() : Linear(local(to[var.index]));
+    });
+  });
+  for_each_access(nest, [&](Access& access) { access.panel_loop = moved(access.panel_loop); });
+
+  const int rank = to.empty() ? 0 : std::ranges::max(to) + 1;
+  std::vector<NestLoop> loops(rank);
+  for (int loop = 0; loop < nest.rank(); ++loop) {
+    if (to[loop] >= 0) loops[to[loop]] = nest.loops[loop];
+  }
+  nest.loops = std::move(loops);
+  nest.schedule = {};
+}
+
+void coalesce_loops(Nest& nest) {
+  LoopMask panelled = 0;
+  for (const Touch& touch : touches(nest)) {
+    if (touch.access->panel_loop >= 0) panelled |= bit(touch.access->panel_loop);
+  }
+  std::vector<const Linear*> linears;
+  for_each_linear(nest, [&](Linear& linear) { linears.push_back(&linear); });
+  const auto continues = [&](int outer, int inner) {
+    const NestLoop& a = nest.loops[outer];
+    const NestLoop& b = nest.loops[inner];
+    if (a.extent == 1 || b.extent == 1 || a.role != b.role || (panelled & (bit(outer) | bit(inner))))
+      return false;
+    return std::ranges::all_of(linears, [&](const Linear* linear) {
+      return linear->stride(local(outer)) == linear->stride(local(inner)) * b.extent;
+    });
+  };
+  for (int inner = 0; inner < nest.rank(); ++inner) {
+    for (int outer = 0; outer < nest.rank(); ++outer) {
+      if (outer == inner || !continues(outer, inner)) continue;
+      nest.loops[inner].extent *= std::exchange(nest.loops[outer].extent, 1);
+      nest.loops[inner].name = nest.loops[outer].name + "×" + nest.loops[inner].name;
+      outer = -1;
+    }
+  }
+  std::vector<int> to;
+  int kept = 0;
+  for (const NestLoop& loop : nest.loops) to.push_back(loop.extent == 1 ? -1 : kept++);
+  renumber_loops(nest, to);
+}
+
+}  // namespace rosetta::plan

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "codegen/plan/linear.h"
+#include "ir/node.h"
+#include "runtime/array.h"
+
+namespace rosetta::plan {
+
+using BufferId = Id<struct BufferTag>;
+using ExprId = Id<struct ExprTag>;
+
+// A set of a nest's loops. Loops of one iteration are left out of nests, so 2⁶² elements need at most 62.
+using LoopMask = std::uint64_t;
+[[nodiscard]] constexpr LoopMask bit(int loop) { return LoopMask{1} << loop; }
+[[nodiscard]] constexpr bool has(LoopMask mask, int loop) { return loop >= 0 && (mask & bit(loop)) != 0; }
+// Marks a value that is known only once the reduction has run.
+inline constexpr LoopMask kAfterReduction = bit(63);
+
+enum class ValueType : std::uint8_t { Bool, Whole, F32, F64 };
+[[nodiscard]] ValueType value_type(DType dtype);
+
+struct Access {
+  BufferId buffer;
+  std::vector<Linear> index;  // one per dimension; in a kernel, just one: the element's number
+  // The loop that walks a buffer's panels, or −1. Its stride holds from one panel to the next; within a
+  // panel, its elements are side by side.
+  int panel_loop = -1;
+
+  friend auto operator<=>(const Access&, const Access&) = default;
+};
+
+// A scalar computation. Operands have the type that the operation works in: conversions are explicit.
+struct Expr {
+  enum class Kind : std::uint8_t {
+    Constant,
+    Stream,      // the caller's random stream, plus `constant`
+    Index,       // `linear`
+    Compare,     // 0 `op` `linear`, which fits in 32 bits
+    Load,        // `access`
+    Convert,     // (x)
+    Map,         // `op` of the operands
+    CheckIndex,  // (x) as a coordinate below `constant`
+    Reduce,      // `op` of (x) over the nest's reduced loops
+  };
+  Kind kind = Kind::Constant;
+  ValueType type = ValueType::Whole;
+  ScalarOp op = ScalarOp::Add;
+  std::vector<ExprId> operands;
+  std::int64_t constant = 0;  // of a real, the bits of a double
+  Linear linear;
+  Access access;
+  NodeId check;  // the node to blame for a bad index or an overflow; no valid id if there can be neither
+
+  friend auto operator<=>(const Expr&, const Expr&) = default;
+};
+
+[[nodiscard]] constexpr bool is_draw(ScalarOp op) {
+  return op == ScalarOp::Mix || op == ScalarOp::Uniform || op == ScalarOp::Normal;
+}
+
+[[nodiscard]] Expr constant_expr(ValueType type, double value);
+// What a reduction starts from.
+[[nodiscard]] Expr identity_expr(ValueType type, ScalarOp reduction);
+
+struct Store {
+  Access access;
+  ExprId value;
+  bool adds = false;  // to what is there, element after element, since iterations may meet
+  NodeId check;
+};
+
+struct NestLoop {
+  enum class Role : std::uint8_t {
+    Free,         // each iteration writes elements of its own
+    Overlapping,  // iterations may add to the same element, so one thread does them in order
+    Reduced,
+  };
+  std::int64_t extent = 1;
+  Role role = Role::Free;
+  std::string name;
+};
+
+// How a nest's loops become machine code: a register tile, and the loops that move it.
+struct Schedule {
+  int lane = -1;               // the loop that vectors run along, if any
+  int width = 1;               // lanes in a vector
+  std::vector<int> unroll;     // for each loop, the iterations in a tile; for the lane loop, the vectors
+  std::vector<int> order;      // outermost first, the reduced loops last
+  bool compute_bound = false;  // as a matrix product is
+
+  [[nodiscard]] std::int64_t tile(int loop) const {
+    return std::int64_t{unroll[loop]} * (loop == lane ? width : 1);
+  }
+};
+
+// A perfect nest of loops around some stores. A store whose place depends on a reduced loop happens inside
+// the reduction, and the others after it.
+struct Nest {
+  std::vector<NestLoop> loops;
+  std::vector<Expr> exprs;  // operands come before their users
+  std::vector<Store> stores;
+  bool running = false;  // a scan: the reduction's value so far is stored at each step
+  bool is_pack = false;  // only copies an operand into the layout that the next nest wants
+  double trips = 1;      // how often the program's loops run it
+  Schedule schedule;
+
+  [[nodiscard]] const Expr& operator[](ExprId id) const { return exprs[id.index()]; }
+  [[nodiscard]] int rank() const { return static_cast<int>(loops.size()); }
+  [[nodiscard]] LoopMask loops_that_are(NestLoop::Role role) const;
+  [[nodiscard]] LoopMask reduced() const { return loops_that_are(NestLoop::Role::Reduced); }
+  [[nodiscard]] LoopMask all_loops() const { return bit(rank()) - 1; }
+  [[nodiscard]] double volume(LoopMask over) const;
+  [[nodiscard]] std::vector<std::int64_t> extents() const;
+  [[nodiscard]] bool reduces() const;
+  // Whether a Reduce may fuse each multiplication with its addition.
+  [[nodiscard]] bool sums_products(const Expr& reduce) const;
+
+  // A new loop's coordinate; just 0 if it would have one iteration.
+  Linear add_loop(NestLoop loop);
+  ExprId add(Expr expr);
+  ExprId converted(ExprId value, ValueType type);
+};
+
+// A load or a store.
+struct Touch {
+  const Access* access;
+  bool writes;
+};
+[[nodiscard]] std::vector<Touch> touches(const Nest& nest);
+[[nodiscard]] bool reads(const Nest& nest, BufferId buffer);
+[[nodiscard]] bool writes(const Nest& nest, BufferId buffer);
+void for_each_access(Nest& nest, const std::function<void(Access&)>& change);
+void for_each_linear(Nest& nest, const std::function<void(Linear&)>& change);
+
+// The expressions that one reads, those in its indices included.
+[[nodiscard]] std::vector<ExprId> inputs_of(const Expr& expr);
+[[nodiscard]] std::vector<ExprId> inputs_of(const Access& access);
+
+// The loops that each expression depends on.
+[[nodiscard]] std::vector<LoopMask> dependence(const Nest& nest);
+[[nodiscard]] LoopMask dependence(const Access& access, const std::vector<LoopMask>& of_exprs);
+// Whether each expression is needed inside the reduction.
+[[nodiscard]] std::vector<bool> needed_inside(const Nest& nest, const std::vector<LoopMask>& of_exprs);
+
+// Replaces each expression by the earlier one that `forward` names, if any; then shares equal expressions,
+// and drops those that no store needs.
+void tidy(Nest& nest, const std::function<ExprId(ExprId)>& forward = {});
+// Adds another nest's expressions and stores, whose loops must be numbered as this one's.
+void append(Nest& nest, Nest other);
+// Drops the loops of one iteration, and makes one loop of two wherever every index allows it.
+void coalesce_loops(Nest& nest);
+// Renumbers the loops. One that goes to −1 is dropped, and reads as 0.
+void renumber_loops(Nest& nest, const std::vector<int>& to);
+
+}  // namespace rosetta::plan

@@ -1,0 +1,121 @@
+#include "codegen/plan/plan.h"
+
+#include <numeric>
+#include <utility>
+
+namespace rosetta::plan {
+namespace {
+
+constexpr std::int64_t kCacheLine = 64;
+// Rows a multiple of this many bytes apart fall into few of the cache's sets.
+constexpr std::int64_t kAliasingStride = 1024;
+
+std::int64_t saturating_product(std::int64_t a, std::int64_t b) {
+  std::int64_t product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
+}
+
+// Fills in the strides, and returns the number of elements.
+std::int64_t lay_out(const Buffer& buffer, std::vector<std::int64_t>& strides) {
+  strides.assign(buffer.extents.size(), 0);
+  if (buffer.order.empty()) return 1;
+  const int inner = buffer.order.back();
+  const std::int64_t width = byte_width(buffer.dtype);
+  strides[inner] = 1;
+  std::int64_t size = buffer.panel ? buffer.panel : round_up(buffer.extents[inner], buffer.row_multiple);
+  const bool skews = buffer.row_multiple > 1 && !buffer.panel && buffer.order.size() > 1;
+  if (skews && size % (kAliasingStride / width) == 0) size += kCacheLine / width;
+  for (int depth = static_cast<int>(buffer.order.size()) - 1; depth >= 0; --depth) {
+    const int dimension = buffer.order[depth];
+    if (dimension != inner) {
+      strides[dimension] = size;
+      size = saturating_product(size, buffer.extents[dimension]);
+    }
+    if (buffer.panel && depth == buffer.panel_depth) {
+      strides[inner] = size / buffer.panel;
+      size = saturating_product(size, divide_up(buffer.extents[inner], buffer.panel));
+    }
+  }
+  return size;
+}
+
+}  // namespace
+
+double Buffer::volume() const {
+  double product = 1;
+  for (const std::int64_t extent : extents) product *= static_cast<double>(extent);
+  return product;
+}
+
+std::vector<std::int64_t> Buffer::strides() const {
+  std::vector<std::int64_t> strides;
+  lay_out(*this, strides);
+  return strides;
+}
+
+std::int64_t Buffer::bytes() const {
+  std::vector<std::int64_t> strides;
+  return saturating_product(lay_out(*this, strides), byte_width(dtype));
+}
+
+std::int64_t Kernel::tasks() const {
+  std::int64_t count = 1;
+  for (const Split& split : splits) count *= split.chunks();
+  return count;
+}
+
+std::vector<NodeId> Kernel::checks() const {
+  std::vector<NodeId> nodes;
+  for (const Stage& stage : stages) {
+    for (const Expr& expr : stage.variants[0].exprs) nodes.push_back(expr.check);
+    for (const Store& store : stage.variants[0].stores) nodes.push_back(store.check);
+  }
+  std::erase(nodes, NodeId{});
+  return nodes;
+}
+
+BufferId Plan::add(Buffer buffer) {
+  if (buffer.order.empty()) {
+    buffer.order.resize(buffer.extents.size());
+    std::iota(buffer.order.begin(), buffer.order.end(), 0);
+  }
+  buffers.push_back(std::move(buffer));
+  return BufferId(buffers.size() - 1);
+}
+
+void for_each_use(const Step& step, const std::function<void(BufferId, bool)>& visit) {
+  const auto visit_nest = [&](const Nest& nest) {
+    for (const Touch& touch : touches(nest)) visit(touch.access->buffer, touch.writes);
+  };
+  if (const auto* nest = std::get_if<Nest>(&step)) visit_nest(*nest);
+  if (const auto* kernel = std::get_if<Kernel>(&step)) {
+    for (const Kernel::Stage& stage : kernel->stages) visit_nest(stage.variants.front());
+  }
+  if (const auto* perform = std::get_if<Perform>(&step)) {
+    for (const BufferId value : perform->values) visit(value, false);
+  }
+}
+
+Linear address(const Buffer& buffer, const std::vector<Linear>& index) {
+  if (index.size() == 1) return index[0];
+  const std::vector<std::int64_t> strides = buffer.strides();
+  Linear sum;
+  for (std::size_t dimension = 0; dimension < index.size(); ++dimension) {
+    sum = sum + index[dimension] * strides[dimension];
+  }
+  return sum;
+}
+
+void flatten(const Plan& plan, Nest& nest) {
+  for_each_access(nest, [&](Access& access) {
+    Linear element = address(plan[access.buffer], access.index);
+    if (access.panel_loop >= 0 && nest.loops[access.panel_loop].extent <= plan[access.buffer].panel) {
+      const Var within = local(std::exchange(access.panel_loop, -1));
+      element = element + Linear(within) * (1 - element.stride(within));
+    }
+    access.index = {element};
+  });
+  coalesce_loops(nest);
+}
+
+}  // namespace rosetta::plan

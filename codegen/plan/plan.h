@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "codegen/plan/nest.h"
+
+namespace rosetta::plan {
+
+struct Buffer {
+  enum class Home : std::uint8_t {
+    Input,
+    Output,
+    Shared,   // in the arena
+    Scratch,  // one tile, in the arena of the thread that works on it
+  };
+  Home home = Home::Shared;
+  DType dtype = DType::F64;
+  std::vector<std::int64_t> extents;
+  NodeId node;       // the value that it holds
+  std::string name;  // of an input or an output
+
+  std::vector<int> order;         // the dimensions, outermost first
+  bool dense = false;             // others read it, so it keeps its order, with no padding
+  bool carried = false;           // a loop's slot
+  std::int64_t row_multiple = 1;  // the innermost dimension is padded to this
+  // If not 0, the innermost dimension is cut into panels this wide, and the other dimensions from
+  // order[panel_depth] on lie within each panel.
+  std::int64_t panel = 0;
+  int panel_depth = 0;
+
+  std::int64_t place = 0;  // its number among the entry's arrays, or else its offset in bytes
+
+  [[nodiscard]] bool external() const { return home == Home::Input || home == Home::Output; }
+  [[nodiscard]] double volume() const;
+  // In elements. A panelled dimension's holds at the multiples of the panel.
+  [[nodiscard]] std::vector<std::int64_t> strides() const;
+  [[nodiscard]] std::int64_t bytes() const;  // INT64_MAX if that overflows
+};
+
+// A loop that a kernel's nests share, cut into tiles. A task is one run of tiles along each split.
+struct Split {
+  std::string name;
+  std::int64_t extent = 1;
+  std::int64_t tile = 1;
+  std::int64_t run = 1;
+
+  [[nodiscard]] std::int64_t tiles() const { return divide_up(extent, tile); }
+  [[nodiscard]] std::int64_t chunks() const { return divide_up(tiles(), run); }
+  [[nodiscard]] bool has_tail() const { return extent % tile != 0; }
+};
+
+// Nests that run one after another on each tile, so that what passes between them stays in cache.
+struct Kernel {
+  struct Stage {
+    // The splits that it depends on. If that is not all of them, it runs only when it meets a new tile.
+    std::uint64_t splits = 0;
+    // Its nest for each choice of full or last tile: bit n of the position is set for the short last tile of
+    // the n-th of its splits that has one.
+    std::vector<Nest> variants;
+  };
+  std::vector<Split> splits;
+  std::vector<Stage> stages;
+  bool parallel = false;
+
+  [[nodiscard]] std::int64_t tasks() const;
+  // The nodes that it may find at fault.
+  [[nodiscard]] std::vector<NodeId> checks() const;
+  [[nodiscard]] bool lasts_between_tiles(const Stage& stage) const {
+    return stage.splits != bit(static_cast<int>(splits.size())) - 1;
+  }
+};
+
+struct LoopBegin {
+  std::string name;
+  std::int64_t count = 1;
+  bool reversed = false;
+};
+struct LoopEnd {};
+
+struct Perform {
+  EffectId effect;
+  std::vector<BufferId> values;
+};
+
+// A plan starts with bare nests, and ends with kernels in their place.
+using Step = std::variant<Nest, Kernel, LoopBegin, LoopEnd, Perform>;
+
+struct Plan {
+  std::deque<Buffer> buffers;
+  std::vector<Step> steps;
+  std::int64_t shared_bytes = 0;
+  std::int64_t scratch_bytes = 0;  // for each thread
+
+  [[nodiscard]] Buffer& operator[](BufferId id) { return buffers[id.index()]; }
+  [[nodiscard]] const Buffer& operator[](BufferId id) const { return buffers[id.index()]; }
+  BufferId add(Buffer buffer);
+};
+
+// Calls `visit(buffer, writes)` for every use of a buffer by a step.
+void for_each_use(const Step& step, const std::function<void(BufferId, bool)>& visit);
+
+// The number of the element that an access names.
+[[nodiscard]] Linear address(const Buffer& buffer, const std::vector<Linear>& index);
+// Replaces each access's indices by its address, and coalesces the loops.
+void flatten(const Plan& plan, Nest& nest);
+
+}  // namespace rosetta::plan

@@ -1,0 +1,54 @@
+#include "codegen/plan/planner.h"
+
+#include <algorithm>
+
+#include "codegen/plan/copies.h"
+#include "codegen/plan/describe.h"
+#include "codegen/plan/fuse.h"
+#include "codegen/plan/layout.h"
+#include "codegen/plan/lifetime.h"
+#include "codegen/plan/lower.h"
+#include "codegen/plan/memory.h"
+#include "codegen/plan/packs.h"
+
+namespace rosetta {
+namespace {
+
+std::vector<Planned::StoredArray> stored_arrays(const plan::Plan& plan) {
+  const plan::Lifetimes lifetimes(plan);
+  std::vector<Planned::StoredArray> stored;
+  for (std::size_t n = 0; n < plan.buffers.size(); ++n) {
+    const plan::Buffer& buffer = plan.buffers[n];
+    if (!buffer.external() && !lifetimes.uses(plan::BufferId(n)).empty())
+      stored.push_back({buffer.node, buffer.bytes()});
+  }
+  std::ranges::stable_sort(stored, std::greater<>(), &Planned::StoredArray::bytes);
+  return stored;
+}
+
+}  // namespace
+
+Planned make_plan(const Program& program, const Target& target) {
+  plan::Plan plan = plan::lower_to_nests(program);
+  plan::drop_copies(plan);
+  plan::choose_layouts(plan, target);
+  plan::add_packs(plan, target);
+  plan::fuse_into_kernels(plan, target);
+  plan::place_buffers(plan);
+
+  Planned planned{.arena = {plan.shared_bytes, plan.scratch_bytes}, .stored = stored_arrays(plan)};
+  std::vector<NodeId> checks;
+  for (const plan::Step& step : plan.steps) {
+    const auto* kernel = std::get_if<plan::Kernel>(&step);
+    if (!kernel) continue;
+    ++planned.kernels;
+    std::ranges::copy(kernel->checks(), std::back_inserter(checks));
+  }
+  planned.checks = IdSet<NodeId>(std::move(checks)).items();
+  planned.plan = std::make_shared<const plan::Plan>(std::move(plan));
+  return planned;
+}
+
+std::string describe(const Planned& planned) { return plan::describe(*planned.plan); }
+
+}  // namespace rosetta

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/program.h"
+
+namespace rosetta::plan {
+
+enum class Storage : std::uint8_t {
+  Inline,    // computed inside each nest that needs it
+  Stored,    // has a buffer
+  Absorbed,  // a sum that its only user, a Spread, adds straight into its own buffer
+};
+
+// Decides, for each node, whether to store it or to compute it where it is used.
+//
+//   for k: t[k] = a[k] × b[k]    becomes    for k: s += a[k] × b[k]
+//   for k: s += t[k]
+//
+// Element-wise work is stored only if computing it again would cost more than a trip through the cache.
+// Views, windows among them, and outer products too large for memory never are.
+[[nodiscard]] std::vector<Storage> choose_storage(const Program& program);
+
+// Roughly the instructions that an operation takes.
+[[nodiscard]] double operation_cost(ScalarOp op);
+
+}  // namespace rosetta::plan

@@ -1,0 +1,262 @@
+#include "codegen/plan/traffic.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace rosetta::plan {
+namespace {
+
+// Cycles per byte, for missing each level of the cache.
+constexpr double kFirstLevelMiss = 0.02;
+constexpr double kSecondLevelMiss = 0.13;
+constexpr double kLastLevelMiss = 0.12;
+constexpr double kLastLevelBytes = 24 << 20;
+constexpr double kHoarding = 0.3;  // per byte of an intermediate array beyond that: memory is dear too
+constexpr double kRunStart = 128;  // the bytes' worth of time that it takes to start a run of neighbours
+constexpr double kStreams = 24;    // runs that the processor follows at once
+constexpr double kNestStart = 25;  // cycles
+constexpr double kThreadsStart = 4000;
+constexpr double kWorkPerThread = 30000;
+constexpr double kTailCode = 0.01;
+
+// The share of the accesses that miss a cache, when so many bytes pass between two uses of a line.
+double overflow(double distance, double capacity) {
+  return std::clamp((distance / capacity - 0.55) / 0.6, 0.0, 1.0);
+}
+
+double exact_tiles(const Split& split) {
+  return static_cast<double>(split.extent) / static_cast<double>(split.tile);
+}
+
+}  // namespace
+
+TimeModel::TimeModel(const Plan& plan, const Group& group, const Users& users, const Target& target)
+    : group_(group), target_(target) {
+  const IdSet<BufferId> own = users.private_to(group);
+  std::map<BufferId, std::size_t> numbers;
+  for (std::size_t at = 0; at < group.members.size(); ++at) {
+    const Group::Member& member = group.members[at];
+    const auto splits_of = [&](LoopMask loops) {
+      std::uint64_t splits = 0;
+      for (int split = 0; split < static_cast<int>(group.splits.size()); ++split) {
+        if (has(loops, member.loops[split])) splits |= bit(split);
+      }
+      return splits;
+    };
+    member_splits_.push_back(splits_of(member.unit->nest.all_loops()));
+    tiles_.push_back(member.unit->extents);
+    first_visit_.push_back(visits_.size());
+    for (const Walk& walk : member.unit->profile.walks) {
+      const BufferId buffer = walk.access->buffer;
+      const auto [number, fresh] = numbers.try_emplace(buffer, arrays_.size());
+      if (fresh) arrays_.push_back({&plan[buffer], own.contains(buffer), at});
+      Array& array = arrays_[number->second];
+      const double bytes = footprint(walk, member.unit->extents) * static_cast<double>(walk.element_bytes);
+      visits_.push_back({&walk, at, number->second, fresh ? -1 : static_cast<int>(array.last),
+                         splits_of(walk.loops), bytes});
+      array.last = at;
+      if (fresh && !array.is_private) shared_bytes_ += bytes;
+    }
+  }
+  first_visit_.push_back(visits_.size());
+  runs_.resize(group.members.size());
+}
+
+// How often the tile changes along these splits.
+double TimeModel::changes(std::uint64_t splits) const {
+  double count = 1;
+  bool repeats = false;  // an inner loop has been through its tiles
+  for (const bool steps : {true, false}) {
+    for (int at = static_cast<int>(group_.splits.size()) - 1; at >= 0; --at) {
+      const Split& split = group_.splits[at];
+      const auto chunks = static_cast<double>(split.chunks());
+      const double turns = steps ? exact_tiles(split) / std::min(chunks, exact_tiles(split))
+                                 : std::min(chunks, exact_tiles(split));
+      repeats = repeats || (has(splits, at) && turns > 1);
+      if (repeats) count *= turns;
+    }
+  }
+  return count;
+}
+
+double TimeModel::miss_cycles(double distance) const {
+  return kFirstLevelMiss * overflow(distance, static_cast<double>(target_.l1_bytes)) +
+         kSecondLevelMiss * overflow(distance, static_cast<double>(target_.l2_bytes)) +
+         kLastLevelMiss * overflow(distance, kLastLevelBytes);
+}
+
+// The bytes that a visit takes in a row.
+double TimeModel::run_bytes(const Visit& visit) const {
+  const Walk& walk = *visit.walk;
+  const Buffer& buffer = *arrays_[visit.array].buffer;
+  const std::vector<std::int64_t>& tile = tiles_[visit.member];
+  if (walk.panel) return visit.tile_bytes;
+  auto run = static_cast<double>(walk.element_bytes);
+  for (auto dimension = buffer.order.rbegin(); dimension != buffer.order.rend(); ++dimension) {
+    const double span = span_of(walk.access->index[*dimension], tile);
+    run *= span;
+    if (span < 0.9 * static_cast<double>(buffer.extents[*dimension])) break;
+  }
+
+  // A register tile that moves down a column, or across rows, takes a little of each run at a time.
+  const Unit& unit = *group_.members[visit.member].unit;
+  const int lane = unit.schedule.lane;
+  if (unit.profile.compute_bound || !has(walk.loops, lane)) return run;
+  const auto piece = static_cast<double>(unit.schedule.tile(lane) * walk.element_bytes);
+  const bool down = !has(unit.profile.reduced, lane) &&
+                    volume(walk.loops & unit.profile.reduced, tile) > kStreams &&
+                    static_cast<double>(tile[lane] * walk.element_bytes) > 4 * piece;
+  const bool across =
+      std::abs(walk.strides[lane]) > 64 && visit.tile_bytes > static_cast<double>(target_.l2_bytes) / 8;
+  return down || across ? std::min(run, 64.0) : run;
+}
+
+// Returns the bytes that one tile keeps busy.
+double TimeModel::measure_tiles() {
+  for (Array& array : arrays_) array.tile_bytes = 0;
+  bytes_before_.assign(1, 0);
+  for (std::size_t member = 0; member < group_.members.size(); ++member) {
+    for (std::size_t split = 0; split < group_.splits.size(); ++split) {
+      const int loop = group_.members[member].loops[split];
+      if (loop >= 0) tiles_[member][loop] = group_.splits[split].tile;
+    }
+    runs_[member] = changes(member_splits_[member]);
+    bytes_before_.push_back(bytes_before_.back());
+    for (std::size_t at = first_visit_[member]; at < first_visit_[member + 1]; ++at) {
+      Visit& visit = visits_[at];
+      visit.tile_bytes =
+          footprint(*visit.walk, tiles_[member]) * static_cast<double>(visit.walk->element_bytes);
+      arrays_[visit.array].tile_bytes = std::max(arrays_[visit.array].tile_bytes, visit.tile_bytes);
+      if (visit.previous != static_cast<int>(member)) bytes_before_.back() += visit.tile_bytes;
+    }
+  }
+
+  // Private arrays take over one another's memory.
+  const double tiles = changes(~std::uint64_t{0});
+  std::vector<double> change(group_.members.size() + 1);
+  double lasting = 0;
+  for (const Array& array : arrays_) {
+    if (!array.is_private || runs_[array.first] < tiles) {
+      lasting += array.tile_bytes;
+      continue;
+    }
+    change[array.first] += array.tile_bytes;
+    change[array.last + 1] -= array.tile_bytes;
+  }
+  double live = 0;
+  double most = 0;
+  for (const double bytes : change) most = std::max(most, live += bytes);
+  return lasting + most;
+}
+
+double TimeModel::fetching(const Visit& visit, double working_set) const {
+  const Array& array = arrays_[visit.array];
+  const double runs = runs_[visit.member];
+  if (visit.previous == static_cast<int>(visit.member)) return 0;
+  if (visit.previous >= 0) {
+    const double between = 0.7 * (bytes_before_[visit.member + 1] - bytes_before_[visit.previous]);
+    const bool same_tile = runs_[visit.previous] >= runs;
+    return runs * visit.tile_bytes * miss_cycles(same_tile ? std::min(between, working_set) : working_set);
+  }
+  const bool hoarded = visit.walk->writes && !array.buffer->external();
+  const double hoarding =
+      hoarded ? kHoarding * std::max(0.0, (array.is_private ? 4 * visit.tile_bytes : visit.whole_bytes) -
+                                              kLastLevelBytes)
+              : 0;
+  if (array.is_private) return runs * visit.tile_bytes * miss_cycles(working_set) + hoarding;
+
+  const double fresh = std::min(runs, changes(visit.splits)) * visit.tile_bytes;
+  const double first_time = std::min(fresh, visit.whole_bytes);
+  const double far =
+      first_time * miss_cycles(std::max(2 * shared_bytes_, 0.8 * static_cast<double>(target_.l2_bytes))) +
+      (fresh - first_time) * miss_cycles(shared_bytes_ + working_set);
+  const double run = run_bytes(visit);
+  const double start = run < visit.whole_bytes ? 1 + kRunStart / run : 1;
+  return far * start * (visit.walk->writes ? 1.5 : 1) +
+         (runs * visit.tile_bytes - fresh) * miss_cycles(working_set) + hoarding;
+}
+
+// A register tile reads a panel of one operand once for each of its rows, and the other once for each panel.
+double TimeModel::rereading(std::size_t member) const {
+  const Unit& unit = *group_.members[member].unit;
+  const std::vector<std::int64_t>& tile = tiles_[member];
+  const int lane = unit.schedule.lane;
+  if (!unit.profile.compute_bound || lane < 0) return 0;
+  const LoopMask kept = unit.nest.all_loops() & ~unit.profile.reduced;
+  const auto passes = [&](LoopMask loops) {
+    double count = 1;
+    for (int loop = 0; loop < unit.nest.rank(); ++loop) {
+      if (has(loops, loop)) count *= static_cast<double>(divide_up(tile[loop], unit.schedule.tile(loop)));
+    }
+    return count;
+  };
+  const std::span<const Visit> visits(&visits_[first_visit_[member]],
+                                      first_visit_[member + 1] - first_visit_[member]);
+  LoopMask batch = kept;
+  const Visit* panelled = nullptr;
+  for (const Visit& visit : visits) {
+    if (!unit.profile.feeds(*visit.walk)) continue;
+    batch &= visit.walk->loops;
+    if (!panelled && has(visit.walk->loops, lane)) panelled = &visit;
+  }
+  const double panel = panelled ? panelled->tile_bytes / passes(panelled->walk->loops & kept) : 0;
+  double cycles = 0;
+  for (const Visit& visit : visits) {
+    if (!unit.profile.feeds(*visit.walk)) continue;
+    const double distance = 1.2 * panel + (&visit == panelled ? 0 : visit.tile_bytes / volume(batch, tile));
+    cycles += (passes(kept & ~visit.walk->loops) - 1) * visit.tile_bytes * kSecondLevelMiss *
+              overflow(distance, static_cast<double>(target_.l2_bytes));
+  }
+  return cycles * runs_[member];
+}
+
+// Tasks that share a reduction each write a result of their own, and another kernel combines them.
+double TimeModel::combining(std::size_t member) const {
+  double pieces = 1;
+  for (std::size_t split = 0; split < group_.splits.size(); ++split) {
+    if (group_.members[member].reduces_along(split))
+      pieces *= static_cast<double>(group_.splits[split].chunks());
+  }
+  if (pieces == 1) return 0;
+  const double bytes = pieces * visits_[first_visit_[member + 1] - 1].whole_bytes;
+  return 3 * bytes * (kSecondLevelMiss + kHoarding * overflow(bytes, kLastLevelBytes)) + 500;
+}
+
+// The busiest thread's work over the average.
+double TimeModel::imbalance(double threads) const {
+  double tasks = 1;
+  double full_tasks = 1;
+  for (const Split& split : group_.splits) {
+    tasks *= static_cast<double>(split.chunks());
+    full_tasks *= std::max(1.0, exact_tiles(split) / static_cast<double>(split.run));
+  }
+  // Short last tiles even out among many tasks.
+  const double longest = tasks > 8 * threads ? full_tasks / tasks : 1;
+  return std::ceil(tasks / threads) * longest * threads / full_tasks;
+}
+
+TimeModel::Estimate TimeModel::estimate() {
+  const double working_set = measure_tiles();
+  const double tiles = changes(~std::uint64_t{0});
+  double work = 0;
+  double repeated = 0;  // by each thread
+  for (std::size_t member = 0; member < group_.members.size(); ++member) {
+    const double once = group_.members[member].unit->cycles(tiles_[member]) + kNestStart;
+    work += runs_[member] * once + rereading(member) + combining(member);
+    if (runs_[member] < tiles) repeated += runs_[member] == 1 ? 2 * once : once / 2;
+  }
+  for (const Visit& visit : visits_) work += fetching(visit, working_set);
+  work *= 1 + kTailCode * static_cast<double>(std::ranges::count_if(group_.splits, &Split::has_tail));
+
+  // Two threads matter most, and many more must not go idle.
+  const auto idle = [&](double threads) {
+    return imbalance(std::clamp(std::floor(work / kWorkPerThread), 2.0, threads)) - 1;
+  };
+  const double shared =
+      (work + repeated) / 2 * (imbalance(2) + 0.03 * idle(8) + 0.005 * idle(64)) + kThreadsStart;
+  const double alone = work * (1 + (0.03 * idle(8) + 0.005 * idle(64)) / 2);
+  return {std::min(shared, alone), shared < alone};
+}
+
+}  // namespace rosetta::plan

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "codegen/plan/plan.h"
+
+namespace rosetta::plan {
+
+// A vector whose lanes are at most this many elements apart is shuffled out of whole vectors.
+inline constexpr std::int64_t kWidestInterleave = 4;
+
+// How a load or a store moves through memory as its nest's loops advance.
+struct Walk {
+  const Access* access = nullptr;
+  std::vector<std::int64_t>
+      strides;            // for each loop, in elements; within a panel, for the loop that walks them
+  LoopMask loops = 0;     // that it depends on
+  LoopMask computed = 0;  // those that reach it through a computed index
+  std::int64_t element_bytes = 0;
+  std::int64_t panel = 0;
+  bool writes = false;
+  bool adds = false;
+
+  // The loop whose unrolled iterations are neighbours in memory while the lanes are not, or −1. With one, a
+  // block is moved whole and transposed in registers.
+  [[nodiscard]] int companion(const Schedule& schedule) const;
+};
+
+[[nodiscard]] Walk walk_of(const Plan& plan, const Nest& nest, const Access& access,
+                           const std::vector<LoopMask>& of_exprs);
+
+// The elements that an index runs over, when the loops have these extents.
+[[nodiscard]] double span_of(const Linear& index, std::span<const std::int64_t> extents);
+// Whether different coordinates of the loops always give different indices.
+[[nodiscard]] bool is_injective(const Linear& index, std::span<const std::int64_t> extents);
+// The distinct elements that a walk reaches, roughly. Its access has an index for each dimension.
+[[nodiscard]] double footprint(const Walk& walk, std::span<const std::int64_t> extents);
+[[nodiscard]] double volume(LoopMask loops, std::span<const std::int64_t> extents);
+
+}  // namespace rosetta::plan
