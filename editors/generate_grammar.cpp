@@ -52,10 +52,11 @@ class Grammar {
   [[nodiscard]] std::vector<Rule> rules() const {
     using enum Primitive;
     using enum PrimitiveKind;
+    std::vector<std::string_view> words;
+    for (const Keyword& keyword : keywords()) words.push_back(keyword.word);
     const std::string assign = any_of({Assign});
-    const std::string keyword = look(dialect_.preceded_by, R"(^|[;⋄{])") + R"(\s*)" +
-                                fmt::format("({})", fmt::join(keywords(), "|")) + name_end() +
-                                look(dialect_.not_followed_by, R"(\s*(:|)" + assign + ")");
+    const std::string keyword = look(dialect_.preceded_by, R"(^|[;⋄{])") + R"(\s*)" + any_of(words) +
+                                name_end() + look(dialect_.not_followed_by, R"(\s*(:|)" + assign + ")");
     const std::string number = fmt::format(R"({}?(([0-9]+(\.[0-9]+)?|\.[0-9]+)([eE][-+¯_]?[0-9]+)?|{}))",
                                            any_of({HighMinus}), any_of({Infinity}));
     std::vector<std::string_view> greek;

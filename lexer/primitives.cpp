@@ -193,10 +193,24 @@ constexpr GreekLetter kGreek[] = {
     {"\\varepsilon", "ε"}, {"\\vartheta", "ϑ"}, {"\\varpi", "ϖ"}, {"\\varrho", "ϱ"}, {"\\varsigma", "ς"},
     {"\\varphi", "φ"},
 };
-// clang-format on
 
-constexpr std::string_view kKeywords[] = {"axis",   "window",    "for",  "use", "input",
-                                          "output", "precision", "seed", "save"};
+constexpr Keyword kKeywords[] = {
+    {"axis", {"axes", "axis a = 3, G = {i, f}", "Declares axes: by size, by labels, or by a correspondence.",
+              "axis G = {i, f}, R = 3, K ≅ G × R ⋄ ≢[K]", "6"}},
+    {"window", {"windows", "window t → y + k", "Puts a window in the ledger, so that ⧉[k] can pick it.",
+                "axis t = 3, k = 2 ⋄ window t → y + k ⋄ ⧉[k] ⍳[t]", "0 1 1 2"}},
+    {"for", {"loop", "for a {…}", "Runs the block once for each coordinate of an axis, in order.",
+             "s ← 0 ⋄ for t = 4 { s ← s + t } ⋄ s", "6"}},
+    {"use", {"inclusion", "use \"layers.m\"", "Reads another file's statements, once.", "", ""}},
+    {"input", {"input", "input η ← 0.1", "Declares a value that the caller may replace.", "input η ← 0.5 ⋄ η", "0.5"}},
+    {"output", {"results", "output Y, L", "Names the program's results.", "", ""}},
+    {"precision", {"precision", "precision f32", "Sets the reals of the whole program: f64, or the faster f32.",
+                   "precision f32 ⋄ 1e8 − (1e8 + 1)", "0"}},
+    {"seed", {"seed", "seed 7", "Restarts the stream of random numbers.",
+              "seed 7 ⋄ a ← uniform[n=2] ⋄ seed 7 ⋄ a = uniform[n]", "1 1"}},
+    {"save", {"save", "save \"model.safetensors\" (W b)", "Writes names to a file, replacing it atomically.", "", ""}},
+};
+// clang-format on
 
 constexpr bool rows_follow_the_enumeration() {
   for (std::size_t i = 0; i < std::size(kRows); ++i) {
@@ -221,6 +235,6 @@ const PrimitiveRow* find_primitive(std::string_view spelling) {
 
 std::span<const GreekLetter> greek_letters() { return kGreek; }
 
-std::span<const std::string_view> keywords() { return kKeywords; }
+std::span<const Keyword> keywords() { return kKeywords; }
 
 }  // namespace rosetta

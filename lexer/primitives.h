@@ -65,7 +65,11 @@ struct GreekLetter {
 };
 [[nodiscard]] std::span<const GreekLetter> greek_letters();
 
-// The words that can start a statement.
-[[nodiscard]] std::span<const std::string_view> keywords();
+// A word that can start a statement.
+struct Keyword {
+  std::string_view word;
+  PrimitiveUse use;
+};
+[[nodiscard]] std::span<const Keyword> keywords();
 
 }  // namespace rosetta

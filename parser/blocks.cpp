@@ -7,6 +7,7 @@
 #include "base/unicode.h"
 #include "parser/comments.h"
 #include "parser/grammar.h"
+#include "parser/parser.h"
 
 namespace rosetta::syntax {
 namespace {
@@ -21,8 +22,8 @@ struct Indent {
   [[nodiscard]] bool exceeds(Indent other) const { return narrow > other.narrow && wide > other.wide; }
 };
 
-Indent indent_of(const Cursor& cursor, Span span) {
-  const SourceFile& file = cursor.sources()[span.file];
+Indent indent_of(const Sources& sources, Span span) {
+  const SourceFile& file = sources[span.file];
   const std::string_view before =
       file.text().substr(0, span.begin).substr(file.line_start(file.line_of(span.begin)));
   return {unicode::advance(0, before), unicode::advance(0, before, 2 * unicode::kTabWidth)};
@@ -98,13 +99,7 @@ class BlockParser {
   void check_indentation() {
     const Span span = cursor_.peek().span;
     if (line_leader_ && cursor_.previous().is(Primitive::Diamond)) return;
-    if (line_leader_ && indent_of(cursor_, span).exceeds(indent_of(cursor_, *line_leader_))) {
-      throw Error(
-          "indentation",
-          "this line is indented further than the statement before it; only `( )` and `[ ]` continue a "
-          "line, so bracket the whole expression, or line the two statements up",
-          span);
-    }
+    if (line_leader_) rosetta::check_indentation(cursor_.sources(), *line_leader_, span);
     line_leader_ = span;
   }
 
@@ -139,7 +134,9 @@ class BlockParser {
       while (cursor_.token(next).is(TokenKind::LineEnd)) ++next;
       if (next == at || cursor_.ends_statement(next)) break;
       const Token& first = cursor_.token(next);
-      if (!closes(first) && !indent_of(cursor_, first.span).exceeds(indent_of(cursor_, leader))) break;
+      if (!closes(first) &&
+          !indent_of(cursor_.sources(), first.span).exceeds(indent_of(cursor_.sources(), leader)))
+        break;
       at = next;
     }
     cursor_.move_to(at);
@@ -163,3 +160,11 @@ Block parse_block(Cursor& cursor) {
 }
 
 }  // namespace rosetta::syntax
+
+void rosetta::check_indentation(const Sources& sources, Span previous, Span next) {
+  if (!syntax::indent_of(sources, next).exceeds(syntax::indent_of(sources, previous))) return;
+  throw Error("indentation",
+              "this line is indented further than the statement before it; only `( )` and `[ ]` continue a "
+              "line, so bracket the whole expression, or line the two statements up",
+              next);
+}

@@ -23,24 +23,24 @@ syntax::Module parse(const Sources& sources, FileId file) {
   return module;
 }
 
-bool is_unfinished(std::string text) {
+std::string open_brackets(std::string text) {
   Sources sources;
   try {
     const std::vector<Token> tokens = tokenize(sources, sources.add("", std::move(text)));
     const std::vector<std::size_t> partners = syntax::match_brackets(tokens);
-    bool is_open = false;
+    std::string open;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       if (partners[i] != syntax::kNoPartner) {
         i = partners[i];
       } else if (syntax::closes(tokens[i]) || tokens[i].is(TokenKind::UnclosedText)) {
-        return false;  // no further line could mend it
+        return "";  // no further line could mend it
       } else if (syntax::opens(tokens[i])) {
-        is_open = true;
+        open += tokens[i].text;
       }
     }
-    return is_open;
+    return open;
   } catch (const Error&) {
-    return false;
+    return "";
   }
 }
 

@@ -264,7 +264,8 @@ bool has_assignment(const Cursor& cursor) {
 }  // namespace
 
 bool at_keyword(const Cursor& cursor) {
-  return cursor.peek().is(TokenKind::Name) && std::ranges::count(keywords(), cursor.peek().text) != 0 &&
+  return cursor.peek().is(TokenKind::Name) &&
+         std::ranges::count(keywords(), cursor.peek().text, &Keyword::word) != 0 &&
          !cursor.peek(1).is(Primitive::Assign) && !cursor.peek(1).is(TokenKind::Colon);
 }
 

@@ -1,15 +1,12 @@
 """`mc --fmt` as a command. The layout itself is tested in tests/unit/syntax."""
 
-import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import unittest
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-MC = os.environ.get("MC", str(ROOT / "build/bin/mc"))
+from mc_case import MC, ROOT, McCase
+
 TYPED = b"for t = 2 {\n\\eta <- 2 \\times _1   # a rate\n}\n"
 FORMATTED = "for t = 2 {\n  η ← 2 × ¯1   ⍝ a rate\n}\n".encode()
 
@@ -18,10 +15,7 @@ def fmt(*arguments, stdin=b""):
     return subprocess.run([MC, "--fmt", *arguments], input=stdin, capture_output=True)
 
 
-class Format(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
+class Format(McCase):
     def file(self, name, contents):
         (self.folder / name).write_bytes(contents)
         return self.folder / name

@@ -30,12 +30,18 @@ void check_saves(const Program& program) {
   }
 }
 
-std::vector<Array> execute(Program& program, const RunOptions& options, Host& host) {
-  if (options.engine == Engine::Reference) return interpret(program, host);
+std::vector<Array> execute(Program& program, const RunOptions& options, Host& host,
+                           const std::function<void()>& on_start) {
+  if (options.engine == Engine::Reference) {
+    on_start();
+    return interpret(program, host);
+  }
   const JitOptions jit{.target = find_target(options.cpu),
                        .threads = options.threads > 0 ? options.threads : default_threads(),
                        .guard_pages = options.guard_pages};
-  return Executable(program, jit).run(host);
+  Executable executable(program, jit);
+  on_start();
+  return executable.run(host);
 }
 
 }  // namespace
@@ -51,9 +57,10 @@ Checked compile(Sources& sources, FileId main, const CheckOptions& options) {
   return checked;
 }
 
-std::vector<NamedArray> run(Program& program, const RunOptions& options, Host& host) {
+std::vector<NamedArray> run(Program& program, const RunOptions& options, Host& host,
+                            const std::function<void()>& on_start) {
   check_saves(program);
-  std::vector<Array> arrays = execute(program, options, host);
+  std::vector<Array> arrays = execute(program, options, host, on_start);
   std::vector<NamedArray> outputs;
   outputs.reserve(arrays.size());
   for (std::size_t at = 0; at < arrays.size(); ++at) {

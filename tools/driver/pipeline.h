@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,9 @@ struct RunOptions {
 [[nodiscard]] Checked compile(Sources& sources, FileId main, const CheckOptions& options = {});
 
 // Runs a lowered program, and returns its outputs. Throws an Error for a fault in the program or its data;
-// one in the path of a `save` is found before the run starts.
-[[nodiscard]] std::vector<NamedArray> run(Program& program, const RunOptions& options, Host& host);
+// one in the path of a `save` is found before the run starts. `on_start` is called once it has been compiled.
+[[nodiscard]] std::vector<NamedArray> run(
+    Program& program, const RunOptions& options, Host& host, const std::function<void()>& on_start = [] {});
 
 // The array of a port, with the names that the user knows it by.
 [[nodiscard]] NamedArray named(const Program& program, const Port& port, Array array = {});

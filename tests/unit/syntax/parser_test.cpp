@@ -263,11 +263,11 @@ TEST(Parser, TakesLongProgramsWithoutRecursion) {
 }
 
 TEST(Parser, KnowsWhenAFurtherLineIsNeeded) {
-  EXPECT_TRUE(is_unfinished("for t {\n a ← (1)"));
-  EXPECT_TRUE(is_unfinished("A ← (1 2 ⍝ )"));
-  EXPECT_FALSE(is_unfinished("A ← 1 ⍝ ("));
-  EXPECT_FALSE(is_unfinished("A ← (1]"));
-  EXPECT_FALSE(is_unfinished("for t { (1 }"));
+  EXPECT_EQ(open_brackets("for t {\n a ← (1) + X["), "{[");
+  EXPECT_EQ(open_brackets("A ← (1 2 ⍝ )"), "(");
+  EXPECT_EQ(open_brackets("A ← 1 ⍝ ("), "");
+  EXPECT_EQ(open_brackets("A ← (1]"), "");
+  EXPECT_EQ(open_brackets("for t { (1 }"), "");
 }
 
 }  // namespace
