@@ -1,0 +1,30 @@
+#!/usr/bin/python3
+"""Redraws the pictures in this folder. Run it after `./run test`, which builds mc and installs the browser."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+MC = ROOT / "build/bin/mc"
+sys.path.append(str(ROOT / "tests/page"))
+
+from browser import Browser  # type: ignore[import-not-found]  # noqa: E402
+
+
+def photograph_four_faces(program: Path, moment: int, picture: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder, Browser() as browser:
+        page = Path(folder) / "page.html"
+        subprocess.run([MC, program, "--emit=html", "-o", page], check=True)
+        browser.open(page, width=1500, height=1300, scale=1.5)
+        browser.press("w")
+        browser.scrub(moment)
+        browser.find("#stone").screenshot(str(picture))
+
+
+if __name__ == "__main__":
+    photograph_four_faces(ROOT / "stones/07-cnn.m", 6, HERE / "cnn-stone.png")
+    subprocess.run([MC, HERE / "attention.m", "--emit=ncd", "-o", HERE / "attention-circuit.svg"], check=True)
+    subprocess.run([MC, ROOT / "stones/01-one-neuron.m", "--emit=svg", "-o", HERE / "neuron-dataflow.svg"], check=True)

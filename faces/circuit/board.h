@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "faces/circuit/gates.h"
+
+namespace rosetta::circuit {
+
+// A circuit's gates in columns. An array that is live across a column has a part of its own there, so every
+// stack of wires runs from one column to the next.
+struct Board {
+  struct Port {
+    std::size_t part = 0;
+    std::size_t stack = 0;  // which of its outputs
+    friend auto operator<=>(const Port&, const Port&) = default;
+  };
+  struct Part {
+    Gate gate;
+    int column = 0;
+    std::vector<Port> feeds;  // one for each input
+  };
+  struct Columns {
+    int first = 0;
+    int last = -1;
+    [[nodiscard]] bool has(int column) const { return first <= column && column <= last; }
+  };
+
+  flow::Flow flow;
+  std::vector<Part> parts;
+  std::vector<Columns> groups;  // for each of the flow's; empty for one that is not drawn
+  int columns = 0;
+};
+
+[[nodiscard]] Board make_board(Gates gates);
+
+}  // namespace rosetta::circuit

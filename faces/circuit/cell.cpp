@@ -1,0 +1,276 @@
+#include "faces/circuit/cell.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace rosetta::circuit {
+namespace {
+
+using namespace drawing;
+using Role = Gate::Role;
+
+constexpr double kInputGap = 44;   // from one stack's last wire to the next one's first
+constexpr double kOutputGap = 52;  // likewise, with room for a name
+constexpr double kLabelRoom = 14;
+constexpr double kGlyphMargin = 5;
+constexpr double kShortestWire = 16;
+
+double even(double y) { return 2 * std::round(y / 2); }
+
+std::vector<Cell::Port> stacked(const flow::Flow& flow, const flow::Leaves& values, double gap) {
+  std::vector<Cell::Port> ports;
+  for (const flow::ValueId value : values) {
+    const double y = ports.empty() ? 0 : ports.back().y + ports.back().stack.height() + gap;
+    ports.push_back({Stack(flow, value), y});
+  }
+  return ports;
+}
+
+double height_of(const std::vector<Cell::Port>& ports, Wire wire) {
+  const AxisOrder& wires = ports[wire.stack].stack.wires();
+  return ports[wire.stack].y +
+         kPitch * static_cast<double>(std::ranges::find(wires, wire.axis) - wires.begin());
+}
+
+// The positions nearest to those wanted that keep their order and are at least `gaps[i]` apart, by pooling
+// the neighbours that collide.
+std::vector<double> keep_apart(const std::vector<double>& wanted, const std::vector<double>& gaps) {
+  struct Pool {
+    double sum;
+    double count;
+    [[nodiscard]] double mean() const { return sum / count; }
+  };
+  std::vector<Pool> pools;
+  std::vector<double> offsets;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    offsets.push_back(i == 0 ? 0 : offsets.back() + gaps[i - 1]);
+    Pool pool = {wanted[i] - offsets[i], 1};
+    for (; !pools.empty() && pools.back().mean() > pool.mean(); pools.pop_back()) {
+      pool = {pool.sum + pools.back().sum, pool.count + pools.back().count};
+    }
+    pools.push_back(pool);
+  }
+  std::vector<double> placed;
+  for (const Pool& pool : pools) {
+    for (int i = 0; i < pool.count; ++i) placed.push_back(even(pool.mean()) + offsets[placed.size()]);
+  }
+  return placed;
+}
+
+}  // namespace
+
+Cell::Cell(const flow::Flow& flow, const Gate& gate, bool labelled)
+    : record_(flow.record),
+      gate_(&gate),
+      labelled_(labelled && gate.role != Role::Through),
+      ins_(stacked(flow, gate.inputs, kInputGap)),
+      outs_(stacked(flow, gate.outputs, kOutputGap)) {
+  if (gate.role == Role::Operation) {
+    place_glyphs();
+    place_outputs();
+    measure_operation();
+  } else if (gate.role == Role::Source) {
+    widths_.head = beside_width(outs_[0].stack.name());
+  } else if (gate.role == Role::End) {
+    const Stack& stack = ins_[0].stack;
+    widths_ = {std::max(stack.label_width(stack.wires()), kShortestWire), beside_width(stack.name())};
+  }
+  choose_labels();
+
+  Canvas trial;
+  draw(trial, {}, {widths_.head + 1, widths_.tail + 1});
+  Box bounds = trial.bounds();
+  for (const std::vector<Port>* ports : {&ins_, &outs_}) {
+    for (const Port& port : *ports)
+      bounds.include(Box{0, port.y - kLabelRoom, 0, port.y + port.stack.height() + 4});
+  }
+  const double top = 2 * std::floor(bounds.top / 2);
+  height_ = even(bounds.bottom - top + 1);
+  for (Port& port : ins_) port.y -= top;
+  for (Port& port : outs_) port.y -= top;
+  for (Placed& placed : glyphs_) placed.y -= top;
+}
+
+Cell::Placed Cell::prepare(const Glyph& glyph) const {
+  Placed placed = {.glyph = &glyph, .ins = glyph.ins};
+  std::ranges::sort(placed.ins, {}, [&](Wire wire) { return height_of(ins_, wire); });
+  std::map<AxisId, std::size_t> ports;
+  for (std::size_t stack = 0; stack < outs_.size(); ++stack) {
+    if (glyph.kind == Glyph::Kind::Call) ports.clear();  // its results are not copies of one another
+    for (const AxisId axis : outs_[stack].stack.wires()) {
+      if (std::ranges::count(glyph.outs, axis) == 0) continue;
+      const auto [port, is_new] = ports.try_emplace(axis, placed.outs.size());
+      if (is_new) placed.outs.emplace_back();
+      placed.outs[port->second].push_back({stack, axis});
+    }
+  }
+
+  std::vector<double> heights;
+  for (const Wire wire : placed.ins) heights.push_back(height_of(ins_, wire));
+  const bool neighbours = std::ranges::adjacent_find(heights, [](double upper, double lower) {
+                            return lower - upper != kPitch && lower - upper != kInputGap;
+                          }) == heights.end();
+  placed.stencil = measure(glyph, neighbours ? heights : std::vector<double>(), placed.outs.size());
+  if (heights.empty()) return placed;
+
+  // Like stacks meet halfway. Otherwise the fullest runs straight, and the others join it.
+  placed.y = (heights.front() + heights.back()) / 2;
+  const auto fullest =
+      std::ranges::max_element(ins_, {}, [](const Port& port) { return port.stack.height(); });
+  const bool alike = std::ranges::all_of(
+      ins_, [&](const Port& port) { return port.stack.wires() == fullest->stack.wires(); });
+  for (const Wire wire : placed.ins) {
+    const bool leads = !alike && glyph.kind == Glyph::Kind::Pass && &ins_[wire.stack] == &*fullest;
+    if (leads) placed.y = height_of(ins_, wire);
+  }
+  return placed;
+}
+
+void Cell::place_glyphs() {
+  for (const Glyph& glyph : gate_->glyphs) glyphs_.push_back(prepare(glyph));
+  // A glyph with no input goes just below the one whose output comes before its own.
+  const auto first_out = [&](const Placed& placed) {
+    return placed.outs.empty() ? -1 : height_of(outs_, placed.outs[0][0]);
+  };
+  std::ranges::stable_sort(glyphs_, {}, first_out);
+  double previous = -2 * kPitch;
+  for (Placed& placed : glyphs_) {
+    if (placed.ins.empty()) placed.y = previous + kPitch - 1;
+    if (!placed.outs.empty()) previous = placed.y;
+  }
+  std::ranges::stable_sort(glyphs_, {}, &Placed::y);
+
+  std::vector<double> wanted;
+  std::vector<double> gaps;
+  for (std::size_t i = 0; i < glyphs_.size(); ++i) {
+    wanted.push_back(glyphs_[i].y);
+    if (i > 0) gaps.push_back(even(glyphs_[i - 1].stencil.below + glyphs_[i].stencil.above));
+  }
+  std::vector<double> heights = keep_apart(wanted, gaps);
+  // If the top wire only passes by, it stays level and the rest give way.
+  const bool level =
+      !glyphs_.empty() && glyphs_[0].glyph->kind == Glyph::Kind::Pass && heights[0] < wanted[0];
+  for (std::size_t i = 0; level && i < heights.size(); ++i) {
+    heights[i] = i == 0 ? even(wanted[0]) : std::max(heights[i], heights[i - 1] + gaps[i - 1]);
+  }
+  for (std::size_t i = 0; i < glyphs_.size(); ++i) glyphs_[i].y = heights[i];
+}
+
+// The outputs stand where most of their wires need not move. Copies lie evenly around their original.
+void Cell::place_outputs() {
+  std::vector<double> shifts;
+  for (const Placed& placed : glyphs_) {
+    for (std::size_t i = 0; i < placed.outs.size(); ++i) {
+      const double middle =
+          (height_of(outs_, placed.outs[i].front()) + height_of(outs_, placed.outs[i].back())) / 2;
+      shifts.push_back(placed.y + placed.stencil.outs[i] - middle);
+    }
+  }
+  if (shifts.empty()) return;
+  const double shift =
+      std::ranges::max(shifts, {}, [&](double one) { return std::ranges::count(shifts, one); });
+  for (Port& port : outs_) port.y += even(shift);
+}
+
+void Cell::measure_operation() {
+  middle_ = function_width(gate_->function);
+  for (const Placed& placed : glyphs_) {
+    middle_ = std::max(middle_, placed.stencil.room);
+    for (std::size_t i = 0; i < placed.ins.size(); ++i) {
+      const double rise = placed.y + placed.stencil.ins[i] - height_of(ins_, placed.ins[i]);
+      curves_in_ = std::max(curves_in_, curve_width(rise));
+    }
+    for (std::size_t i = 0; i < placed.outs.size(); ++i) {
+      for (const Wire wire : placed.outs[i]) {
+        curves_out_ =
+            std::max(curves_out_, curve_width(placed.y + placed.stencil.outs[i] - height_of(outs_, wire)));
+      }
+    }
+  }
+  middle_ += 2 * kGlyphMargin;
+  widths_.head = curves_in_ + middle_ + curves_out_;
+}
+
+// A named array shows all its axes, and any other those that are new.
+void Cell::choose_labels() {
+  AxisOrder fresh;
+  for (const Glyph& glyph : gate_->glyphs) {
+    for (const AxisId axis : glyph.outs) {
+      if (std::ranges::count(glyph.ins, axis, &Wire::axis) == 0) fresh.push_back(axis);
+    }
+  }
+  for (const Port& port : outs_) {
+    const Stack& stack = port.stack;
+    const bool is_source = gate_->role == Role::Source;
+    AxisOrder axes = labelled_ ? stack.wires() : AxisOrder();
+    if (stack.name().empty() && !is_source) {
+      std::erase_if(axes, [&](AxisId axis) { return std::ranges::count(fresh, axis) == 0; });
+    }
+    const double name = !labelled_ ? 0 : is_source ? kShortestWire : beside_width(stack.name());
+    widths_.tail = std::max({widths_.tail, stack.label_width(axes), name});
+    labels_.push_back(std::move(axes));
+  }
+}
+
+void Cell::draw(Canvas& canvas, Point corner, Widths widths) const {
+  const Point neck = corner + Point{widths.head, 0};
+  if (gate_->role == Role::Operation) {
+    draw_operation(canvas, corner, widths.head);
+  } else if (gate_->role == Role::Source) {
+    outs_[0].stack.draw_beside(canvas, outs_[0].stack.name(), neck + Point{0, outs_[0].y}, Anchor::End);
+  } else {
+    const Stack& stack = ins_[0].stack;
+    const Point down = {0, ins_[0].y};
+    stack.draw(canvas, corner + down, neck + down);
+    if (gate_->role == Role::End) {
+      stack.draw_labels(canvas, stack.wires(), neck + down - Point{widths_.head, 0});
+      stack.draw_beside(canvas, stack.name(), neck + down, Anchor::Start);
+    }
+  }
+  draw_tail(canvas, neck, widths.tail);
+}
+
+void Cell::draw_operation(Canvas& canvas, Point corner, double head) const {
+  const double centre = curves_in_ + middle_ / 2;
+  const double middle_end = curves_in_ + middle_;
+  const auto run = [&](AxisId axis, std::initializer_list<Point> points) {
+    for (const Point* to = points.begin() + 1; to != points.end(); ++to) {
+      draw_wire(canvas, *record_, axis, corner + to[-1], corner + *to);
+    }
+  };
+  for (const Placed& placed : glyphs_) {
+    const double half = placed.stencil.width / 2;
+    for (std::size_t i = 0; i < placed.ins.size(); ++i) {
+      const double y = placed.y + placed.stencil.ins[i];
+      const Point start = {0, height_of(ins_, placed.ins[i])};
+      run(placed.ins[i].axis, {start, {curves_in_, y}, {centre - half, y}});
+    }
+    for (std::size_t i = 0; i < placed.outs.size(); ++i) {
+      const Point fork = {middle_end, placed.y + placed.stencil.outs[i]};
+      run(placed.outs[i][0].axis, {{centre + half, fork.y}, fork});
+      for (const Wire wire : placed.outs[i]) {
+        const double y = height_of(outs_, wire);
+        run(wire.axis, {fork, {middle_end + curves_out_, y}, {head, y}});
+      }
+      if (placed.outs[i].size() > 1) canvas.dot(corner + fork, kDotRadius, Pen::Solid);
+    }
+    draw_glyph(canvas, *placed.glyph, placed.stencil, corner + Point{centre, placed.y}, gate_->symbol);
+  }
+  if (glyphs_.empty()) return;
+  draw_function(canvas, gate_->function, corner + Point{centre, glyphs_[0].y - glyphs_[0].stencil.above - 3});
+}
+
+void Cell::draw_tail(Canvas& canvas, Point corner, double width) const {
+  for (std::size_t i = 0; i < outs_.size(); ++i) {
+    const Stack& stack = outs_[i].stack;
+    const Point start = corner + Point{0, outs_[i].y};
+    stack.draw(canvas, start, start + Point{width, 0});
+    stack.draw_labels(canvas, labels_[i], start);
+    if (!labelled_ || gate_->role != Role::Operation) continue;
+    const double lift = 11 + (stack.wires()[0].valid() ? kLabelRoom : 0);
+    canvas.text(stack.name(), start + Point{widths_.tail / 2, -lift}, kNameSize);
+  }
+}
+
+}  // namespace rosetta::circuit

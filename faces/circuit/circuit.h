@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "faces/drawing/canvas.h"
+#include "faces/flow/flow.h"
+
+// The circuit face: a Neural Circuit Diagram, in which each axis of each live array is a wire.
+namespace rosetta::circuit {
+
+// An upright line between two columns of gates, and the arrays whose wires it crosses, from the top.
+struct Cut {
+  double x = 0;
+  double top = 0;
+  double bottom = 0;
+  flow::Leaves arrays;
+};
+
+struct Circuit {
+  flow::Flow flow;  // points into the record
+  drawing::Canvas canvas;
+  std::vector<Cut> cuts;
+};
+
+// A circuit that is much wider than `width` continues in further rows. Throws an Error if it is too large to
+// lay out.
+[[nodiscard]] Circuit draw(const record::Record& record, flow::Scope scope, double width = 1100);
+
+}  // namespace rosetta::circuit

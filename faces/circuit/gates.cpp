@@ -1,0 +1,314 @@
+#include "faces/circuit/gates.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "faces/circuit/pictograms.h"
+#include "faces/flow/caption.h"
+#include "faces/flow/prune.h"
+
+namespace rosetta::circuit {
+namespace {
+
+using drawing::Text;
+using flow::Flow;
+using flow::GroupId;
+using flow::Leaves;
+using flow::Step;
+using flow::ValueId;
+using record::Fn;
+using record::Kind;
+
+constexpr std::size_t kMostOpenParts = 220;
+constexpr std::size_t kMostEarlySources = 4;
+
+bool includes(const AxisOrder& all, const AxisOrder& some) { return AxisSet(all).includes(AxisSet(some)); }
+
+bool is_map(const Step& step, Fn fn) { return step.is(Kind::Map) && step.expr->fn == fn; }
+
+class Wiring {
+ public:
+  explicit Wiring(Gates& result) : flow_(result.flow), gates_(result.gates), links_(flow_) {}
+
+  void wire() {
+    for (const Step& step : flow_.steps) add(step);
+    add_ends();
+    add_sources();
+    for (Gate& gate : gates_) {
+      if (gate.role == Gate::Role::Operation) complete_glyphs(flow_, gate);
+    }
+  }
+
+ private:
+  void add(const Step& step) {
+    if (step.kind == Step::Kind::Alias || step.kind == Step::Kind::Carry) return alias(step);
+    if (is_summed_product(step)) return;  // the sum draws it
+    if (!works_leaf_by_leaf(step)) return add_gate(step, step.operands, step.results);
+
+    for (std::size_t leaf = 0; leaf < step.results.size(); ++leaf) {
+      std::vector<Leaves> operands;
+      for (const Leaves& operand : step.operands)
+        operands.push_back({operand[std::min(leaf, operand.size() - 1)]});
+      add_gate(step, operands, {step.results[leaf]});
+    }
+  }
+
+  static bool works_leaf_by_leaf(const Step& step) {
+    constexpr std::array kMixing = {Kind::Total,   Kind::Join, Kind::Split,    Kind::Stack,
+                                    Kind::Unstack, Kind::Call, Kind::Gradient, Kind::Jacobian};
+    if (step.is(Kind::Call)) return step.inputs().size() == 1 && step.results.size() == 1;
+    return step.kind != Step::Kind::Closed &&
+           std::ranges::none_of(kMixing, [&](Kind kind) { return step.is(kind); });
+  }
+
+  // Another name for an array is the same stack of wires.
+  void alias(const Step& step) {
+    const ValueId original = same(step.operands[0][0]);
+    const ValueId other = step.results[0];
+    if (flow_[original].is_literal()) return;
+    if (step.kind == Step::Kind::Alias && !made_.contains(original)) {
+      flow_[other].trained = flow_[original].trained;
+      return;
+    }
+    same_[other] = original;
+    if (step.kind == Step::Kind::Carry) carried_into_.try_emplace(original, step.group);
+  }
+
+  ValueId same(ValueId value) const { return same_.contains(value) ? same_.at(value) : value; }
+
+  void add_gate(const Step& step, std::vector<Leaves> operands, const Leaves& results) {
+    Gate gate = {.outputs = results,
+                 .symbol = step.expr ? step.expr->symbol : record::SymbolId(),
+                 .group = step.group};
+    if (step.closed.valid()) gate.symbol = flow_[step.closed].symbol;
+    if (step.is(Kind::Reduce) && is_summed_product(links_.maker(operands[0][0]))) {
+      operands = links_.maker(operands[0][0])->operands;
+    }
+    for (Leaves& operand : operands)
+      std::ranges::transform(operand, operand.begin(), [&](ValueId v) { return same(v); });
+
+    if (selects_weights(step, operands, results) || adds_bias(step, operands, results)) return;
+    if (is_contraction(step, operands)) {
+      contract(gate, step, operands[0][0], operands[1][0]);
+    } else if (is_element_wise(step)) {
+      element_wise(gate, step, operands);
+    } else {
+      other(gate, step, operands);
+    }
+    for (const ValueId result : results) made_[result] = gates_.size();
+    gates_.push_back(std::move(gate));
+  }
+
+  // The product in `+/[axes] A × B`.
+  bool is_summed_product(const Step* step) const { return step != nullptr && is_summed_product(*step); }
+  bool is_summed_product(const Step& step) const {
+    if (!is_map(step, Fn::Multiply) || step.results.size() > 1 || flow_[step.results[0]].symbol.valid())
+      return false;
+    const auto& readers = links_.readers(step.results[0]);
+    if (readers.size() != 1 || !readers[0]->is(Kind::Reduce) || readers[0]->expr->fold != Fn::Add)
+      return false;
+    const AxisOrder& summed = readers[0]->expr->axes;
+    return !summed.empty() && std::ranges::all_of(step.inputs(), [&](ValueId factor) {
+      return includes(flow_[factor].axes, summed);
+    });
+  }
+
+  static bool is_contraction(const Step& step, const std::vector<Leaves>& operands) {
+    if (step.is(Kind::Inner)) return step.expr->fold == Fn::Add && step.expr->fn == Fn::Multiply;
+    return step.is(Kind::Reduce) && operands.size() == 2;
+  }
+
+  bool is_element_wise(const Step& step) const {
+    if (!step.is(Kind::Call)) return step.is(Kind::Map);
+    const auto is_array = [](const Leaves& operand) { return operand.size() == 1; };
+    return flow::step_axes(flow_, step).empty() && step.results.size() == 1 &&
+           std::ranges::all_of(step.operands, is_array);
+  }
+
+  bool is_weights(ValueId value) const { return flow_[value].trained && !made_.contains(value); }
+
+  // Weights, literals and scalar settings are written into a label instead of getting a wire.
+  bool is_written(ValueId value) const {
+    const bool is_setting =
+        flow_[value].axes.empty() && !made_.contains(value) && !carried_into_.contains(value);
+    return is_setting || is_weights(value);
+  }
+
+  Text name_of(ValueId value) const {
+    return selections_.contains(value) ? selections_.at(value) : flow::value_name(flow_, value);
+  }
+
+  // One layer's slice of stacked weights, or the weights under other axes, are weights still.
+  bool selects_weights(const Step& step, const std::vector<Leaves>& operands, const Leaves& results) {
+    const bool rearranges = step.is(Kind::Index) || step.is(Kind::Transpose) || step.is(Kind::Rename);
+    if (!rearranges || !is_weights(operands[0][0]) || flow_[results[0]].shown) return false;
+    std::vector<Text> indices;
+    for (std::size_t i = 1; i < operands.size(); ++i) {
+      if (!flow_[operands[i][0]].is_literal()) return false;
+      indices.push_back(name_of(operands[i][0]));
+    }
+    flow::Value& slice = flow_[results[0]];
+    slice.trained = true;
+    if (slice.symbol.valid()) return true;
+    slice.literal = selections_[results[0]] =
+        name_of(operands[0][0]) + joined(indices, ",").at(drawing::Level::Subscript);
+    return true;
+  }
+
+  bool adds_bias(const Step& step, const std::vector<Leaves>& operands, const Leaves& results) {
+    if (!is_map(step, Fn::Add)) return false;
+    const bool on_the_left = is_weights(operands[0][0]);
+    const ValueId bias = operands[on_the_left ? 0 : 1][0];
+    const ValueId product = operands[on_the_left ? 1 : 0][0];
+    if (!is_weights(bias) || !made_.contains(product) || flow_[product].symbol.valid()) return false;
+    Gate& gate = gates_[made_[product]];
+    const bool is_plain_linear = gate.glyphs.size() == 1 && gate.glyphs[0].label.plain() == "L";
+    if (!is_plain_linear || links_.readers(product).size() > 1 ||
+        flow_[product].axes != flow_[results[0]].axes)
+      return false;
+
+    gate.glyphs[0].label +=
+        Text(drawing::Run{"+", drawing::Cut::Bold, {}, drawing::Level::Superscript, step.expr->symbol});
+    gate.glyphs[0].note += Text(", ") + name_of(bias);
+    gate.outputs = results;
+    made_[results[0]] = made_[product];
+    return true;
+  }
+
+  void contract(Gate& gate, const Step& step, ValueId left, ValueId right) const {
+    Text weights;
+    gate.inputs = {left, right};
+    if (is_weights(left) != is_weights(right)) {
+      weights = name_of(is_weights(left) ? left : right);
+      gate.inputs = {is_weights(left) ? right : left};
+    }
+    gate.commutes = true;
+    gate.glyphs = contraction(flow_, gate, step.expr->axes, weights);
+  }
+
+  void element_wise(Gate& gate, const Step& step, const std::vector<Leaves>& operands) const {
+    AxisSet wired;
+    for (const Leaves& operand : operands) {
+      if (!is_written(operand[0])) wired = wired | AxisSet(flow_[operand[0]].axes);
+    }
+    std::vector<bool> written;
+    for (const Leaves& operand : operands) {
+      written.push_back(is_written(operand[0]) && wired.includes(AxisSet(flow_[operand[0]].axes)));
+    }
+    if (std::ranges::count(written, false) == 0) {  // something has to flow
+      const auto named = std::ranges::find_if(
+          operands, [&](const Leaves& operand) { return !flow_[operand[0]].is_literal(); });
+      written[named == operands.end() ? 0 : named - operands.begin()] = false;
+    }
+    std::vector<Text> texts;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      texts.push_back(written[i] ? name_of(operands[i][0]) : Text());
+      if (!written[i]) gate.inputs.push_back(operands[i][0]);
+    }
+    gate.commutes = step.is(Kind::Map) && flow::commutes(step.expr->fn);
+    gate.function = step.is(Kind::Map) ? flow::map_text(*step.expr, texts) : flow::step_title(flow_, step);
+    if (step.is(Kind::Call) && written.size() == 2 && written[0]) gate.function += Text(" ") + texts[0];
+  }
+
+  void other(Gate& gate, const Step& step, const std::vector<Leaves>& operands) const {
+    const bool indexes = step.is(Kind::Index) || step.kind == Step::Kind::Update;
+    const std::size_t first_index = operands.size() - (indexes ? step.expr->axes.size() : 0);
+    std::vector<Text> indices;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (i >= first_index) indices.push_back(name_of(operands[i][0]));
+      const bool is_setting = i >= first_index || (step.is(Kind::Window) && i > 0);
+      for (const ValueId leaf : operands[i]) {
+        const bool unwired =
+            step.closed.valid() ? is_written(leaf) : is_setting && is_written(leaf) && !is_weights(leaf);
+        if (!unwired) gate.inputs.push_back(leaf);
+      }
+    }
+    gate.glyphs = pictograms(flow_, step, gate, indices);
+  }
+
+  // Results run to the end of the diagram, and carried values to the end of their loop.
+  void add_ends() {
+    std::set<std::pair<ValueId, GroupId>> ends;
+    for (std::size_t i = 0; i < flow_.values.size(); ++i) {
+      const flow::Value& value = flow_.values[i];
+      const ValueId shown = same(ValueId(i));
+      if (value.shown && (made_.contains(shown) || gates_.empty())) ends.emplace(shown, GroupId());
+      if (value.next.valid() && made_.contains(same(value.next))) ends.emplace(same(value.next), value.group);
+    }
+    std::map<ValueId, GroupId> reach;  // the innermost group that holds all of a value's readers
+    const auto read = [&](ValueId value, GroupId group) {
+      reach[value] = flow_.common_group(reach.try_emplace(value, group).first->second, group);
+    };
+    for (const Gate& gate : gates_) {
+      for (const ValueId input : gate.inputs) read(input, gate.group);
+    }
+    for (const auto& [value, group] : ends) {
+      const bool leaves_anyway = reach.contains(value) && !flow_.within(reach[value], group);
+      if (!leaves_anyway) gates_.push_back({.role = Gate::Role::End, .inputs = {value}, .group = group});
+      read(value, group);
+    }
+  }
+
+  // A few arrays all enter at the left. Of many, each enters as late as it can, but before any loop that
+  // carries it.
+  void add_sources() {
+    std::map<ValueId, GroupId> places;
+    for (const auto& [value, loop] : carried_into_) places[value] = flow_[loop].parent;
+    std::set<ValueId> read;
+    for (const Gate& gate : gates_) {
+      for (const ValueId input : gate.inputs) {
+        places[input] = flow_.common_group(places.try_emplace(input, gate.group).first->second, gate.group);
+        if (!made_.contains(input)) read.insert(input);
+      }
+    }
+    std::vector<Gate> sources;
+    for (const ValueId value : read) {
+      const bool early = read.size() <= kMostEarlySources && !flow_[value].is_literal();
+      const GroupId group = early ? flow_.common_group(flow_[value].group, places[value])
+                                  : outside_arguments(value, places[value]);
+      sources.push_back(
+          {.role = Gate::Role::Source, .outputs = {value}, .enters_early = early, .group = group});
+    }
+    gates_.insert(gates_.begin(), sources.begin(), sources.end());
+  }
+
+  // What a call or loop takes first comes from outside its box.
+  GroupId outside_arguments(ValueId value, GroupId group) const {
+    const auto opens = [&](GroupId box) {
+      const auto first =
+          std::ranges::find_if(gates_, [&](const Gate& gate) { return flow_.within(gate.group, box); });
+      return first != gates_.end() && std::ranges::count(first->inputs, value) > 0;
+    };
+    while (!flow_.within(flow_[value].group, group) && opens(group)) group = flow_[group].parent;
+    return group;
+  }
+
+  Flow& flow_;
+  std::vector<Gate>& gates_;
+  flow::Links links_;
+  std::map<ValueId, std::size_t> made_;  // by this gate
+  std::map<ValueId, ValueId> same_;
+  std::map<ValueId, GroupId> carried_into_;
+  std::map<ValueId, Text> selections_;
+};
+
+}  // namespace
+
+AxisOrder wires_of(const flow::Value& value) { return value.axes.empty() ? AxisOrder{AxisId()} : value.axes; }
+
+Gates make_gates(const record::Record& record, flow::Scope scope) {
+  Gates result = {.flow = flow::build(record, scope)};
+  Flow& flow = result.flow;
+  if (scope == flow::Scope::Program) flow::drop_updates(flow);
+
+  std::vector<bool> repeats;
+  for (const flow::Group& group : flow.groups) repeats.push_back(group.repeat);
+  flow::close_groups(flow, repeats);
+  flow::close_groups(flow, kMostOpenParts);
+  flow::check_size("circuit", flow.steps.size(), 2 * kMostOpenParts);
+  Wiring(result).wire();
+  return result;
+}
+
+}  // namespace rosetta::circuit

@@ -1,0 +1,193 @@
+#include "faces/circuit/pictograms.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "faces/flow/caption.h"
+
+namespace rosetta::circuit {
+namespace {
+
+using drawing::Text;
+using flow::Flow;
+using flow::Step;
+using record::Kind;
+using Shape = Glyph::Kind;
+
+bool has(const AxisOrder& axes, AxisId axis) { return std::ranges::count(axes, axis) > 0; }
+
+std::vector<Wire> all_wires(const Flow& flow, const flow::Leaves& stacks) {
+  std::vector<Wire> wires;
+  for (std::size_t i = 0; i < stacks.size(); ++i) {
+    for (const AxisId axis : wires_of(flow[stacks[i]])) wires.push_back({i, axis});
+  }
+  return wires;
+}
+
+// Each once, in order of appearance.
+AxisOrder axes_of(const std::vector<Wire>& wires) {
+  AxisOrder axes;
+  for (const Wire& wire : wires) {
+    if (!has(axes, wire.axis)) axes.push_back(wire.axis);
+  }
+  return axes;
+}
+
+class Pictograms {
+ public:
+  Pictograms(const Flow& flow, const Gate& gate)
+      : ins_(all_wires(flow, gate.inputs)), outs_(axes_of(all_wires(flow, gate.outputs))) {}
+
+  [[nodiscard]] std::vector<Wire> along(const AxisOrder& axes) const {
+    std::vector<Wire> wires = ins_;
+    std::erase_if(wires, [&](const Wire& wire) { return !has(axes, wire.axis); });
+    return wires;
+  }
+
+  // Takes the wires of `axes` and those that no output has; gives those that no other input wire supplies.
+  [[nodiscard]] Glyph rest(Shape shape, const AxisOrder& axes, const Text& label) const {
+    Glyph glyph = {.kind = shape, .label = label};
+    AxisOrder passing;
+    for (const Wire& wire : ins_) {
+      const bool passes = wire.axis.valid() && has(outs_, wire.axis) && !has(axes, wire.axis);
+      passes ? passing.push_back(wire.axis) : glyph.ins.push_back(wire);
+    }
+    std::ranges::copy_if(outs_, std::back_inserter(glyph.outs),
+                         [&](AxisId axis) { return !has(passing, axis); });
+    return glyph;
+  }
+
+  [[nodiscard]] Glyph whole(Shape shape, const Text& label) const { return rest(shape, outs_, label); }
+
+ private:
+  std::vector<Wire> ins_;
+  AxisOrder outs_;
+};
+
+Text window_note(const record::Window& window) {
+  std::vector<Text> notes;
+  if (window.stride != 1) notes.emplace_back(fmt::format("stride {}", window.stride));
+  if (window.dilation != 1) notes.emplace_back(fmt::format("dilation {}", window.dilation));
+  if (window.offset < 0) notes.emplace_back(fmt::format("pad {}", -window.offset));
+  if (window.offset > 0) notes.emplace_back(fmt::format("offset {}", window.offset));
+  return drawing::joined(notes, ", ");
+}
+
+std::vector<Glyph> call_glyphs(const Flow& flow, const Step& step, const Pictograms& wires) {
+  const Text title = flow::step_title(flow, step);
+  const AxisOrder axes = flow::step_axes(flow, step);
+  const record::SymbolId defined = (*flow.record)[step.expr->function].symbol;
+  const std::string name = defined.valid() ? (*flow.record)[defined].name : "";
+  if (name == "softmax" || name == "logsoftmax") {
+    return {{.kind = Shape::Softmax,
+             .ins = wires.along(axes),
+             .outs = axes,
+             .note = name == "softmax" ? Text() : Text("log")}};
+  }
+  if (axes.empty()) return {wires.whole(Shape::Call, title)};
+  const Glyph glyph = wires.rest(Shape::Box, axes, title);
+  return {axes_of(glyph.ins) == glyph.outs ? glyph : wires.rest(Shape::Word, axes, title)};
+}
+
+std::vector<Glyph> index_glyphs(const Step& step, const std::vector<Text>& indices) {
+  std::vector<Glyph> glyphs;
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    glyphs.push_back({.kind = Shape::Index, .ins = {{0, step.expr->axes[i]}}, .label = indices[i]});
+  }
+  return glyphs;
+}
+
+}  // namespace
+
+std::vector<Glyph> contraction(const Flow& flow, const Gate& gate, const AxisOrder& summed,
+                               const Text& weights) {
+  const Pictograms wires(flow, gate);
+  if (!weights.empty()) {
+    Glyph linear =
+        wires.rest(Shape::Linear, summed, drawing::Run{"L", drawing::Cut::Bold, {}, {}, gate.symbol});
+    linear.note = weights;
+    return {linear};
+  }
+  std::vector<Glyph> cups;
+  for (const AxisId axis : summed) cups.push_back({.kind = Shape::Cup, .ins = wires.along({axis})});
+  return cups;
+}
+
+std::vector<Glyph> pictograms(const Flow& flow, const Step& step, const Gate& gate,
+                              const std::vector<Text>& indices) {
+  const Pictograms wires(flow, gate);
+  const Text title = flow::step_title(flow, step);
+  const AxisOrder axes = flow::step_axes(flow, step);
+  if (step.kind == Step::Kind::Closed) return {wires.whole(Shape::Call, title)};
+  if (step.kind == Step::Kind::Update)
+    return {wires.rest(Shape::Box, axes, title + Text(" ") + joined(indices, ", "))};
+  if (step.kind != Step::Kind::Primitive) return {};
+
+  std::vector<Glyph> glyphs;
+  switch (step.expr->kind) {
+    case Kind::Reduce:
+      if (step.expr->fold != record::Fn::Add) return {wires.rest(Shape::Word, axes, title)};
+      for (const AxisId axis : axes) glyphs.push_back({.kind = Shape::Dot, .ins = wires.along({axis})});
+      return glyphs;
+    case Kind::Window:
+      for (const record::Window& window : step.expr->windows) {
+        glyphs.push_back(
+            {Shape::Window, {{0, window.source}}, {window.position, window.kernel}, {}, window_note(window)});
+      }
+      return glyphs;
+    case Kind::Rename:
+      for (const record::Renaming& renaming : step.expr->renamings) {
+        const bool is_bar = renaming.from.size() + renaming.to.size() > 2;
+        glyphs.push_back({is_bar ? Shape::Bar : Shape::Rename, wires.along(renaming.from), renaming.to});
+      }
+      return glyphs;
+    case Kind::Index: return index_glyphs(step, indices);
+    case Kind::Join:
+    case Kind::Split:
+    case Kind::Stack:
+    case Kind::Unstack: return {wires.rest(Shape::Bar, axes, {})};
+    case Kind::Scan:
+    case Kind::Reverse: return {wires.rest(Shape::Box, axes, title)};
+    case Kind::Gradient:
+    case Kind::Jacobian: return {wires.rest(Shape::Box, {}, title)};
+    case Kind::Transpose: return {};
+    case Kind::Call: return call_glyphs(flow, step, wires);
+    default: return {wires.rest(Shape::Word, step.operands.empty() ? AxisOrder() : axes, title)};
+  }
+}
+
+void complete_glyphs(const Flow& flow, Gate& gate) {
+  std::set<Wire> taken;
+  AxisOrder made;
+  for (const Glyph& glyph : gate.glyphs) {
+    taken.insert(glyph.ins.begin(), glyph.ins.end());
+    made.insert(made.end(), glyph.outs.begin(), glyph.outs.end());
+  }
+  std::vector<Wire> left = all_wires(flow, gate.inputs);
+  std::erase_if(left, [&](const Wire& wire) { return taken.contains(wire); });
+
+  const std::size_t drawn = gate.glyphs.size();
+  for (const AxisId axis : axes_of(all_wires(flow, gate.outputs))) {
+    Glyph pass = {.outs = {axis}};
+    std::ranges::copy_if(left, std::back_inserter(pass.ins),
+                         [&](const Wire& wire) { return wire.axis == axis; });
+    if (has(made, axis)) continue;
+    std::erase_if(left, [&](const Wire& wire) { return wire.axis == axis; });
+    if (pass.ins.empty() && !axis.valid() && drawn > 0) {
+      gate.glyphs[drawn / 2].outs.push_back(axis);  // a scalar comes from what ended the last wire
+      continue;
+    }
+    if (pass.ins.empty()) pass.kind = Glyph::Kind::Begin;
+    gate.glyphs.push_back(pass);
+  }
+  if (left.empty()) return;
+  // What is left, such as a scalar factor or an index, runs into the operation.
+  if (drawn == 0)
+    gate.glyphs.insert(gate.glyphs.begin(), {.kind = Shape::Word, .label = std::exchange(gate.function, {})});
+  gate.glyphs[0].ins.insert(gate.glyphs[0].ins.end(), left.begin(), left.end());
+}
+
+}  // namespace rosetta::circuit

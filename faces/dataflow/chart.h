@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "faces/drawing/canvas.h"
+#include "faces/flow/flow.h"
+
+namespace rosetta::dataflow {
+
+// What the dataflow face says, before it has a layout.
+struct Chart {
+  // A name or an operation.
+  struct Node {
+    drawing::Text title;
+    std::vector<drawing::Text> details;
+    drawing::Pen pen = drawing::Pen::Operation;
+    record::SymbolId symbol;
+    flow::GroupId group;
+    flow::Leaves values;  // those that it names, or makes and leaves unnamed
+
+    [[nodiscard]] bool is_operation() const {
+      return pen == drawing::Pen::Operation || pen == drawing::Pen::Window || pen == drawing::Pen::Call;
+    }
+  };
+  struct Edge {
+    std::size_t from = 0;
+    std::size_t to = 0;
+    std::vector<drawing::Text> lines;
+    bool backwards = false;  // it runs from right to left, on the way back from a loss to the parameters
+    bool feedback = false;   // it leads to the next iteration
+  };
+
+  flow::Flow flow;
+  std::vector<Node> nodes;
+  std::vector<Edge> edges;
+};
+
+// The chart points into the record.
+[[nodiscard]] Chart make_chart(const record::Record& record, flow::Scope scope);
+
+}  // namespace rosetta::dataflow

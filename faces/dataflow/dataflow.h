@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "faces/dataflow/chart.h"
+
+// The dataflow face: values and operations, with axes and sizes on the edges.
+namespace rosetta::dataflow {
+
+// The chart as a Graphviz source.
+[[nodiscard]] std::string dot(const Chart& chart);
+
+struct Options {
+  bool downwards = false;                         // for a narrow screen
+  std::map<flow::ValueId, drawing::Size> panels;  // room to leave for these values' numbers
+};
+
+// Whether the chart is small enough to lay out.
+[[nodiscard]] bool can_draw(const Chart& chart);
+// Throws an Error if it is not.
+[[nodiscard]] drawing::Canvas draw(const Chart& chart, const Options& options = {});
+
+}  // namespace rosetta::dataflow

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+namespace rosetta::drawing {
+
+struct Point {
+  double x = 0;
+  double y = 0;
+
+  friend Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
+  friend Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
+  friend Point operator*(double scale, Point a) { return {scale * a.x, scale * a.y}; }
+};
+
+struct Size {
+  double width = 0;
+  double height = 0;
+};
+
+struct Box {
+  double left = 0;
+  double top = 0;
+  double right = 0;
+  double bottom = 0;
+
+  // Holds nothing, until it includes something.
+  static Box none() {
+    constexpr double kFar = std::numeric_limits<double>::infinity();
+    return {kFar, kFar, -kFar, -kFar};
+  }
+  static Box around(Point centre, Size size) {
+    return {centre.x - size.width / 2, centre.y - size.height / 2, centre.x + size.width / 2,
+            centre.y + size.height / 2};
+  }
+
+  [[nodiscard]] double width() const { return right - left; }
+  [[nodiscard]] double height() const { return bottom - top; }
+  [[nodiscard]] Point centre() const { return {(left + right) / 2, (top + bottom) / 2}; }
+
+  void include(Box other) {
+    *this = {std::min(left, other.left), std::min(top, other.top), std::max(right, other.right),
+             std::max(bottom, other.bottom)};
+  }
+  void include(Point point) { include(around(point, {})); }
+};
+
+// Cubic Béziers end to end: a first point, then three for each piece.
+struct Curve {
+  std::vector<Point> points;
+
+  Curve& line_to(Point end) {
+    points.insert(points.end(), {points.back(), end, end});
+    return *this;
+  }
+  // Leaves and arrives level.
+  Curve& s_curve_to(Point end) {
+    const Point start = points.back();
+    const double middle = (start.x + end.x) / 2;
+    points.insert(points.end(), {{middle, start.y}, {middle, end.y}, end});
+    return *this;
+  }
+};
+
+}  // namespace rosetta::drawing

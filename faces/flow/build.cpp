@@ -1,0 +1,420 @@
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+#include <unordered_map>
+#include <utility>
+
+#include "faces/flow/caption.h"
+#include "faces/flow/flow.h"
+#include "faces/flow/prune.h"
+
+namespace rosetta::flow {
+namespace {
+
+using record::Expr;
+using record::ExprId;
+using record::Kind;
+using record::Statement;
+using record::SymbolId;
+
+struct Leaf {
+  const record::Value* type;
+  std::string field;
+};
+
+std::vector<Leaf> leaves_of(const record::Value& type, const std::string& field = "") {
+  if (!type.is_tuple()) return {{&type, field}};
+  std::vector<Leaf> leaves;
+  for (std::size_t i = 0; i < type.parts.size(); ++i) {
+    const std::string name = type.fields.empty() ? std::to_string(i) : type.fields[i];
+    for (Leaf& leaf : leaves_of(type.parts[i], field + "." + name)) leaves.push_back(std::move(leaf));
+  }
+  return leaves;
+}
+
+// The leaves of one part of a tuple.
+std::span<ValueId> part_of(Leaves& leaves, const record::Value& type, std::size_t part) {
+  std::size_t first = 0;
+  for (std::size_t i = 0; i < part; ++i) first += leaves_of(type.parts[i]).size();
+  return std::span(leaves).subspan(first, leaves_of(type.parts[part]).size());
+}
+
+Leaves copied(std::span<ValueId> leaves) { return {leaves.begin(), leaves.end()}; }
+
+// The operands whose numbers an expression reads.
+std::span<const ExprId> operands_read(const Expr& expr) {
+  if (expr.kind == Kind::Normal || expr.kind == Kind::Uniform || expr.kind == Kind::Load) return {};
+  return std::span(expr.operands).subspan(expr.kind == Kind::Gradient || expr.kind == Kind::Jacobian ? 1 : 0);
+}
+
+class Builder {
+ public:
+  explicit Builder(const record::Record& record) : record_(record) {
+    flow_.record = &record;
+    for (const Expr& expr : record.exprs) {
+      if (expr.kind == Kind::Call) first_calls_.try_emplace(expr.function, &expr);
+    }
+  }
+
+  Flow build() {
+    for (const record::StatementId statement : record_.program) run(record_[statement]);
+    if (!has_output_) show(last_assigned_);
+    return std::move(flow_);
+  }
+
+ private:
+  struct Context {
+    GroupId group;
+    bool tappable = true;
+    bool headline = false;
+    bool in_function = false;
+  };
+  struct Collection {
+    const Statement* statement;
+    Leaves slice;
+  };
+
+  // Gives the value of a bare expression.
+  Leaves run(const Statement& statement) {
+    const Context outer = context_;
+    context_.headline |= statement.headline;
+    Leaves value = statement.value.valid() ? evaluate(statement.value) : Leaves();
+    switch (statement.kind) {
+      case Statement::Kind::Input:
+      case Statement::Kind::Declare:
+      case Statement::Kind::Assign: assignment(statement, value); break;
+      case Statement::Kind::Collect:
+        collecting_[record_[statement.target].symbol] = {&statement, value};
+        break;
+      case Statement::Kind::Loop: loop(statement); break;
+      case Statement::Kind::Output: has_output_ = true; [[fallthrough]];
+      case Statement::Kind::Save:
+      case Statement::Kind::Show:
+        if (!context_.in_function) show(value);
+        break;
+      case Statement::Kind::Define:
+      case Statement::Kind::Setting: break;
+    }
+    context_ = outer;
+    return value;
+  }
+
+  void assignment(const Statement& statement, Leaves value) {
+    const Expr& target = record_[statement.target];
+    if (value.empty() || statement.kind == Statement::Kind::Input) value = fresh(target.value);
+    assign(target, value);
+    if (context_.group.valid()) return;
+    last_assigned_ = names_[record::assigned(record_, statement.target).back()];
+  }
+
+  void show(const Leaves& leaves) {
+    for (const ValueId leaf : leaves) flow_[leaf].shown = true;
+  }
+
+  void loop(const Statement& statement) {
+    const GroupId outer = context_.group;
+    enter({.axis = statement.axis, .symbol = statement.symbol});
+    std::set<SymbolId> assigned;
+    find_assigned(statement, assigned);
+    std::map<SymbolId, Leaves> carried;
+    for (const SymbolId name : assigned) {
+      if (names_.contains(name)) carried[name] = names_[name] = carry(name, names_[name]);
+    }
+    for (const record::StatementId inner : statement.body) run(record_[inner]);
+    for (const auto& [name, leaves] : carried) {
+      for (std::size_t i = 0; i < std::min(leaves.size(), names_[name].size()); ++i) {
+        flow_[leaves[i]].next = names_[name][i];
+        flow_[names_[name][i]].trained |= flow_[leaves[i]].trained;
+      }
+    }
+    context_.group = outer;
+    collect(statement.axis);
+  }
+
+  void find_assigned(const Statement& statement, std::set<SymbolId>& names) const {
+    for (const record::StatementId inner : statement.body) find_assigned(record_[inner], names);
+    if (!statement.target.valid() || statement.kind == Statement::Kind::Collect) return;
+    for (const SymbolId name : record::assigned(record_, statement.target)) names.insert(name);
+  }
+
+  Leaves carry(SymbolId name, const Leaves& before) {
+    Leaves inside;
+    for (const ValueId leaf : before) {
+      inside.push_back(add({.field = flow_[leaf].field, .axes = flow_[leaf].axes}));
+      flow_[inside.back()].symbol = name;
+      flow_[inside.back()].first_leaf = inside.front();
+      flow_[inside.back()].trained = is_parameter(name) || flow_[leaf].trained;
+      add_step(Step::Kind::Carry, nullptr, {{leaf}}, {inside.back()});
+    }
+    return inside;
+  }
+
+  void collect(AxisId axis) {
+    for (auto entry = collecting_.begin(); entry != collecting_.end();) {
+      const auto& [name, collection] = *entry;
+      if (collection.statement->axis != axis) {
+        ++entry;
+        continue;
+      }
+      const std::vector<Leaf> types = leaves_of(record_[collection.statement->target].value);
+      Leaves stacked;
+      for (std::size_t i = 0; i < types.size(); ++i) {
+        AxisOrder axes = flow_[collection.slice[i]].axes;
+        axes.insert(axes.begin(), axis);
+        stacked.push_back(add({.symbol = name, .field = types[i].field, .axes = axes}));
+        flow_[stacked.back()].first_leaf = stacked.front();
+      }
+      add_step(Step::Kind::Collect, nullptr, {collection.slice}, stacked);
+      names_[name] = stacked;
+      entry = collecting_.erase(entry);
+    }
+  }
+
+  void assign(const Expr& target, Leaves value) {
+    if (target.kind == Kind::Name) return name(target, value);
+    if (target.kind == Kind::Tuple) {
+      for (std::size_t i = 0; i < target.operands.size(); ++i) {
+        assign(record_[target.operands[i]], copied(part_of(value, target.value, i)));
+      }
+      return;
+    }
+    const Expr& whole = record_[target.operands[0]];
+    const bool was_tappable = std::exchange(context_.tappable, false);  // a target holds the new nodes
+    Leaves leaves = evaluate(target.operands[0]);
+    context_.tappable = was_tappable;
+    if (target.kind == Kind::Field) {
+      std::ranges::copy(value, part_of(leaves, whole.value, target.part).begin());
+      return assign(whole, leaves);
+    }
+    std::vector<Leaves> operands = {leaves, value};
+    for (const ExprId index : std::span(target.operands).subspan(1)) operands.push_back(evaluate(index));
+    for (ValueId& leaf : leaves) leaf = add({.axes = flow_[leaf].axes});
+    add_step(Step::Kind::Update, &target, operands, leaves);
+    assign(whole, leaves);
+  }
+
+  void name(const Expr& target, Leaves leaves) {
+    const std::vector<Leaf> types = leaves_of(target.value);
+    leaves.resize(types.size(), leaves.front());
+    for (std::size_t i = 0; i < leaves.size(); ++i) {
+      const Value given = flow_[leaves[i]];
+      const AxisOrder axes = woven(types[i].type->axes, {{leaves[i]}});
+      const bool is_source = !made_.contains(leaves[i]) && !given.symbol.valid();
+      if (given.symbol.valid() || (given.axes != axes && !is_source)) {
+        const ValueId other = add({.trained = given.trained});
+        add_step(given.axes == axes ? Step::Kind::Alias : Step::Kind::Conform, nullptr, {{leaves[i]}},
+                 {other});
+        leaves[i] = other;
+      } else if (is_source) {
+        leaves[i] = add({.trained = given.trained || is_parameter(target.symbol)});
+      }
+      Value& value = flow_[leaves[i]];
+      value.symbol = target.symbol;
+      value.field = types[i].field;
+      value.first_leaf = leaves.front();
+      value.axes = axes;
+      value.group = context_.group;
+      value.headline = context_.headline;
+      if (context_.tappable && types[i].type->node.valid()) value.node = types[i].type->node;
+    }
+    names_[target.symbol] = leaves;
+  }
+
+  // Parameters are only other words for their arguments.
+  void bind(const Expr& target, Leaves value) {
+    if (target.kind == Kind::Name) names_[target.symbol] = value;
+    for (std::size_t i = 0; i < target.operands.size(); ++i) {
+      bind(record_[target.operands[i]], copied(part_of(value, target.value, i)));
+    }
+  }
+
+  // Operands first, with a stack of its own, since an expression may be as deep as it is long.
+  Leaves evaluate(ExprId root) {
+    struct Pending {
+      const Expr* expr;
+      std::vector<Leaves> operands;
+    };
+    std::vector<Pending> stack;
+    const auto push = [&](ExprId id) {
+      stack.push_back({&record_[id]});
+      if (record_[id].kind == Kind::Weave) weaves_.push_back(record_[id].axes.front());
+    };
+    push(root);
+    while (true) {
+      const std::span<const ExprId> operands = operands_read(*stack.back().expr);
+      if (stack.back().operands.size() < operands.size()) {
+        push(operands[stack.back().operands.size()]);
+        continue;
+      }
+      Leaves value = apply(*stack.back().expr, std::move(stack.back().operands));
+      stack.pop_back();
+      if (stack.empty()) return value;
+      stack.back().operands.push_back(std::move(value));
+    }
+  }
+
+  Leaves apply(const Expr& expr, std::vector<Leaves> operands) {
+    switch (expr.kind) {
+      case Kind::Number:
+      case Kind::Text:
+      case Kind::Position:
+      case Kind::Label:
+      case Kind::Size: return {add({.literal = literal_text(record_, expr), .axes = expr.value.axes})};
+      case Kind::Load: return fresh(expr.value, expr.text.ends_with(".safetensors"));
+      case Kind::Name: return read(expr);
+      case Kind::Tuple: return Step{.operands = std::move(operands)}.inputs();
+      case Kind::Field: return copied(part_of(operands[0], record_[expr.operands[0]].value, expr.part));
+      case Kind::Slice: return operands[0];
+      case Kind::Weave: return end_weave(expr, operands[0]);
+      default: break;
+    }
+    if (expr.kind == Kind::Call && !record_[expr.function].prelude) return call(expr, operands);
+    if (const Text text = folded(expr, operands); !text.empty()) return {add({.literal = text})};
+
+    Leaves results;
+    for (const Leaf& leaf : leaves_of(expr.value)) {
+      results.push_back(add({.axes = woven(leaf.type->axes, operands)}));
+    }
+    tap(results, expr.value);
+    add_step(Step::Kind::Primitive, &expr, std::move(operands), results);
+    return results;
+  }
+
+  // A short formula of literals is one literal.
+  Text folded(const Expr& expr, const std::vector<Leaves>& operands) const {
+    constexpr double kWidestInEms = 9;
+    if (expr.kind != Kind::Map || expr.value.is_tuple()) return {};
+    std::vector<Text> texts;
+    for (const Leaves& operand : operands) {
+      if (!flow_[operand[0]].is_literal()) return {};
+      texts.push_back(flow_[operand[0]].literal);
+    }
+    const Text text = map_text(expr, texts);
+    return text.width(1) <= kWidestInEms ? text : Text();
+  }
+
+  Leaves read(const Expr& expr) {
+    if (!names_.contains(expr.symbol)) name(expr, fresh(expr.value));
+    const Leaves& leaves = names_[expr.symbol];
+    tap(leaves, expr.value);
+    return leaves;
+  }
+
+  Leaves call(const Expr& expr, const std::vector<Leaves>& arguments) {
+    const record::Function& function = record_[expr.function];
+    const Context outer = context_;
+    const bool repeat = !called_.insert(expr.function).second;
+    enter({.function = expr.function,
+           .symbol = expr.symbol.valid() ? expr.symbol : function.symbol,
+           .repeat = repeat});
+    context_.in_function = true;
+    context_.tappable &= first_calls_[expr.function] == &expr;
+
+    for (std::size_t i = 0; i < std::min(arguments.size(), function.parameters.size()); ++i) {
+      if (function.parameters[i].valid()) bind(record_[function.parameters[i]], arguments[i]);
+    }
+    Leaves result;
+    for (const record::StatementId statement : function.body) result = run(record_[statement]);
+    forget_locals(function);
+    context_ = outer;
+    tap(result, expr.value);
+    return result;
+  }
+
+  void forget_locals(const record::Function& function) {
+    std::set<SymbolId> locals;
+    for (const record::StatementId statement : function.body) find_assigned(record_[statement], locals);
+    for (const SymbolId local : locals) names_.erase(local);
+  }
+
+  // A weave draws nothing of its own: its axis stays on whatever came from an argument that had it.
+  AxisOrder woven(AxisOrder axes, const std::vector<Leaves>& operands) const {
+    for (auto axis = weaves_.rbegin(); axis != weaves_.rend(); ++axis) {
+      const auto has_axis = [&](ValueId value) { return std::ranges::count(flow_[value].axes, *axis) > 0; };
+      const auto any_leaf = [&](const Leaves& leaves) { return std::ranges::any_of(leaves, has_axis); };
+      if (std::ranges::count(axes, *axis) == 0 && std::ranges::any_of(operands, any_leaf)) {
+        axes.insert(axes.begin(), *axis);
+      }
+    }
+    return axes;
+  }
+
+  Leaves end_weave(const Expr& expr, Leaves leaves) {
+    weaves_.pop_back();
+    const std::vector<Leaf> types = leaves_of(expr.value);
+    for (std::size_t i = 0; i < leaves.size(); ++i) {
+      const AxisOrder axes = woven(types[i].type->axes, {{leaves[i]}});
+      if (flow_[leaves[i]].axes == axes) continue;
+      const ValueId slice = std::exchange(leaves[i], add({.axes = axes}));
+      add_step(Step::Kind::Conform, nullptr, {{slice}}, {leaves[i]});
+    }
+    tap(leaves, expr.value);
+    return leaves;
+  }
+
+  void tap(const Leaves& leaves, const record::Value& type) {
+    if (!context_.tappable || !weaves_.empty()) return;
+    const std::vector<Leaf> types = leaves_of(type);
+    for (std::size_t i = 0; i < std::min(leaves.size(), types.size()); ++i) {
+      if (!flow_[leaves[i]].node.valid()) flow_[leaves[i]].node = types[i].type->node;
+    }
+  }
+
+  Leaves fresh(const record::Value& type, bool trained = false) {
+    Leaves leaves;
+    for (const Leaf& leaf : leaves_of(type))
+      leaves.push_back(add({.axes = leaf.type->axes, .trained = trained}));
+    return leaves;
+  }
+
+  ValueId add(Value value) {
+    value.group = context_.group;
+    flow_.values.push_back(std::move(value));
+    return ValueId(flow_.values.size() - 1);
+  }
+
+  void add_step(Step::Kind kind, const Expr* expr, std::vector<Leaves> operands, const Leaves& results) {
+    made_.insert(results.begin(), results.end());
+    flow_.steps.push_back({.kind = kind,
+                           .expr = expr,
+                           .operands = std::move(operands),
+                           .results = results,
+                           .group = context_.group,
+                           .headline = context_.headline});
+  }
+
+  void enter(Group group) {
+    group.parent = context_.group;
+    context_.group = GroupId(flow_.groups.size());
+    flow_.groups.push_back(group);
+  }
+
+  bool is_parameter(SymbolId name) const { return record_[name].role == record::Role::Parameter; }
+
+  const record::Record& record_;
+  Flow flow_;
+  Context context_;
+  std::unordered_map<SymbolId, Leaves> names_;
+  std::map<SymbolId, Collection> collecting_;
+  std::unordered_map<record::FunctionId, const Expr*> first_calls_;
+  std::set<record::FunctionId> called_;
+  std::set<ValueId> made_;
+  AxisOrder weaves_;
+  Leaves last_assigned_;
+  bool has_output_ = false;
+};
+
+}  // namespace
+
+Flow build(const record::Record& record, Scope scope) {
+  Flow flow = Builder(record).build();
+  if (scope == Scope::Headlines) {
+    keep_headlines(flow);
+  } else {
+    drop_initialisers(flow);
+  }
+  return flow;
+}
+
+}  // namespace rosetta::flow

@@ -1,0 +1,243 @@
+#include "faces/flow/caption.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace rosetta::flow {
+namespace {
+
+using drawing::Ink;
+using drawing::Level;
+using drawing::name_text;
+using record::Fn;
+using record::Kind;
+
+// clang-format off
+std::string function_word(Fn fn) {
+  switch (fn) {
+    case Fn::Same: case Fn::Add: return "+";
+    case Fn::Negate: case Fn::Subtract: return "−";
+    case Fn::Sign: return "sign";
+    case Fn::Reciprocal: return "1 ÷";
+    case Fn::Exp: return "exp";
+    case Fn::Log: return "log";
+    case Fn::Log1p: return "log1p";
+    case Fn::Ceiling: return "ceil";
+    case Fn::Floor: return "floor";
+    case Fn::Abs: return "abs";
+    case Fn::Sqrt: return "√";
+    case Fn::Square: return "square";
+    case Fn::Not: return "not";
+    case Fn::Sin: return "sin";
+    case Fn::Cos: return "cos";
+    case Fn::Tanh: return "tanh";
+    case Fn::Erf: return "erf";
+    case Fn::Logistic: return "σ";
+    case Fn::Softplus: return "softplus";
+    case Fn::Detach: return "detach";
+    case Fn::Multiply: return "×";
+    case Fn::Divide: return "÷";
+    case Fn::Power: return "power";
+    case Fn::Max: return "max";
+    case Fn::Min: return "min";
+    case Fn::Modulo: return "mod";
+    case Fn::Equal: return "=";
+    case Fn::NotEqual: return "≠";
+    case Fn::Less: return "<";
+    case Fn::LessEqual: return "≤";
+    case Fn::Greater: return ">";
+    case Fn::GreaterEqual: return "≥";
+    case Fn::And: return "and";
+    case Fn::Or: return "or";
+    case Fn::Where: return "where";
+  }
+  return {};
+}
+// clang-format on
+
+std::string fold_word(Fn fold) {
+  if (fold == Fn::And || fold == Fn::Or) return fold == Fn::And ? "all" : "any";
+  return fold == Fn::Add ? "Σ" : fold == Fn::Multiply ? "Π" : function_word(fold);
+}
+
+std::string number_text(Scalar number) {
+  const std::string text = std::visit([](auto value) { return fmt::format("{}", value); }, number);
+  const bool negative = text.starts_with('-');
+  std::string digits = text.substr(negative ? 1 : 0);
+  if (const std::size_t at = digits.find("e-"); at != std::string::npos) {
+    digits = fmt::format("{}e−{}", digits.substr(0, at), std::stoi(digits.substr(at + 2)));
+  }
+  return (negative ? "−" : "") + (digits == "inf" ? "∞" : digits);
+}
+
+Text bracketed(const Text& text) {
+  const std::string words = text.plain();
+  return words.find(' ') == std::string::npos ? text : Text("(") + text + Text(")");
+}
+
+Text spaced(std::vector<Text> parts) {
+  std::erase_if(parts, [](const Text& part) { return part.empty(); });
+  return drawing::joined(parts, " ");
+}
+
+Text unary_text(const record::Expr& expr, const Text& word, const Text& operand) {
+  if (operand.empty()) return word;
+  if (expr.fn == Fn::Square) return bracketed(operand) + Text("2", expr.symbol).at(Level::Superscript);
+  if (expr.fn == Fn::Sqrt || expr.fn == Fn::Negate) return word + bracketed(operand);
+  return spaced({word, bracketed(operand)});
+}
+
+Text target_text(const record::Record& record, record::ExprId target) {
+  const record::Expr& expr = record[target];
+  if (expr.kind == Kind::Name) return name_text(record[expr.symbol].name, expr.symbol);
+  if (expr.kind == Kind::Field) return target_text(record, expr.operands[0]) + Text("." + expr.text);
+
+  constexpr std::size_t kMostNamed = 4;
+  std::vector<Text> parts;
+  for (const record::ExprId part : expr.operands) parts.push_back(target_text(record, part));
+  if (parts.size() > kMostNamed) parts = {parts.front(), Text("…"), parts.back()};
+  return Text("(") + drawing::joined(parts, ", ") + Text(")");
+}
+
+// clang-format off
+std::string primitive_word(const record::Expr& expr) {
+  switch (expr.kind) {
+    case Kind::Coordinate: return "0, 1, 2…";
+    case Kind::Load: return "load";
+    case Kind::Normal: return "normal";
+    case Kind::Uniform: return "uniform";
+    case Kind::Shuffle: return "shuffle";
+    case Kind::Map: return function_word(expr.fn);
+    case Kind::Reduce: return fold_word(expr.fold);
+    case Kind::Scan: return "running " + fold_word(expr.fold);
+    case Kind::ArgMax: return "argmax";
+    case Kind::ArgMin: return "argmin";
+    case Kind::Total: return "total";
+    case Kind::Inner: return fold_word(expr.fold) + " " + function_word(expr.fn);
+    case Kind::Index: return "index";
+    case Kind::Reverse: return "reverse";
+    case Kind::Transpose: return "transpose";
+    case Kind::Rename: return "ρ";
+    case Kind::Window: return "window";
+    case Kind::Join: return "join";
+    case Kind::Split: return "split";
+    case Kind::Stack: return "stack";
+    case Kind::Unstack: return "unstack";
+    case Kind::Gradient: return "∇";
+    case Kind::Jacobian: return "∂";
+    // These make no step, or are worded by name.
+    case Kind::Number: case Kind::Text: case Kind::Name: case Kind::Position: case Kind::Label: case Kind::Size:
+    case Kind::Tuple: case Kind::Field: case Kind::Call: case Kind::Weave: case Kind::Slice: break;
+  }
+  return {};
+}
+// clang-format on
+
+Text function_name(const record::Record& record, record::SymbolId symbol) {
+  return symbol.valid() ? name_text(record[symbol].name, symbol) : Text("function");
+}
+
+}  // namespace
+
+record::SymbolId axis_symbol(const record::Record& record, AxisId axis) {
+  const record::LedgerEntry* entry = axis.valid() ? record.entry(axis) : nullptr;
+  return entry != nullptr ? entry->symbol : record::SymbolId();
+}
+
+Text axis_name(const record::Record& record, AxisId axis) {
+  return name_text(record.axes[axis].name, axis_symbol(record, axis));
+}
+
+Text axis_and_size(const record::Record& record, AxisId axis) {
+  const std::string size = std::to_string(record.axes.size(axis));
+  if (record.axes[axis].name == "_") return Text(size).inked(Ink::Muted);
+  return axis_name(record, axis).inked(Ink::Shape) +
+         Text(" " + size, axis_symbol(record, axis)).inked(Ink::Muted);
+}
+
+Text axis_list(const record::Record& record, const AxisOrder& axes, const std::string& separator) {
+  std::vector<Text> names;
+  for (const AxisId axis : axes) names.push_back(axis_name(record, axis));
+  return drawing::joined(names, separator);
+}
+
+Text value_name(const Flow& flow, ValueId id) {
+  const Value& value = flow[id];
+  if (!value.symbol.valid()) return value.literal;
+  const Text name = name_text((*flow.record)[value.symbol].name, value.symbol);
+  return value.field.empty() ? name : name + Text(value.field, value.symbol);
+}
+
+Text group_title(const Flow& flow, GroupId id) {
+  const Group& group = flow[id];
+  if (group.is_loop()) return Text("for ", group.symbol) + axis_and_size(*flow.record, group.axis);
+  return function_name(*flow.record, group.symbol);
+}
+
+Text literal_text(const record::Record& record, const record::Expr& expr) {
+  if (expr.kind == Kind::Position) return axis_name(record, expr.axes.front());
+  if (expr.kind == Kind::Size) return Text("|") + axis_list(record, expr.axes, "| |") + Text("|");
+  if (expr.kind != Kind::Number) return name_text(expr.text);
+
+  constexpr std::size_t kMostNumbers = 4;
+  std::vector<Text> numbers;
+  for (std::size_t i = 0; i < std::min(expr.numbers.size(), kMostNumbers); ++i) {
+    numbers.emplace_back(number_text(expr.numbers[i]));
+  }
+  if (expr.numbers.size() > kMostNumbers) numbers.back() = Text("…");
+  return drawing::joined(numbers, ", ");
+}
+
+Text map_text(const record::Expr& expr, const std::vector<Text>& operands) {
+  const Text word(function_word(expr.fn), expr.symbol);
+  if (operands.size() == 1) return unary_text(expr, word, operands[0]);
+  const Text left = bracketed(operands[0]);
+  const Text right = bracketed(operands[1]);
+  if (expr.fn == Fn::Where) {
+    const auto clause = [](const std::string& lead, const Text& text) {
+      return text.empty() ? text : Text(lead) + text;
+    };
+    return spaced({word, left, clause("then ", right), clause("else ", bracketed(operands[2]))});
+  }
+  if (expr.fn == Fn::Power && !right.empty()) {
+    Text exponent = operands[1].at(Level::Superscript);
+    if (!exponent.runs.front().symbol.valid()) exponent.runs.front().symbol = expr.symbol;
+    return (left.empty() ? Text("(·)", expr.symbol) : left) + exponent;
+  }
+  return expr.fn == Fn::Modulo ? spaced({right, word, left}) : spaced({left, word, right});
+}
+
+bool commutes(Fn fn) {
+  constexpr std::array kCommuting = {Fn::Add,   Fn::Multiply, Fn::Max, Fn::Min,
+                                     Fn::Equal, Fn::NotEqual, Fn::And, Fn::Or};
+  return std::ranges::count(kCommuting, fn) > 0;
+}
+
+Text step_title(const Flow& flow, const Step& step) {
+  const record::Record& record = *flow.record;
+  switch (step.kind) {
+    case Step::Kind::Alias:
+    case Step::Kind::Carry: return {};
+    case Step::Kind::Conform: return {"as declared"};
+    case Step::Kind::Update: return {"update", step.expr->symbol};
+    case Step::Kind::Collect: return {"collect"};
+    case Step::Kind::Closed: return group_title(flow, step.closed);
+    case Step::Kind::Primitive: break;
+  }
+  const record::Expr& expr = *step.expr;
+  if (expr.kind == Kind::Call) {
+    return function_name(record, expr.symbol.valid() ? expr.symbol : record[expr.function].symbol);
+  }
+  const Text word(primitive_word(expr), expr.symbol);
+  const bool derivative = expr.kind == Kind::Gradient || expr.kind == Kind::Jacobian;
+  return derivative ? word + target_text(record, expr.operands[0]) : word;
+}
+
+AxisOrder step_axes(const Flow& flow, const Step& step) {
+  if (step.expr == nullptr) return {};
+  return step.is(Kind::Call) ? (*flow.record)[step.expr->function].axes : step.expr->axes;
+}
+
+}  // namespace rosetta::flow

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "faces/drawing/text.h"
+#include "ir/record.h"
+
+// A record with its names resolved and its tuples taken apart: arrays, and the steps that make them from one
+// another. The dataflow and the circuit are both drawings of this.
+namespace rosetta::flow {
+
+using ValueId = Id<struct ValueTag>;
+using GroupId = Id<struct GroupTag>;
+using Leaves = std::vector<ValueId>;  // an array, or a tuple's arrays in order
+
+// One array. One that no step makes is a source.
+struct Value {
+  record::SymbolId symbol;  // the name it was assigned to, if any
+  std::string field;        // its place in that name's tuple, such as ".w"
+  ValueId first_leaf;       // the same for all the leaves that one assignment gave one name
+  drawing::Text literal;    // how to write it, if it is only numbers, sizes and coordinates
+  AxisOrder axes;           // inside a weave, the woven axis too
+  NodeId node;              // where to tap it; none in a weave, or in a function after its first call
+  GroupId group;
+  ValueId next;          // of a carried value: what it holds in the next iteration
+  bool trained = false;  // by a derivative here, or before it was saved in a safetensors file
+  bool shown = false;    // an output, or printed or saved
+  bool headline = false;
+
+  [[nodiscard]] bool is_literal() const { return !literal.empty() && axes.empty(); }
+};
+
+struct Step {
+  enum class Kind {
+    Primitive,  // `expr` on its operands; a derivative's target is not among them
+    Alias,      // another name for a value
+    Conform,    // a declaration reorders or repeats a value
+    Update,     // (array, slice, indices…); `expr` is the indexed target
+    Carry,      // from before a loop to the start of each iteration
+    Collect,    // from each iteration to after the loop
+    Closed,     // the whole of the group `closed`
+  };
+  Kind kind = Kind::Primitive;
+  const record::Expr* expr = nullptr;
+  std::vector<Leaves> operands;
+  Leaves results;
+  GroupId group;
+  GroupId closed;
+  bool headline = false;
+
+  [[nodiscard]] bool is(record::Kind primitive) const {
+    return kind == Kind::Primitive && expr->kind == primitive;
+  }
+  [[nodiscard]] Leaves inputs() const;
+};
+
+// A loop, or one call of a function of the user's.
+struct Group {
+  GroupId parent;
+  AxisId axis;  // of a loop
+  record::FunctionId function;
+  record::SymbolId symbol;  // the `for`, or the function's name
+  bool repeat = false;      // the function was called before, with the same types
+
+  [[nodiscard]] bool is_loop() const { return axis.valid(); }
+};
+
+struct Flow {
+  const record::Record* record = nullptr;
+  std::vector<Value> values;
+  std::vector<Step> steps;    // each after those that make its operands
+  std::vector<Group> groups;  // each after its parent
+
+  [[nodiscard]] Value& operator[](ValueId value) { return values.at(value.index()); }
+  [[nodiscard]] const Value& operator[](ValueId value) const { return values.at(value.index()); }
+  [[nodiscard]] const Group& operator[](GroupId group) const { return groups.at(group.index()); }
+
+  // No valid id stands for the whole program. A group is within itself.
+  [[nodiscard]] bool within(GroupId inner, GroupId outer) const;
+  [[nodiscard]] GroupId common_group(GroupId a, GroupId b) const;
+};
+
+// For each value, the step that makes it and those that read it. It points into the flow.
+class Links {
+ public:
+  explicit Links(const Flow& flow);
+
+  [[nodiscard]] const Step* maker(ValueId value) const { return makers_.at(value.index()); }
+  [[nodiscard]] const std::vector<const Step*>& readers(ValueId value) const {
+    return readers_.at(value.index());
+  }
+
+ private:
+  std::vector<const Step*> makers_;
+  std::vector<std::vector<const Step*>> readers_;
+};
+
+enum class Scope {
+  Program,    // every statement, but for those that only make up a first value for others to use
+  Headlines,  // as after --only
+};
+
+// The flow points into the record.
+[[nodiscard]] Flow build(const record::Record& record, Scope scope);
+
+// Draws calls and loops closed, repeated calls and then the innermost first, until about `limit` steps and
+// names are left.
+void close_groups(Flow& flow, std::size_t limit);
+// Replaces the steps of each chosen group by one.
+void close_groups(Flow& flow, const std::vector<bool>& chosen);
+
+// Refuses a figure that has more than `limit` parts, since layout time grows fast.
+void check_size(std::string_view figure, std::size_t parts, std::size_t limit);
+
+}  // namespace rosetta::flow

@@ -1,0 +1,113 @@
+#include "faces/flow/prune.h"
+
+#include <algorithm>
+
+namespace rosetta::flow {
+namespace {
+
+template <typename Predicate>
+bool any_of(const Leaves& leaves, Predicate holds) {
+  return std::ranges::any_of(leaves, [&](ValueId value) { return holds(value.index()); });
+}
+
+// Keeps the steps that `needed` values come from, without looking behind the `given` ones.
+void keep_needed(Flow& flow, std::vector<bool> needed, const std::vector<bool>& given) {
+  std::vector<bool> kept(flow.steps.size());
+  const auto wanted = [&](std::size_t value) { return needed[value] && !given[value]; };
+  const auto need = [&](ValueId value, bool& grew) {
+    if (value.valid() && !needed[value.index()]) grew = needed[value.index()] = true;
+  };
+  // A carried value needs its next one, which is made later, so one sweep may not be enough.
+  for (bool again = true; again;) {
+    again = false;
+    for (std::size_t i = flow.steps.size(); i-- > 0;) {
+      const Step& step = flow.steps[i];
+      if (kept[i] || !any_of(step.results, wanted)) continue;
+      kept[i] = true;
+      for (const ValueId input : step.inputs()) needed[input.index()] = true;
+      if (step.kind == Step::Kind::Carry) need(flow[step.results[0]].next, again);
+    }
+  }
+  std::vector<Step> steps;
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    if (kept[i]) steps.push_back(std::move(flow.steps[i]));
+  }
+  flow.steps = std::move(steps);
+}
+
+// Without marks, every statement that computes something is a headline.
+bool has_marked_headlines(const Flow& flow) {
+  return std::ranges::any_of(
+      flow.steps, [](const Step& step) { return step.kind == Step::Kind::Primitive && !step.headline; });
+}
+
+bool is_gradient(const Step& step) { return step.is(record::Kind::Gradient); }
+
+}  // namespace
+
+void keep_headlines(Flow& flow) {
+  std::erase_if(flow.steps, [](const Step& step) { return !step.headline; });
+  for (Value& value : flow.values) {
+    value.shown = value.headline && !value.group.valid();
+    value.next = {};
+  }
+}
+
+void drop_initialisers(Flow& flow) {
+  const Links links(flow);
+  const std::size_t count = flow.values.size();
+  // What each value's own statement reads.
+  struct Reads {
+    bool arrays = false;   // another statement's, or a loop's
+    bool scalars = false;  // named ones, such as a size or a scale
+    bool generator = false;
+  };
+  std::vector<Reads> reads(count);
+  std::vector<bool> given(count);
+  for (const Step& step : flow.steps) {
+    Reads all = {.arrays = step.kind == Step::Kind::Carry, .generator = step.operands.empty()};
+    for (const ValueId input : step.inputs()) {
+      const Reads inner = flow[input].symbol.valid() ? Reads{} : reads[input.index()];
+      const bool is_scalar_source =
+          flow[input].axes.empty() && (links.maker(input) == nullptr || given[input.index()]);
+      all.arrays |= inner.arrays || (flow[input].symbol.valid() && !is_scalar_source);
+      all.scalars |= inner.scalars || flow[input].symbol.valid();
+      all.generator |= inner.generator;
+    }
+    for (const ValueId result : step.results) {
+      reads[result.index()] = all;
+      Value& value = flow[result];
+      if (!value.symbol.valid() || value.group.valid() || links.readers(result).empty()) continue;
+      given[result.index()] = !all.arrays && (all.generator || !all.scalars);
+      value.trained |= given[result.index()] && (*flow.record)[value.symbol].role == record::Role::Parameter;
+    }
+  }
+  std::vector<bool> needed(count);
+  for (std::size_t i = 0; i < count; ++i) needed[i] = flow.values[i].symbol.valid() || flow.values[i].shown;
+  keep_needed(flow, needed, given);
+}
+
+void drop_updates(Flow& flow) {
+  const std::size_t count = flow.values.size();
+  const bool marked = has_marked_headlines(flow);
+  std::vector<bool> needed(count);
+  std::vector<bool> given(count);
+  std::vector<bool> learnt(count);  // from a gradient, in a loop
+  const Links links(flow);
+  for (const Step& step : flow.steps) {
+    const bool trains = is_gradient(step) && step.group.valid();
+    const bool learns = trains || any_of(step.inputs(), [&](std::size_t input) { return learnt[input]; });
+    for (const ValueId loss : trains ? step.inputs() : Leaves()) needed[loss.index()] = true;
+    for (const ValueId result : step.results) {
+      Value& value = flow[result];
+      const bool headline = marked && step.headline && value.symbol.valid();
+      const bool unread = value.symbol.valid() && links.readers(result).empty();
+      given[result.index()] = value.trained && !headline;
+      learnt[result.index()] = learns && !value.trained;
+      needed[result.index()] = headline || value.shown || (unread && !learns);
+    }
+  }
+  keep_needed(flow, needed, given);
+}
+
+}  // namespace rosetta::flow

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "faces/page/tour.h"
+
+namespace rosetta::page {
+
+// What the page's script knows of one stone.
+struct StoneData {
+  const flow::Flow& flow;
+  std::string title;
+  std::set<record::SymbolId> symbols;  // those that some face points at
+  std::vector<Panel> panels;
+  std::optional<Tour> tour;
+  Sightings sightings;  // one tap for each panel
+};
+
+// JSON that is safe inside a <script> element.
+[[nodiscard]] std::string to_json(const StoneData& stone);
+
+}  // namespace rosetta::page

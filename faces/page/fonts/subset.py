@@ -1,0 +1,50 @@
+#!/usr/bin/python3
+"""Cuts the page's fonts down from Debian's, and renames them, as their licences ask of a changed font.
+
+Needs python3-fonttools, python3-brotli, fonts-stix, fonts-lmodern and fonts-dejavu-core.
+"""
+
+from pathlib import Path
+
+from fontTools import subset, ttLib
+
+STIX = "/usr/share/fonts/opentype/stix-word/STIX-{}.otf"
+MATH = "/usr/share/texmf/fonts/opentype/public/lm-math/latinmodern-math.otf"
+MONO = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf"
+
+# Latin, accents, Greek, punctuation and primes, subscripts and superscripts.
+LETTERS = "20-7E,A0-17F,2C6-2DD,300-30C,391-3F5,1D40,1D62-1D6A,2010-2037,2070-209C"
+SIGNS = "2190-2194,21A6,2200-22C5,22EE-22EF,2308-230B,25CB,2605,27E8-27E9,29C9"
+APL = "2336-237A"
+# Bold and italic letters, which MathML maps names to; accents, braces and large operators.
+MATH_LETTERS = "210E,2113,2115,211D,2124,1D400-1D467,1D6A4-1D71B,1D7CE-1D7D9,20D7,239B-23B7,23DE-23DF,2A00-2A02"
+
+FONTS = {
+    "math": (MATH, "M Math", [LETTERS, SIGNS, MATH_LETTERS]),
+    "figure": (STIX.format("Regular"), "M Figure", [LETTERS, SIGNS, APL]),
+    "figure-italic": (STIX.format("Italic"), "M Figure", [LETTERS]),
+    "figure-bold": (STIX.format("Bold"), "M Figure", ["20-7E"]),
+    "code": (MONO, "M Code", [LETTERS, SIGNS, APL]),
+}
+NAME_IDS = {1, 3, 4, 6, 16}  # the entries of the name table that hold the family's name
+
+
+def cut(source: str, family: str, ranges: list[str], destination: Path) -> None:
+    font = ttLib.TTFont(source, recalcTimestamp=False)
+    options = subset.Options(hinting=False, name_IDs=["*"], drop_tables=["FFTM"])
+    options.layout_features += ["ssty", "dtls"]
+    subsetter = subset.Subsetter(options)
+    subsetter.populate(unicodes=subset.parse_unicodes(",".join(ranges)))
+    subsetter.subset(font)
+    for name in font["name"].names:
+        if name.nameID in NAME_IDS:
+            name.string = family.replace(" ", "") if name.nameID == 6 else family
+    if "CFF " in font:
+        font["CFF "].cff.fontNames = [family.replace(" ", "")]
+    font.flavor = "woff2"
+    font.save(destination)
+
+
+if __name__ == "__main__":
+    for stem, (source, family, ranges) in FONTS.items():
+        cut(source, family, ranges, Path(__file__).with_name(f"{stem}.woff2"))

@@ -1,0 +1,30 @@
+// What the other scripts share. The build joins them all into one.
+
+const byId = (id) => document.getElementById(id);
+
+function addSvg(parent, tag, attributes, text) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  if (text !== undefined) element.textContent = text;
+  return parent.appendChild(element);
+}
+
+// The compiler writes a list of numbers as one text.
+const readNumbers = (text) => text.split(" ").map((word) => Number(word.replace("inf", "Infinity")));
+
+// The smallest and the largest; [0, 0] if none is finite.
+function finiteRange(numbers) {
+  const finite = numbers.filter(Number.isFinite);
+  if (finite.length === 0) return [0, 0];
+  return [finite.reduce((a, b) => Math.min(a, b)), finite.reduce((a, b) => Math.max(a, b))];
+}
+
+function formatNumber(number, digits) {
+  const size = Math.abs(number);
+  const rounded = Number(number.toPrecision(digits));
+  let text = String(rounded);
+  if (size === Infinity) text = text.replace("Infinity", "∞");
+  else if (Number.isInteger(number) && size < 10 ** (digits + 3)) text = String(number);
+  else if (size < 0.01 || size >= 1e5) text = number.toExponential(digits - 2).replace("+", "");
+  return text.replaceAll("-", "−");
+}

@@ -1,0 +1,3 @@
+rosetta_python_test(page.browser test_page.py)
+rosetta_python_test(page.figure-files test_figure_files.py)
+set_tests_properties(page.browser PROPERTIES LABELS unsanitized)

@@ -1,0 +1,1 @@
+rosetta_unit_tests(diagrams rosetta_faces rosetta_driver rosetta_generator)

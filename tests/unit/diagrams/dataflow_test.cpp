@@ -1,0 +1,71 @@
+#include "faces/dataflow/dataflow.h"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "base/error.h"
+#include "figures.h"
+
+namespace rosetta::dataflow {
+namespace {
+
+using flow::Scope;
+using testing::HasSubstr;
+using testing::UnorderedElementsAre;
+
+std::vector<std::string> edges(const Chart& chart) {
+  std::vector<std::string> all;
+  for (const Chart::Edge& edge : chart.edges) {
+    all.push_back(fmt::format("{} ({}) {}", chart.nodes[edge.from].title.plain(),
+                              drawing::joined(edge.lines, ", ").plain(), chart.nodes[edge.to].title.plain()));
+  }
+  return all;
+}
+
+std::string calls(int count) {
+  std::string source = "f X ← tanh sin cos X\nX : [i=3]\n";
+  for (int i = 0; i < count; ++i) source += "X ← f X\n";
+  return source;
+}
+
+TEST(Dataflow, EdgesCarryAxesAndSizes) {
+  const Checked checked = figures::checked_file("stones/04-matrix-multiply.m");
+  EXPECT_THAT(edges(make_chart(*checked.record, Scope::Program)),
+              UnorderedElementsAre("A (i 2, k 3) Σ ×", "B (k 3, j 2) Σ ×", "Σ × (i 2, j 2) C"));
+}
+
+TEST(Dataflow, OnlyKeepsTheChosenStatements) {
+  record::Record record = *figures::checked_file("stones/09-attention.m").record;
+  record::choose_headlines(record, {"P"});
+  EXPECT_THAT(edges(make_chart(record, Scope::Headlines)),
+              UnorderedElementsAre("S (query 3, key 3) σ", "σ (query 3, key 3) P"));
+}
+
+TEST(Dataflow, CallsAreBoxesUntilThereAreTooMany) {
+  const auto count = [](int times, const std::string& title) {
+    const Checked checked = figures::checked(calls(times));
+    const Chart chart = make_chart(*checked.record, Scope::Program);
+    return std::ranges::count(chart.nodes, title, [](const Chart::Node& node) { return node.title.plain(); });
+  };
+  EXPECT_EQ(count(10, "tanh"), 10);
+  EXPECT_EQ(count(10, "f"), 0);
+  EXPECT_EQ(count(50, "tanh"), 1);
+  EXPECT_EQ(count(50, "f"), 49);
+}
+
+TEST(Dataflow, AChartTooLargeToLayOutIsRefusedButStillWrittenAsDot) {
+  const Checked checked = figures::checked(calls(1000));
+  const Chart chart = make_chart(*checked.record, Scope::Program);
+  EXPECT_THAT([&] { static_cast<void>(draw(chart)); }, testing::ThrowsMessage<Error>(HasSubstr("--only")));
+  EXPECT_THAT(dot(chart), HasSubstr("n1999 -> "));
+}
+
+TEST(Dataflow, EveryProgramIsDrawnWithNoLabelOnAnother) {
+  for (const figures::Sample& sample : figures::samples()) {
+    const drawing::Canvas canvas = draw(make_chart(*sample.checked.record, Scope::Program));
+    EXPECT_THAT(figures::find_collision(canvas), testing::Not(HasSubstr("two labels"))) << sample.name;
+  }
+}
+
+}  // namespace
+}  // namespace rosetta::dataflow
