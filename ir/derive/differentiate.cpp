@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "ir/derive/share.h"
 #include "ir/derive/sweep.h"
 #include "ir/passes/batch.h"
 #include "ir/passes/stabilise.h"
@@ -77,26 +78,41 @@ class Expansion {
   }
 
  private:
+  // An earlier derivative may have copied a variable along with its slice, so a target is known by its
+  // serial.
   Nodes gradient(NodeId original, NodeId scalar, const Nodes& targets) {
-    const NodeSet own(targets.begin(), targets.end());
+    std::unordered_map<std::int64_t, Shares> shares;
+    for (const NodeId target : targets) shares.try_emplace(serial_of(graph_, target));
+    const auto is_target = [&](NodeId node) {
+      return graph_[node].is<op::Variable>() && shares.contains(serial_of(graph_, node));
+    };
+
     Stabiliser stabiliser(graph_, constants_);
     Rewriter stable(graph_);
     stable.run(slice(scalar, targets), [&](NodeId node, Nodes operands) {
-      const bool is_spare = graph_[node].is<op::Variable>() && !own.contains(node) &&
+      const bool is_spare = graph_[node].is<op::Variable>() && !is_target(node) &&
                             !outlook_.is_needed_above(original, serial_of(graph_, node));
       return is_spare ? operands[0] : stabiliser(graph_.with_operands(node, std::move(operands)));
     });
 
     Algebra algebra(graph_, constants_);
-    const Nodes stable_targets = stable(targets);
-    return sweep(algebra, tapes_, slice(stable(scalar), stable_targets), stable(scalar), stable_targets);
+    scalar = stable(scalar);
+    for (const auto& [variable, g] : sweep(algebra, tapes_, slice(scalar, targets), scalar, is_target)) {
+      shares.at(serial_of(graph_, variable)).push_back({g});
+    }
+    Nodes gradients;
+    for (const NodeId target : targets) {
+      const AxisSet& axes = graph_.axes_of(target);
+      gradients.push_back(algebra.value(total(algebra, axes, shares.at(serial_of(graph_, target))), axes));
+    }
+    return gradients;
   }
 
   // The nodes behind the scalar that might depend on a target. It leaves out the past of both, so that a long
   // run of training steps costs each step once.
   Nodes slice(NodeId scalar, const Nodes& targets) {
     if (targets.empty()) return {};
-    const NodeId oldest = std::ranges::min(targets);
+    const NodeId oldest = std::ranges::min(targets);  // their copies are younger
     return walk(graph_, {&scalar, 1}, [&](NodeId node) {
       return youngest_variable(node) >= oldest || !graph_[scalar].free.includes(graph_[node].free);
     });

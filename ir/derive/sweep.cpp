@@ -1,7 +1,6 @@
 #include "ir/derive/sweep.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "ir/derive/array_rules.h"
@@ -16,8 +15,9 @@ using namespace passes;
 struct Derivative {
   Algebra& algebra;
   Tapes& tapes;
-  NodeSet active;                             // on a differentiable path from a target to the scalar
-  std::unordered_map<NodeId, NodeId> wanted;  // each target's gradient
+  const NodeTest& is_target;
+  NodeSet active;  // on a differentiable path from a target to the scalar
+  std::map<NodeId, Adjoint> found;
 };
 
 // Sends adjoints back through the nodes of one loop's body, or through those outside any loop in the slice.
@@ -68,9 +68,7 @@ class Scope {
       inside_.try_emplace(node.operands[0]);
       return;
     }
-    if (const auto target = derivative_.wanted.find(id); target != derivative_.wanted.end()) {
-      target->second = algebra_.value(g, node.type.axes);
-    }
+    if (derivative_.is_target(id)) derivative_.found.emplace(id, g);
     send_shares(
         algebra_, id, g, [this](NodeId operand) { return is_active(operand); },
         [this](NodeId operand, Share share) { send(operand, std::move(share)); });
@@ -203,25 +201,17 @@ class Scope {
 
 }  // namespace
 
-Nodes sweep(Algebra& algebra, Tapes& tapes, Nodes slice, NodeId scalar, const Nodes& targets) {
-  Graph& graph = algebra.graph();
-  Derivative derivative{algebra, tapes};
-  for (const NodeId target : targets) {
-    derivative.wanted[target] = graph.broadcast(graph.real(0), graph.axes_of(target));
-  }
-  const Flow flow(graph, std::move(slice), differentiable_operands);
+std::map<NodeId, Adjoint> sweep(Algebra& algebra, Tapes& tapes, Nodes slice, NodeId scalar,
+                                const NodeTest& is_target) {
+  const Flow flow(algebra.graph(), std::move(slice), differentiable_operands);
   const NodeSet useful = flow.upstream({&scalar, 1});
-  derivative.active = flow.downstream([&](NodeId node) { return derivative.wanted.contains(node); });
+  Derivative derivative{algebra, tapes, is_target, flow.downstream(is_target)};
   std::erase_if(derivative.active, [&](NodeId node) { return !useful.contains(node); });
 
   Scope outermost(derivative);
-  outermost.send(scalar, {{graph.real(1)}});
+  outermost.send(scalar, {{algebra.graph().real(1)}});
   outermost.run();
-
-  Nodes gradients;
-  gradients.reserve(targets.size());
-  for (const NodeId target : targets) gradients.push_back(derivative.wanted.at(target));
-  return gradients;
+  return std::move(derivative.found);
 }
 
 }  // namespace rosetta::derive

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <map>
+
 #include "ir/derive/algebra.h"
 #include "ir/derive/tape.h"
 
 namespace rosetta::derive {
 
-// The gradient of the scalar with respect to each target, by reverse mode. `slice` holds, oldest first, at
-// least the nodes between them. The adjoint of a loop is a loop that runs the other way.
-[[nodiscard]] Nodes sweep(Algebra& algebra, Tapes& tapes, Nodes slice, NodeId scalar, const Nodes& targets);
+// The adjoint of each target that has one, by reverse mode. `slice` holds, oldest first, at least the nodes
+// between the targets and the scalar. The adjoint of a loop is a loop that runs the other way.
+[[nodiscard]] std::map<NodeId, Adjoint> sweep(Algebra& algebra, Tapes& tapes, Nodes slice, NodeId scalar,
+                                              const passes::NodeTest& is_target);
 
 }  // namespace rosetta::derive

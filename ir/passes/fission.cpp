@@ -27,6 +27,7 @@ class Fission {
  public:
   Fission(Program& program, Loop loop)
       : program_(program), graph_(program.graph), loop_(std::move(loop)), body_(loop_.body(graph_)) {
+    open_ = graph_[loop_.build(graph_)].free | RegionSet{loop_.region};
     double stacks = 0;
     for (const Loop::Stack& stack : loop_.stacks) stacks += stack_bytes(stack.value);
     for (const NodeId node : body_) {
@@ -151,9 +152,10 @@ class Fission {
     return graph_[node].operation == Operation(op::Constant{0.0});
   }
 
-  // A fault must not overtake what earlier iterations print.
+  // Inner loops stay whole, and a fault must not overtake what earlier iterations print.
   [[nodiscard]] bool is_movable(NodeId id) const {
     const Node& node = graph_[id];
+    if (!open_.includes(node.free)) return false;
     if (node.is<op::CheckIndex>()) return !has_effects_;
     return !node.is<op::Carried>() && !node.is<op::Loop>() && !node.is<op::Result>() &&
            !node.is<op::Effect>();
@@ -241,6 +243,7 @@ class Fission {
   Graph& graph_;
   Loop loop_;
   Nodes body_;
+  RegionSet open_;  // the loop's region, and those around it
   bool has_effects_ = false;
   double budget_ = 0;  // in bytes
 };
