@@ -30,17 +30,27 @@ void check_saves(const Program& program) {
   }
 }
 
-std::vector<Array> execute(Program& program, const RunOptions& options, Host& host,
-                           const std::function<void()>& on_start) {
+class Watched {
+ public:
+  Watched(const RunOptions& options, Host& host) : options_(options) { options_.watch(&host); }
+  Watched(const Watched&) = delete;
+  Watched& operator=(const Watched&) = delete;
+  ~Watched() { options_.watch(nullptr); }
+
+ private:
+  const RunOptions& options_;
+};
+
+std::vector<Array> execute(Program& program, const RunOptions& options, Host& host) {
   if (options.engine == Engine::Reference) {
-    on_start();
+    const Watched watched(options, host);
     return interpret(program, host);
   }
   const JitOptions jit{.target = find_target(options.cpu),
                        .threads = options.threads > 0 ? options.threads : default_threads(),
                        .guard_pages = options.guard_pages};
   Executable executable(program, jit);
-  on_start();
+  const Watched watched(options, host);
   return executable.run(host);
 }
 
@@ -57,10 +67,9 @@ Checked compile(Sources& sources, FileId main, const CheckOptions& options) {
   return checked;
 }
 
-std::vector<NamedArray> run(Program& program, const RunOptions& options, Host& host,
-                            const std::function<void()>& on_start) {
+std::vector<NamedArray> run(Program& program, const RunOptions& options, Host& host) {
   check_saves(program);
-  std::vector<Array> arrays = execute(program, options, host, on_start);
+  std::vector<Array> arrays = execute(program, options, host);
   std::vector<NamedArray> outputs;
   outputs.reserve(arrays.size());
   for (std::size_t at = 0; at < arrays.size(); ++at) {

@@ -19,15 +19,16 @@ struct RunOptions {
   std::string cpu = "native";
   int threads = 0;  // 0 for OMP_NUM_THREADS, or else the usable cores
   GuardPages guard_pages = GuardPages::None;
+  // Called with the host once the program is compiled, and with null once its run is over, however that ends.
+  std::function<void(Host*)> watch = [](Host*) {};
 };
 
 // Checks a program and, if it is sound, lowers it. Its faults come back as diagnostics.
 [[nodiscard]] Checked compile(Sources& sources, FileId main, const CheckOptions& options = {});
 
 // Runs a lowered program, and returns its outputs. Throws an Error for a fault in the program or its data;
-// one in the path of a `save` is found before the run starts. `on_start` is called once it has been compiled.
-[[nodiscard]] std::vector<NamedArray> run(
-    Program& program, const RunOptions& options, Host& host, const std::function<void()>& on_start = [] {});
+// one in the path of a `save` is found before the run starts.
+[[nodiscard]] std::vector<NamedArray> run(Program& program, const RunOptions& options, Host& host);
 
 // The array of a port, with the names that the user knows it by.
 [[nodiscard]] NamedArray named(const Program& program, const Port& port, Array array = {});
