@@ -1,1 +1,2 @@
 rosetta_layer(ir USES rosetta_parser rosetta_runtime)
+rosetta_embed(rosetta_ir prelude prelude.m)

@@ -1,0 +1,40 @@
+#include "ir/check/check.h"
+
+#include <algorithm>
+
+#include "ir/check/context.h"
+#include "ir/check/statements/statements.h"
+
+namespace rosetta {
+
+bool Checked::ok() const {
+  return std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) == 0;
+}
+
+Checked check_program(Sources& sources, FileId main, const CheckOptions& options) {
+  check::Context cx(sources, options);
+  if (options.record) cx.recorder.start(main);
+  cx.interface.note_used(sources[main].name());
+  check_module(cx, cx.parse(main));
+  try {
+    if (!cx.recovery.gave_up) finish_outputs(cx);
+    cx.settle_precision();
+  } catch (const Error& error) {
+    cx.report(error.diagnostic);
+  }
+  if (cx.reporter.failures() == 0) {
+    check_defines(cx);
+    check_supplied(cx);
+  }
+  Checked checked{.diagnostics = cx.reporter.take(),
+                  .has_output_statement = !cx.interface.outputs.empty(),
+                  .ledger = cx.ledger.listing(),
+                  .names = cx.names(),
+                  .files = cx.interface.files,
+                  .record = cx.recorder.finish(cx.top, cx.reporter.prelude)};
+  ensure(cx.reporter.failures() == 0 || !checked.ok(), "a statement that fails has a diagnostic");
+  checked.program = std::move(cx.program);
+  return checked;
+}
+
+}  // namespace rosetta

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ir/check/check.h"
+#include "ir/check/constants.h"
+#include "ir/check/fault.h"
+#include "ir/check/files.h"
+#include "ir/check/flow.h"
+#include "ir/check/ledger.h"
+#include "ir/check/recorder.h"
+#include "ir/check/regions.h"
+#include "ir/check/reporter.h"
+#include "ir/check/scope.h"
+#include "ir/check/wording.h"
+
+namespace rosetta::check {
+
+// Where random draws stand: each one written, in each call, is a new site.
+struct RandomStream {
+  std::int64_t seed = 0;
+  std::int64_t sites = 0;
+};
+
+// What the top-level statements have said about the program's edge.
+struct Interface {
+  std::vector<NamedTensor> inputs;    // the leaves of those declared
+  std::set<std::string> input_names;  // and those of their leaves
+  std::vector<std::pair<const syntax::Outputs*, record::StatementId>> outputs;
+  std::string last_assigned;  // outside any loop
+  std::map<std::string, std::string> docs;
+  std::set<std::string> defined;  // the -D names that an assignment has taken
+  std::optional<Precision> precision;
+  Span precision_span;
+  std::set<std::filesystem::path> used;
+  std::vector<std::filesystem::path> files;
+
+  // Whether the source file is new, under any of its paths.
+  bool note_used(const std::filesystem::path& path);
+};
+
+// What is remembered of earlier errors, to keep one mistake to one message.
+struct Recovery {
+  std::set<std::string> unknown_names;
+  bool any_name_may_exist = false;                  // a `use` failed
+  std::set<const syntax::Block*> failed_functions;  // during the present top-level statement
+  bool gave_up = false;                             // a limit on the whole program was passed
+};
+
+// Everything that lasts from one statement to the next.
+class Context {
+ public:
+  // Starts with the built-in names and the prelude.
+  Context(Sources& all_sources, CheckOptions given);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  // Parses a file and reports its syntax errors. The tree lives as long as the context.
+  const syntax::Module& parse(FileId file);
+  void report(Diagnostic found);
+  // A run-time fault in the nodes added from now on is reported here, or at the outermost call.
+  void at(Span span) { graph.span = reporter.calls.empty() ? span : reporter.calls.front().span; }
+  std::int64_t tick() { return ++clock_; }
+  int new_serial() { return serials_++; }
+
+  [[nodiscard]] Files& files() { return options.files != nullptr ? *options.files : disk_; }
+  [[nodiscard]] bool is_library() const {
+    return options.mode == CheckOptions::Mode::Library || options.mode == CheckOptions::Mode::Backward;
+  }
+  [[nodiscard]] bool is_whole(NodeId node) const { return graph[node].type.element == Element::Whole; }
+  [[nodiscard]] NodeId as_real(NodeId node) {
+    return is_whole(node) ? graph.map(ScalarOp::ToReal, {node}) : node;
+  }
+  // Adds an input to the program, and returns its node.
+  NodeId add_input(Input input);
+  // Rounds the real inputs to the program's precision. Until then a literal keeps all its digits, since a
+  // size may be worked out from it.
+  void settle_precision();
+
+  // The top-level names as `mc --check` lists them, in the order first assigned.
+  [[nodiscard]] std::vector<Listing> names() const;
+
+  Sources& sources;
+  const CheckOptions options;
+  Program program;
+  Graph& graph = program.graph;
+  Ledger ledger;
+  Wording say{sources, graph, ledger};
+  Reporter reporter{say};
+  Recorder recorder{sources, graph, ledger};
+  Constants constants{program};
+  Flow flow{graph};
+  Regions regions{program};
+  RandomStream stream;
+  Interface interface;
+  Recovery recovery;
+
+  Scope predefined;
+  Scope top{.parent = &predefined};
+  // Errors that stand only if a value is still whole once every loop is closed.
+  std::vector<std::pair<NodeId, Diagnostic>> if_whole;
+  std::int64_t calls_checked = 0;
+
+  // Counts one more level of brackets, blocks, calls or used files while it lives.
+  class Nested {
+   public:
+    Nested(Context& context, Span span);
+    Nested(const Nested&) = delete;
+    Nested& operator=(const Nested&) = delete;
+    ~Nested() { --depth_; }
+
+   private:
+    int& depth_;
+  };
+
+ private:
+  void define_predefined_names();
+
+  Scope prelude_{.parent = &predefined};  // adds the private built-ins
+  std::deque<syntax::Module> modules_;
+  Files disk_;
+  std::int64_t clock_ = 0;
+  int serials_ = 0;
+  int depth_ = 0;
+};
+
+}  // namespace rosetta::check

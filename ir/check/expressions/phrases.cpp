@@ -1,0 +1,142 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "ir/check/expressions/expressions.h"
+#include "ir/check/expressions/reading.h"
+#include "ir/check/names.h"
+#include "ir/check/primitives/primitives.h"
+
+namespace rosetta::check {
+namespace {
+
+// `+/[a,b]`, but not a bare `+/` or `+/[…]`.
+bool is_named_sum(const Step& step, const Function& function) {
+  const Builtin* builtin = function.builtin();
+  return step.left == nullptr && builtin != nullptr && builtin->form == syntax::Glyph::Form::Reduce &&
+         builtin->f == Primitive::Plus && function.weaves.empty() && function.brackets &&
+         !function.brackets->all && !function.brackets->axes.empty();
+}
+
+// Applies the steps of one phrase from right to left.
+class PhraseEvaluator {
+ public:
+  PhraseEvaluator(Context& cx, Scope& scope, const syntax::Phrase& phrase)
+      : cx_(cx), scope_(scope), reading_(read_phrase(cx, scope, phrase)) {}
+
+  Operand run() {
+    evaluate_functions();
+    while (open_summed_parentheses()) evaluate_functions();
+
+    Operand result = evaluate(cx_, scope_, *reading_.last);
+    for (std::size_t at = reading_.steps.size(); at-- > 0;) {
+      const Step& step = reading_.steps[at];
+      std::optional<Operand> left;
+      if (step.left != nullptr) left = evaluate(cx_, scope_, *step.left);
+      if (const auto summed = left ? contraction(at, *left, result) : std::nullopt) {
+        result = *summed;
+        --at;
+      } else {
+        result =
+            apply(cx_, functions_[at], step.function->atom_span, left ? &*left : nullptr, &result, step.span);
+      }
+    }
+    return result;
+  }
+
+ private:
+  void evaluate_functions() {
+    while (functions_.size() < reading_.steps.size()) {
+      functions_.push_back(evaluate(cx_, scope_, *reading_.steps[functions_.size()].function));
+    }
+  }
+
+  [[nodiscard]] bool sums_at(std::size_t at) const {
+    return is_named_sum(reading_.steps[at], *functions_[at].value.function());
+  }
+
+  // `+/[a] (A × B)` is read as `+/[a] A × B`, so that the sum can see the product.
+  bool open_summed_parentheses() {
+    const auto* group = std::get_if<syntax::Group>(&reading_.last->atom);
+    if (group == nullptr || !reading_.last->suffixes.empty() || functions_.empty() ||
+        !sums_at(functions_.size() - 1) || is_side_by_side(cx_, scope_, group->phrase)) {
+      return false;
+    }
+    const Reading inner = read_phrase(cx_, scope_, group->phrase);
+    reading_.steps.insert(reading_.steps.end(), inner.steps.begin(), inner.steps.end());
+    reading_.last = inner.last;
+    return true;
+  }
+
+  // The step at `at` and the one before it, if together they are `+/[axes] A × B`.
+  std::optional<Operand> contraction(std::size_t at, const Operand& left, const Operand& right) {
+    if (at == 0 || !functions_[at].value.function()->is(Primitive::Times) || !sums_at(at - 1))
+      return std::nullopt;
+    const Step& step = reading_.steps[at - 1];
+    const Function& function = *functions_[at - 1].value.function();
+    Application sum{cx_, function, step.function->span, step.function->atom_span, &left, &right};
+    cx_.at(sum.span);
+    const std::optional<Value> value = sum_of_product(sum);
+    if (!value) return std::nullopt;
+    cx_.recorder.primitive(Primitive::Times, true, reading_.steps[at].function->atom_span);
+    sum.expr.symbol = cx_.recorder.builtin(*function.builtin(), false,
+                                           functions_[at - 1].symbol.valid() ? Span{} : sum.name_span);
+    sum.expr.operands = {left.expr, right.expr};
+    sum.expr.span = step.span;
+    return Operand{*value, step.span, cx_.recorder.add(std::move(sum.expr), *value)};
+  }
+
+  Context& cx_;
+  Scope& scope_;
+  Reading reading_;
+  std::vector<Operand> functions_;  // of each step
+};
+
+}  // namespace
+
+Operand evaluate(Context& cx, Scope& scope, const syntax::Phrase& phrase) {
+  const Context::Nested nested(cx, phrase.span);
+  if (phrase.items.size() == 1) return evaluate(cx, scope, phrase.items.front());
+  return PhraseEvaluator(cx, scope, phrase).run();
+}
+
+Operand evaluate_data(Context& cx, Scope& scope, const syntax::Phrase& phrase) {
+  Operand operand = evaluate(cx, scope, phrase);
+  require_data(cx, operand);
+  return operand;
+}
+
+std::int64_t known_whole(Context& cx, const Operand& operand, const std::string& what,
+                         const std::string& error, std::int64_t least) {
+  require_data(cx, operand);
+  const Tensor* scalar = operand.value.tensor();
+  if (scalar == nullptr || !scalar->type.is_scalar()) {
+    throw Error("not-scalar", fmt::format("{} must be a scalar, but is {}", what, cx.say.type(operand.value)),
+                operand.span);
+  }
+  if (const std::string_view obstacle = cx.constants.obstacle(scalar->node); !obstacle.empty()) {
+    Fault("not-constant", operand.span,
+          fmt::format("{} must be known at compile time, but `{}` depends on {}", what,
+                      cx.say.quote(operand.span), obstacle))
+        .note("Numbers, `≢[…]` and names that hold such values are known; `-D name=…` can override them.")
+        .raise();
+  }
+  const Scalar number = cx.constants.value(scalar->node);
+  const std::optional<std::int64_t> whole = as_whole(number);
+  if (whole && *whole >= least) return *whole;
+  const bool has_fraction = !whole && std::get<double>(number) != std::floor(std::get<double>(number));
+  throw Error(error,
+              fmt::format("{} must be a whole number{}, but is {}{}", what,
+                          least >= 0 ? fmt::format(" of at least {}", least) : "", spelled(number),
+                          has_fraction ? "; round it with `⌊` or `⌈`"
+                          : whole      ? ""
+                                       : ", which overflows 64 bits"),
+              operand.span);
+}
+
+std::int64_t evaluate_whole(Context& cx, Scope& scope, const syntax::Phrase& phrase, const std::string& what,
+                            const std::string& error, std::int64_t least) {
+  return known_whole(cx, evaluate(cx, scope, phrase), what, error, least);
+}
+
+}  // namespace rosetta::check

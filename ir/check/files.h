@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/source.h"
+#include "runtime/load.h"
+
+namespace rosetta {
+
+// Where the checker reads. This one reads the disk; a test or a fuzzer overrides it.
+class Files {
+ public:
+  virtual ~Files() = default;
+
+  // Adds a used file to `sources`.
+  virtual FileId read_source(Sources& sources, const std::filesystem::path& path, Span wanted_by) {
+    return sources.read(path, wanted_by);
+  }
+  virtual Array load(const LoadRequest& request) { return loader_.load(request); }
+
+ private:
+  Loader loader_;
+};
+
+}  // namespace rosetta

@@ -1,0 +1,55 @@
+#include "ir/check/flow.h"
+
+#include <algorithm>
+
+#include "ir/typing.h"
+
+namespace rosetta::check {
+
+void Flow::note_name(NodeId variable, int serial) { variables_[serial].push_back(variable); }
+
+std::vector<NodeId> Flow::variables_of(int serial) const {
+  const auto found = variables_.find(serial);
+  return found == variables_.end() ? std::vector<NodeId>{} : found->second;
+}
+
+std::vector<NodeId> Flow::sources(NodeId id) const {
+  const Node& node = graph_[id];
+  if (const auto* carried = node.as<op::Carried>()) {
+    const auto loop = loops_.find(carried->region);
+    return loop == loops_.end() ? std::vector<NodeId>{}
+                                : sources_of_result(graph_[loop->second], carried->slot);
+  }
+  if (const auto* result = node.as<op::Result>()) {
+    const Node& several = graph_[node.operands[0]];
+    if (several.is<op::Loop>()) return sources_of_result(several, result->index);
+    return {several.operands[0], several.operands[1 + result->index]};
+  }
+  std::vector<NodeId> found = node.operands;
+  if (const auto hidden = hidden_.find(id); hidden != hidden_.end()) {
+    found.insert(found.end(), hidden->second.begin(), hidden->second.end());
+  }
+  return found;
+}
+
+std::unordered_set<NodeId> Flow::reaching(std::span<const NodeId> targets,
+                                          std::span<const NodeId> values) const {
+  if (targets.empty()) return {};
+  const std::unordered_set<NodeId> wanted(targets.begin(), targets.end());
+  const NodeId oldest = std::ranges::min(targets);
+  std::unordered_set<NodeId> seen;
+  std::unordered_set<NodeId> found;
+  std::vector<NodeId> queue;
+  const auto visit = [&](NodeId node) {
+    if (node < oldest || !seen.insert(node).second) return;
+    queue.push_back(node);
+    if (wanted.contains(node)) found.insert(node);
+  };
+  for (const NodeId value : values) visit(value);
+  for (std::size_t next = 0; next < queue.size() && found.size() < wanted.size(); ++next) {
+    for (const NodeId source : sources(queue[next])) visit(source);
+  }
+  return found;
+}
+
+}  // namespace rosetta::check

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ir/record.h"
+#include "parser/syntax.h"
+
+namespace rosetta::check {
+
+struct Scope;
+
+using record::Renaming;
+using record::Window;
+
+// What a function's square brackets hold, with axis parameters replaced by their axes.
+struct AxisArguments {
+  AxisOrder axes;    // with no valid id in the place of each of `windows`
+  bool all = false;  // `[…]`
+  std::vector<Renaming> renamings;
+  std::vector<Window> windows;
+  Span span;
+};
+
+// A glyph or a predefined name. `f/`, `f\` and `f.g` keep their reduction in `f`; `f.g` and `∘.g` use `g`.
+struct Builtin {
+  syntax::Glyph::Form form = syntax::Glyph::Form::Plain;
+  Primitive f = Primitive::Plus;
+  Primitive g = Primitive::Plus;
+
+  [[nodiscard]] bool is(Primitive primitive) const {
+    return form == syntax::Glyph::Form::Plain && f == primitive;
+  }
+  // Whether brackets alone make a value of it, as in `⍳[a]` and `normal[a]`.
+  [[nodiscard]] bool generates() const {
+    using enum Primitive;
+    return is(Iota) || is(Size) || is(Normal) || is(Uniform) || is(Shuffle);
+  }
+};
+
+// The built-ins that only the prelude can name.
+enum class Private { Logistic, Softplus, ClassLabel };
+
+// A function cannot be returned, so it never outlives the scope that it was written in.
+struct Closure {
+  const syntax::Definition* header = nullptr;  // null for `{…}`
+  const syntax::Block* body = nullptr;
+  Scope* scope = nullptr;
+  std::string name;                                         // empty for a `{…}` that was never assigned
+  const std::optional<syntax::Comment>* comment = nullptr;  // the prelude's documentation
+};
+
+// `∇target` or `∂target`.
+struct Differentiation {
+  const syntax::Derivative* syntax = nullptr;
+  Scope* scope = nullptr;
+  Span glyph;
+};
+
+struct Function {
+  std::variant<Builtin, Private, Closure, Differentiation> callee;
+  std::optional<AxisArguments> brackets;
+  AxisOrder weaves;  // innermost first
+
+  [[nodiscard]] const Builtin* builtin() const { return std::get_if<Builtin>(&callee); }
+  // Whether it is just this primitive, with or without brackets.
+  [[nodiscard]] bool is(Primitive primitive) const {
+    return builtin() != nullptr && builtin()->is(primitive) && weaves.empty();
+  }
+};
+
+}  // namespace rosetta::check

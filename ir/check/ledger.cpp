@@ -1,0 +1,337 @@
+#include "ir/check/ledger.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string_view>
+
+#include "base/unicode.h"
+#include "ir/check/fault.h"
+
+namespace rosetta::check {
+namespace {
+
+constexpr std::string_view kPrime = "′";
+constexpr std::int64_t kMaxSize = std::int64_t{1} << 62;
+
+// Wide enough for a product of two sizes, so that no test of a size can itself overflow.
+using Wide = __int128;
+
+std::int64_t saturated(Wide size) { return static_cast<std::int64_t>(std::min<Wide>(size, kMaxSize + 1)); }
+
+std::string coefficient(std::int64_t factor) { return factor == 1 ? "" : std::to_string(factor); }
+
+}  // namespace
+
+AxisId Ledger::add(const std::string& name, AxisId copy_of) {
+  Axis made = copy_of.valid() ? (*table_)[copy_of] : Axis{};
+  made.name = name;
+  const AxisId axis = table_->add(made);
+  const AxisId root = copy_of.valid() ? entries_.at(copy_of).root : axis;
+  entries_[axis] = {.root = root, .sized = made.size.has_value(), .labelled = !made.labels.empty()};
+  entries_.at(root).family.push_back(axis);
+  if (copy_of.valid()) {
+    entries_[axis].declared = entries_.at(root).declared;
+    entries_[axis].unnamed = entries_.at(root).unnamed;
+    link(axis, copy_of);
+  }
+  return axis;
+}
+
+AxisId Ledger::named(const std::string& name) {
+  if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
+  std::string_view bare = name;
+  while (bare.ends_with(kPrime)) bare.remove_suffix(kPrime.size());
+  if (bare.size() < name.size()) {
+    AxisId axis = named(std::string(bare));
+    while (this->name(axis) != name) axis = primed(axis);
+    return by_name_[name] = axis;
+  }
+  const AxisId axis = by_name_[name] = add(name, {});
+  if (const auto given = overrides_.find(name); given != overrides_.end()) {
+    set_size(axis, given->second, {});
+    entries_.at(axis).overridden = true;
+  }
+  return axis;
+}
+
+AxisId Ledger::unnamed(std::int64_t length) {
+  AxisId& axis = unnamed_[length];
+  if (!axis.valid()) {
+    axis = add("_", {});
+    entries_.at(axis).unnamed = true;
+    set_size(axis, length, {});
+  }
+  return axis;
+}
+
+AxisId Ledger::primed(AxisId axis) {
+  const AxisOrder& family = entries_.at(entries_.at(axis).root).family;
+  const auto next = std::ranges::find(family, axis) + 1;
+  if (next != family.end()) return *next;
+  return add(entries_.at(axis).unnamed ? "_" : name(axis) + std::string(kPrime), axis);
+}
+
+AxisOrder Ledger::declared_axes() const {
+  AxisOrder axes;
+  for (const auto& [axis, entry] : entries_) {
+    if (!entry.unnamed && entry.declared.valid()) axes.push_back(axis);
+  }
+  return axes;
+}
+
+void Ledger::link(AxisId a, AxisId b) {
+  AxisOrder& neighbours = entries_.at(a).congruent;
+  if (a == b || std::ranges::find(neighbours, b) != neighbours.end()) return;
+  neighbours.push_back(b);
+  entries_.at(a).declared_congruent.push_back(b);
+  entries_.at(b).congruent.push_back(a);
+}
+
+bool Ledger::is_congruent(AxisId a, AxisId b) const {
+  std::set<AxisId> seen = {a};
+  for (AxisOrder waiting = {a}; !waiting.empty();) {
+    const AxisId axis = waiting.back();
+    waiting.pop_back();
+    if (axis == b) return true;
+    for (const AxisId neighbour : entries_.at(axis).congruent) {
+      if (seen.insert(neighbour).second) waiting.push_back(neighbour);
+    }
+  }
+  return false;
+}
+
+std::optional<std::int64_t> Ledger::label(AxisId axis, const std::string& text) const {
+  const std::vector<std::string>& labels = (*table_)[axis].labels;
+  const auto found = std::ranges::find(labels, text);
+  if (found == labels.end()) return std::nullopt;
+  return found - labels.begin();
+}
+
+std::optional<std::int64_t> Ledger::find_size(AxisId axis) {
+  const auto is_sized = [&](AxisId other) { return entries_.at(other).sized; };
+  for (const Window& window : windows_) {
+    if (is_sized(axis)) break;
+    if (window.position != axis || !is_sized(window.source) || !is_sized(window.kernel)) continue;
+    const std::int64_t positions = positions_that_fit(window, *table_);
+    if (positions >= 1) set_size(axis, positions, entries_.at(axis).declared);
+  }
+  return (*table_)[axis].size;
+}
+
+bool Ledger::is_excused(AxisId axis) const {
+  const auto is_named = [&](AxisId member) { return excused_.contains(name(member)); };
+  return !entries_.at(axis).sized &&
+         (all_excused_ || std::ranges::any_of(entries_.at(entries_.at(axis).root).family, is_named));
+}
+
+std::int64_t Ledger::size(AxisId axis, Span use) {
+  if (const auto found = find_size(axis)) {
+    mention(axis, use);  // one that only -D sizes
+    return *found;
+  }
+  if (is_excused(axis)) throw AlreadyReported{};
+  const Span declared = entries_.at(axis).declared;
+  if (!declared.valid()) {
+    Fault("unknown-axis", use, fmt::format("there is no axis {}{}", name(axis), suggestion(axis)))
+        .note(fmt::format("Declare it first, as in `axis {0} = 8`, or here, as in `[{0}=8]`.", name(axis)))
+        .raise();
+  }
+  Fault("unsized-axis", use,
+        fmt::format("axis {0} has no size; give it one, as in `axis {0} = 8` or `-D {0}=8`", name(axis)))
+      .note(
+          "An axis takes its size only from a number, or from a vector, a file or an input that it is "
+          "declared on. A scalar sizes nothing.")
+      .raise();
+}
+
+std::string Ledger::suggestion(AxisId axis) const {
+  if (entries_.at(axis).declared.valid() || entries_.at(axis).sized) return "";
+  std::vector<std::string> names;
+  for (const AxisId other : declared_axes()) names.push_back(name(other));
+  const auto nearest = unicode::nearest(name(axis), names);
+  if (!nearest) return "";
+  return fmt::format("; did you mean {}{}?", *nearest,
+                     unicode::look_alike(name(axis), *nearest) ? ", which only looks the same" : "");
+}
+
+void Ledger::mention(AxisId axis, Span span) {
+  if (!entries_.at(axis).declared.valid()) entries_.at(axis).declared = span;
+}
+
+void Ledger::set_size(AxisId axis, std::int64_t size, Span span) {
+  const Entry& root = entries_.at(entries_.at(axis).root);
+  if (size > kMaxSize) {
+    throw Error("too-large", fmt::format("axis {} would have more than 2⁶² coordinates", name(axis)), span);
+  }
+  if (root.sized) {
+    const std::int64_t old = table_->size(axis);
+    if (old == size) return mention(axis, span);
+    Fault("resized-axis", span, fmt::format("axis {} has size {} already, not {}", name(axis), old, size))
+        .note(root.overridden ? "Its size was given by -D." : "It got its size here.", root.declared)
+        .note(
+            "L1: there is one ledger, and an axis has one size in it. Give the other axis a name of its own.")
+        .raise();
+  }
+  for (const AxisId member : root.family) {
+    (*table_)[member].size = size;
+    entries_.at(member).sized = true;
+    entries_.at(member).declared = span;
+  }
+}
+
+void Ledger::set_labels(AxisId axis, const std::vector<std::string>& labels, Span span) {
+  if (entries_.at(axis).labelled && (*table_)[axis].labels != labels) {
+    Fault("resized-axis", span,
+          fmt::format("axis {} has the labels {{{}}} already", name(axis),
+                      fmt::join((*table_)[axis].labels, ", ")))
+        .note("It got them here.", entries_.at(axis).declared)
+        .raise();
+  }
+  set_size(axis, std::ssize(labels), span);
+  const AxisOrder& family = entries_.at(entries_.at(axis).root).family;
+  for (auto member = std::ranges::find(family, axis); member != family.end(); ++member) {
+    (*table_)[*member].labels = labels;
+    entries_.at(*member).labelled = true;
+  }
+}
+
+AxisId Ledger::unknown_of(AxisId whole, const AxisOrder& parts, Span span) {
+  AxisOrder all = parts;
+  all.push_back(whole);
+  AxisSet unknown;
+  for (const AxisId axis : all) {
+    if (!find_size(axis)) unknown.insert(axis);
+  }
+  if (unknown.size() > 1) {
+    if (std::ranges::any_of(unknown, [&](AxisId axis) { return is_excused(axis); })) throw AlreadyReported{};
+    Fault("bad-congruence", span,
+          fmt::format("{} have no size yet, but in a `≅` at most one axis may be new; size the others first",
+                      joined(unknown.items(), " and ")))
+        .raise();
+  }
+  for (const AxisId axis : all) mention(axis, span);
+  return unknown.empty() ? AxisId{} : *unknown.begin();
+}
+
+void Ledger::refuse_sizes(AxisId whole, const AxisOrder& parts, const std::string& sign, AxisId unknown,
+                          Span span) const {
+  const auto size_text = [&](AxisId axis) {
+    return axis == unknown ? name(axis) : std::to_string(table_->size(axis));
+  };
+  std::vector<std::string> sizes;
+  for (const AxisId part : parts) sizes.push_back(size_text(part));
+  const std::string relation = fmt::format("`{} ≅ {}`", name(whole), joined(parts, sign));
+  const std::string equation = fmt::format("{} = {}", size_text(whole), fmt::join(sizes, sign));
+  Fault("bad-congruence", span,
+        unknown.valid() ? fmt::format("{} gives {} no whole size of at least 1: it needs {}", relation,
+                                      name(unknown), equation)
+                        : fmt::format("{} does not hold: it needs {}", relation, equation))
+      .note("L7, L8: a `≅` pairs coordinates one for one, so both sides have the same number of them.")
+      .raise();
+}
+
+void Ledger::add_alias(AxisId whole, AxisId other, Span span) {
+  const AxisId unknown = unknown_of(whole, {other}, span);
+  if (unknown.valid()) set_size(unknown, size(unknown == whole ? other : whole, span), span);
+  if (table_->size(whole) != table_->size(other)) refuse_sizes(whole, {other}, "", {}, span);
+  link(whole, other);
+}
+
+void Ledger::add_product(AxisId whole, const AxisOrder& factors, Span span) {
+  if ((AxisSet(factors) | AxisSet{whole}).size() != factors.size() + 1) {
+    Fault("duplicate-axis", span,
+          fmt::format("`{} ≅ {}` names an axis twice; prime one copy, as in `a × a′`", name(whole),
+                      joined(factors, " × ")))
+        .raise();
+  }
+  const AxisId unknown = unknown_of(whole, factors, span);
+  std::int64_t known = 1;
+  for (const AxisId factor : factors) {
+    if (factor != unknown) known = saturated(Wide{known} * table_->size(factor));
+  }
+  if (unknown == whole) set_size(whole, known, span);
+  const std::int64_t size = table_->size(whole);
+  const bool solving = unknown.valid() && unknown != whole;
+  if (solving ? size % known != 0 : size != known) refuse_sizes(whole, factors, " × ", unknown, span);
+  if (solving) set_size(unknown, size / known, span);
+  std::vector<AxisOrder>& products = entries_.at(whole).products;
+  if (std::ranges::find(products, factors) == products.end()) products.push_back(factors);
+}
+
+void Ledger::add_sum(AxisId whole, const AxisOrder& parts, Span span) {
+  const AxisOrder& old = entries_.at(whole).sum;
+  if (!old.empty() && old != parts) {
+    Fault("bad-congruence", span,
+          fmt::format("axis {} is the sum {} already, and may have only one sum", name(whole),
+                      joined(old, " + ")))
+        .raise();
+  }
+  if (std::ranges::find(parts, whole) != parts.end()) {
+    Fault("duplicate-axis", span, fmt::format("axis {} cannot be a part of itself", name(whole))).raise();
+  }
+  const AxisId unknown = unknown_of(whole, parts, span);
+  std::int64_t known = 0;
+  for (const AxisId part : parts) {
+    if (part != unknown) known = saturated(Wide{known} + table_->size(part));
+  }
+  if (unknown == whole) set_size(whole, known, span);
+  const std::int64_t rest = table_->size(whole) - known;
+  const std::int64_t copies = std::ranges::count(parts, unknown);
+  if (copies > 0 ? rest < 1 || rest % copies != 0 : rest != 0)
+    refuse_sizes(whole, parts, " + ", unknown, span);
+  if (copies > 0) set_size(unknown, rest / copies, span);
+  entries_.at(whole).sum = parts;
+}
+
+void Ledger::add_window(const Window& window, Span span) {
+  for (const AxisId axis : {window.source, window.position, window.kernel}) mention(axis, span);
+  const auto is_same = [&](const Window& other) { return describe(other) == describe(window); };
+  if (std::ranges::none_of(windows_, is_same)) windows_.push_back(window);
+}
+
+void Ledger::restore(const Ledger& earlier) {
+  *this = earlier;
+  for (const auto& [axis, entry] : entries_) {
+    if (!entry.sized) (*table_)[axis].size.reset();
+    if (!entry.labelled) (*table_)[axis].labels.clear();
+  }
+}
+
+std::string Ledger::joined(const AxisOrder& axes, const std::string& separator) const {
+  std::vector<std::string> names;
+  for (const AxisId axis : axes) names.push_back(name(axis));
+  return fmt::to_string(fmt::join(names, separator));
+}
+
+std::string Ledger::describe(const Window& window) const {
+  std::string text = fmt::format("{} → {}{} + {}{}", name(window.source), coefficient(window.stride),
+                                 name(window.position), coefficient(window.dilation), name(window.kernel));
+  if (window.offset != 0)
+    text += fmt::format(" {} {}", window.offset < 0 ? "−" : "+", std::abs(window.offset));
+  return text;
+}
+
+std::vector<Listing> Ledger::listing() const {
+  std::vector<Listing> lines;
+  for (const AxisId axis : declared_axes()) {
+    const Entry& entry = entries_.at(axis);
+    std::string text = entry.sized ? std::to_string(table_->size(axis)) : "no size";
+    if (entry.labelled) text += fmt::format(" {{{}}}", fmt::join((*table_)[axis].labels, ", "));
+    for (const AxisId other : entry.declared_congruent) text += fmt::format(" ≅ {}", name(other));
+    for (const AxisOrder& factors : entry.products) text += " ≅ " + joined(factors, " × ");
+    if (!entry.sum.empty()) text += " ≅ " + joined(entry.sum, " + ");
+    lines.push_back({name(axis), text});
+  }
+  for (const Window& window : windows_) lines.push_back({"window", describe(window)});
+  return lines;
+}
+
+std::int64_t positions_that_fit(const Window& window, const AxisTable& axes) {
+  const Wide padding = window.offset < 0 ? -2 * Wide{window.offset} : -Wide{window.offset};
+  const Wide room =
+      axes.size(window.source) + padding - Wide{window.dilation} * (axes.size(window.kernel) - 1) - 1;
+  return room < 0 ? 0 : saturated(room / window.stride + 1);
+}
+
+}  // namespace rosetta::check

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "ir/check/check.h"
+#include "ir/check/function.h"
+
+namespace rosetta::check {
+
+// The program's axes by name, with their sizes and how they are related. Sizes and labels are kept in the
+// graph's AxisTable.
+class Ledger {
+ public:
+  struct Entry {
+    Span declared;                 // where it got its size; failing that, its first declaration; else nowhere
+    AxisId root;                   // `a`, for `a`, `a′` and `a′′`, which all share one size
+    AxisOrder family;              // in a root: itself, then its primed copies so far
+    AxisOrder congruent;           // its neighbours under ≅, primes included
+    AxisOrder declared_congruent;  // those of them that stood to the right of its own `≅`; `a`, for `a′`
+    std::vector<AxisOrder> products;
+    AxisOrder sum;
+    std::string size_name;  // `Mw`, after `axis kernel-y = Mw`
+    bool sized = false;
+    bool labelled = false;
+    bool unnamed = false;
+    bool overridden = false;  // its size is from -D
+  };
+
+  Ledger(AxisTable& table, std::map<std::string, std::int64_t> overrides)
+      : table_(&table), overrides_(std::move(overrides)) {}
+
+  // The axis of this name. One that is new has no size.
+  AxisId named(const std::string& name);
+  [[nodiscard]] bool has(const std::string& name) const { return by_name_.contains(name); }
+  AxisId unnamed(std::int64_t length);
+  AxisId primed(AxisId axis);
+
+  [[nodiscard]] const Entry& operator[](AxisId axis) const { return entries_.at(axis); }
+  [[nodiscard]] const std::string& name(AxisId axis) const { return (*table_)[axis].name; }
+  [[nodiscard]] const std::vector<Window>& windows() const { return windows_; }
+  // The user's axes, in the order first met.
+  [[nodiscard]] AxisOrder declared_axes() const;
+  [[nodiscard]] bool is_congruent(AxisId a, AxisId b) const;
+  [[nodiscard]] std::optional<std::int64_t> label(AxisId axis, const std::string& text) const;
+
+  // Its size, which a declared window may supply now.
+  std::optional<std::int64_t> find_size(AxisId axis);
+  // The same, or an error at `use`.
+  std::int64_t size(AxisId axis, Span use);
+
+  // Notes a declaration that gives no size.
+  void mention(AxisId axis, Span span);
+  // Notes that its size was written as the name of a value.
+  void name_size(AxisId axis, const std::string& name) { entries_.at(axis).size_name = name; }
+  // Fails if it has another size already.
+  void set_size(AxisId axis, std::int64_t size, Span span);
+  void set_labels(AxisId axis, const std::vector<std::string>& labels, Span span);
+  // whole ≅ parts. Each solves for an axis that has no size.
+  void add_alias(AxisId whole, AxisId other, Span span);
+  void add_product(AxisId whole, const AxisOrder& factors, Span span);
+  void add_sum(AxisId whole, const AxisOrder& parts, Span span);
+  void add_window(const Window& window, Span span);
+
+  // After a failed statement that may have been meant to size an axis, say nothing about its lack of one.
+  void excuse(const std::string& name) { excused_.insert(name); }
+  // Likewise after a failed `use`, for every axis.
+  void excuse_all() { all_excused_ = doubted_ = true; }
+  // After a failed `axis` or `window` statement, say nothing about relations that the ledger lacks.
+  void doubt_relations() { doubted_ = true; }
+  [[nodiscard]] bool is_doubted() const { return doubted_; }
+  [[nodiscard]] bool is_excused(AxisId axis) const;
+
+  // Goes back to an earlier copy of itself.
+  void restore(const Ledger& earlier);
+
+  // `G × R`
+  [[nodiscard]] std::string joined(const AxisOrder& axes, const std::string& separator) const;
+  // `row → 2y + k − 1`
+  [[nodiscard]] std::string describe(const Window& window) const;
+  [[nodiscard]] std::vector<Listing> listing() const;
+  // "; did you mean `time`?", for an axis that was never declared; else nothing.
+  [[nodiscard]] std::string suggestion(AxisId axis) const;
+
+ private:
+  AxisId add(const std::string& name, AxisId copy_of);
+  void link(AxisId a, AxisId b);
+  // The one axis of a ≅ that has no size, if any.
+  AxisId unknown_of(AxisId whole, const AxisOrder& parts, Span span);
+  [[noreturn]] void refuse_sizes(AxisId whole, const AxisOrder& parts, const std::string& sign,
+                                 AxisId unknown, Span span) const;
+
+  AxisTable* table_;
+  std::map<std::string, std::int64_t> overrides_;
+  std::unordered_map<std::string, AxisId> by_name_;
+  std::map<std::int64_t, AxisId> unnamed_;
+  std::map<AxisId, Entry> entries_;
+  std::vector<Window> windows_;
+  std::set<std::string> excused_;
+  bool all_excused_ = false;
+  bool doubted_ = false;
+};
+
+// The largest number of positions that fit, which may be less than 1.
+[[nodiscard]] std::int64_t positions_that_fit(const Window& window, const AxisTable& axes);
+
+}  // namespace rosetta::check

@@ -1,0 +1,292 @@
+#include "ir/check/names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/unicode.h"
+
+namespace rosetta::check {
+namespace {
+
+constexpr std::string_view kPrime = "′";
+
+[[noreturn]] void refuse_collected(const syntax::Name& name, Span collected) {
+  Fault("bad-collection", name.span,
+        fmt::format("`{}` is being collected, so it has no value until its loop ends", name.text))
+      .label(name.span, "read here")
+      .label(collected, "collected here")
+      .note("To read earlier iterations, declare it before the loop: the same statement then updates it.")
+      .raise();
+}
+
+std::vector<std::string> visible_names(const Scope& scope) {
+  std::vector<std::string> names;
+  for (const Scope* level = &scope; level != nullptr; level = level->parent) {
+    const auto nearer = std::ssize(names);
+    for (const auto& entry : level->bindings) names.push_back(entry.first);
+    std::sort(names.begin() + nearer, names.end());
+  }
+  return names;
+}
+
+[[noreturn]] void refuse_unknown(Context& cx, Scope& scope, const syntax::Name& name) {
+  const std::string& text = name.text;
+  if (text == "⍺" || text == "⍵") {
+    throw Error("missing-argument",
+                scope.takes_omega
+                    ? "`⍺` is the left argument, but this call gives none"
+                    : fmt::format("`{}` is an argument of a `{{…}}` function, but stands in none", text),
+                name.span);
+  }
+  for (const OpenLoop* loop : scope.loops) {
+    if (const auto found = loop->collects.find(text); found != loop->collects.end()) {
+      refuse_collected(name, found->second);
+    }
+  }
+  if (cx.recovery.any_name_may_exist || !cx.recovery.unknown_names.insert(text).second)
+    throw AlreadyReported{};
+
+  std::string advice = "; assign or define it before it is used";
+  std::string note;
+  const auto nearest = cx.reporter.is_full() ? std::nullopt : unicode::nearest(text, visible_names(scope));
+  if (nearest && unicode::look_alike(text, *nearest)) {
+    advice = fmt::format("; it only looks like `{}`", *nearest);
+    note = unicode::describe_difference(text, *nearest) + ".";
+  } else if (cx.ledger.has(text) && cx.ledger[cx.ledger.named(text)].declared.valid()) {
+    advice = fmt::format("; axis {0} is no value, but its size is `≢[{0}]` and its coordinates are `⍳[{0}]`",
+                         text);
+  } else if (nearest) {
+    advice = fmt::format("; did you mean `{}`?", *nearest);
+  }
+  for (const OpenLoop* loop : scope.loops) {
+    if (loop->assigned.contains(text)) note = "A loop carries only a name that has a value before it starts.";
+  }
+  Fault("unknown-name", name.span, fmt::format("`{}` is not defined{}", text, advice)).note(note).raise();
+}
+
+// A function's loop that reads an outer name and then assigns it carries a local copy.
+Found copy_into_loops(Context& cx, Scope& scope, const std::string& name, const Binding& outer) {
+  Binding& copy =
+      scope.bindings[name] = {.value = outer.value, .span = outer.span, .serial = cx.new_serial()};
+  for (OpenLoop* loop : scope.loops) {
+    if (loop->assigned.contains(name)) carry(cx, scope, *loop, name);
+  }
+  copy.assigned_at = 0;
+  return {&copy, &scope};
+}
+
+// The parameter that `name` is, or is a primed copy of, and how many primes it adds.
+std::pair<const AxisOrder*, int> find_parameter(const Scope& scope, std::string name) {
+  for (int primes = 0;; ++primes) {
+    for (const Scope* level = &scope; level != nullptr; level = level->parent) {
+      const auto found = level->axis_parameters.find(name);
+      if (found != level->axis_parameters.end()) return {&found->second, primes};
+    }
+    if (!name.ends_with(kPrime)) return {nullptr, 0};
+    name.resize(name.size() - kPrime.size());
+  }
+}
+
+}  // namespace
+
+Found find_name(Scope& scope, const std::string& name) {
+  for (Scope* level = &scope; level != nullptr; level = level->parent) {
+    if (Binding* binding = level->local(name)) return {binding, level};
+    if (level->takes_omega && name == "⍺") break;
+  }
+  return {};
+}
+
+Found require_name(Context& cx, Scope& scope, const syntax::Name& name) {
+  const Found found = find_name(scope, name.text);
+  if (!found) refuse_unknown(cx, scope, name);
+  if (found.binding->value.failed()) throw AlreadyReported{};
+  if (found.binding->collected_by.valid()) refuse_collected(name, found.binding->span);
+  return found;
+}
+
+Found read_name(Context& cx, Scope& scope, const syntax::Name& name) {
+  Found found = require_name(cx, scope, name);
+  found.binding->must_be_read = false;
+  found.binding->read_at = cx.tick();
+  if (!found.binding->value.is_data()) return found;
+
+  std::vector<Scope*> copiers;
+  for (Scope* level = &scope; level != found.owner; level = level->parent) {
+    if (!level->loops.empty() && level->loops.front()->assigned.contains(name.text)) copiers.push_back(level);
+  }
+  for (auto level = copiers.rbegin(); level != copiers.rend(); ++level) {
+    found = copy_into_loops(cx, **level, name.text, *found.binding);
+    found.binding->read_at = cx.tick();
+  }
+  return found;
+}
+
+Operand name_operand(Context& cx, Found found, const syntax::Name& name) {
+  const Binding& binding = *found.binding;
+  const bool is_predefined = found.owner == &cx.predefined;
+  Operand operand{binding.value, name.span};
+  if (const Function* function = binding.value.function()) {
+    const auto* closure = std::get_if<Closure>(&function->callee);
+    if (closure == nullptr && (is_predefined || name.span.file == cx.reporter.prelude)) return operand;
+    operand.symbol = cx.recorder.name(*found.owner, name.text, binding.value, name.span);
+    if (is_predefined) cx.recorder.document(operand.symbol, *closure->comment);
+    return operand;
+  }
+  record::Expr expr{.kind = record::Kind::Name, .span = name.span};
+  if (binding.coordinate_of.valid()) {
+    expr.kind = record::Kind::Position;
+    expr.symbol = cx.recorder.axis(binding.coordinate_of, name.span);
+    expr.axes = {binding.coordinate_of};
+  } else {
+    expr.symbol = is_predefined ? cx.recorder.primitive(Primitive::Pi, false, name.span)
+                                : cx.recorder.name(*found.owner, name.text, binding.value, name.span);
+  }
+  operand.expr = cx.recorder.add(std::move(expr), operand.value);
+  return operand;
+}
+
+Operand field_of(Context& cx, const Operand& tuple, const syntax::Name& field) {
+  const Tuple* held = tuple.value.tuple();
+  const std::vector<std::string> none;
+  const std::vector<std::string>& fields = held != nullptr ? held->fields : none;
+  const auto found = std::ranges::find(fields, field.text);
+  if (found == fields.end()) {
+    const auto nearest = unicode::nearest(field.text, fields);
+    Fault("unknown-field", field.span,
+          fmt::format("`{}` has no field `{}`{}", cx.say.quote(tuple.span), field.text,
+                      nearest ? fmt::format("; did you mean `{}`?", *nearest) : ""))
+        .label(tuple.span, cx.say.type(tuple.value))
+        .label(field.span, "")
+        .note(fields.empty() ? "Only a tuple written as `(w: W, b: B)` has fields." : "")
+        .raise();
+  }
+  const auto part = static_cast<int>(found - fields.begin());
+  Operand result{held->parts[part], cover(tuple.span, field.span)};
+  result.expr = cx.recorder.add({.kind = record::Kind::Field,
+                                 .operands = {tuple.expr},
+                                 .span = result.span,
+                                 .text = field.text,
+                                 .part = part},
+                                result.value);
+  return result;
+}
+
+Operand read_place(Context& cx, Scope& scope, const syntax::Place& place) {
+  read_name(cx, scope, place.name);
+  return place_operand(cx, scope, place);
+}
+
+Operand place_operand(Context& cx, Scope& scope, const syntax::Place& place) {
+  Operand operand = name_operand(cx, find_name(scope, place.name.text), place.name);
+  for (const syntax::Name& field : place.fields) operand = field_of(cx, operand, field);
+  return operand;
+}
+
+std::string name_of(const syntax::Place& place) {
+  std::string name = place.name.text;
+  for (const syntax::Name& field : place.fields) name += "." + field.text;
+  return name;
+}
+
+void require_data(Context& cx, const Operand& operand) {
+  if (operand.value.is_data()) return;
+  const std::string written = cx.say.quote(operand.span);
+  if (operand.value.text() != nullptr) {
+    throw Error("text-as-value", fmt::format("{} is text, which is for file names and keys only", written),
+                operand.span);
+  }
+  throw Error("missing-argument",
+              fmt::format("`{0}` is a function, and needs an argument on its right, as in `{0} X`", written),
+              operand.span);
+}
+
+Diagnostic unread_assignment(const std::string& name, const Binding& binding) {
+  return Fault("unread-assignment", binding.span,
+               fmt::format("nothing reads `{}` after this assignment; return it, or remove the assignment",
+                           name))
+      .note("A function's assignments are local: they change no name outside it.")
+      .error();
+}
+
+Binding& rebind(Context& cx, Scope& scope, const syntax::Name& name) {
+  const auto [entry, is_new] = scope.bindings.try_emplace(name.text);
+  Binding& binding = entry->second;
+  if (is_new) binding.serial = cx.new_serial();
+  if (binding.coordinate_of.valid()) {
+    Fault("loop-name", name.span,
+          fmt::format("`{}` is the loop's coordinate, so its body cannot assign it; use another name",
+                      name.text))
+        .label(binding.span, "the loop")
+        .label(name.span, "assigned here")
+        .raise();
+  }
+  for (OpenLoop* loop : scope.loops) {
+    if (binding.assigned_at > loop->opened_at || binding.read_at < loop->opened_at) continue;
+    loop->read_first.insert(name.text);
+    if (binding.value.is_data() || binding.value.failed()) continue;
+    throw Error(
+        "carried-type",
+        fmt::format("this loop uses `{}` and then changes it, but only arrays and tuples can be carried",
+                    name.text),
+        name.span);
+  }
+  if (binding.must_be_read && !binding.declared.exists()) cx.report(unread_assignment(name.text, binding));
+  binding.must_be_read = false;
+  binding.span = name.span;
+  binding.assigned_at = cx.tick();
+  return binding;
+}
+
+Value fresh(Context& cx, const Value& value, const Binding& name) {
+  if (!value.is_data()) return value;
+  return map_leaves(value, [&](const Tensor& leaf) {
+    const NodeId variable = cx.graph.variable(leaf.node);
+    cx.flow.note_name(variable, name.serial);
+    return Tensor{variable, leaf.type};
+  });
+}
+
+Binding& bind(Context& cx, Scope& scope, const syntax::Name& name, const Value& value) {
+  Binding& binding = rebind(cx, scope, name);
+  binding.value = fresh(cx, value, binding);
+  return binding;
+}
+
+void carry(Context& cx, Scope& scope, OpenLoop& loop, const std::string& name) {
+  Binding& binding = *scope.local(name);
+  const std::size_t first_slot = loop.region->firsts.size();
+  const Value entry = map_leaves(binding.value, [&](const Tensor& leaf) {
+    return Tensor{cx.regions.add_slot(*loop.region, leaf.node), leaf.type};
+  });
+  loop.carried.push_back({name, entry, first_slot, binding.declared});
+  binding.value = fresh(cx, entry, binding);
+  binding.declared = {entry, binding.span, true};
+  binding.must_be_read = false;
+}
+
+bool is_axis_parameter(const Scope& scope, const std::string& name) {
+  return find_parameter(scope, name).first != nullptr;
+}
+
+AxisOrder axes_named(Context& cx, const Scope& scope, const syntax::Name& name) {
+  const auto [parameter, primes] = find_parameter(scope, name.text);
+  AxisOrder axes = parameter != nullptr ? *parameter : AxisOrder{cx.ledger.named(name.text)};
+  for (AxisId& axis : axes) {
+    for (int prime = 0; prime < primes; ++prime) axis = cx.ledger.primed(axis);
+  }
+  if (parameter == nullptr) cx.recorder.axis(axes.front(), name.span);
+  return axes;
+}
+
+AxisId axis_named(Context& cx, const Scope& scope, const syntax::Name& name) {
+  const AxisOrder axes = axes_named(cx, scope, name);
+  if (axes.size() == 1) return axes.front();
+  throw Error(
+      "bad-brackets",
+      fmt::format("one axis is needed here, but the parameter {} holds {}", name.text, cx.say.axes(axes)),
+      name.span);
+}
+
+}  // namespace rosetta::check

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "ir/check/regions.h"
+#include "ir/check/value.h"
+
+namespace rosetta::check {
+
+// The type that a name's later values are given.
+struct Declared {
+  Value like;  // only its structure and types matter; a failed Value if there is no declaration
+  Span span;
+  bool by_loop = false;
+
+  [[nodiscard]] bool exists() const { return like.is_data(); }
+};
+
+struct Binding {
+  Value value;
+  Declared declared;
+  Span span;                     // where it was last assigned
+  int serial = 0;                // counts names in the order first assigned
+  std::int64_t assigned_at = 0;  // on Context::tick()'s clock
+  std::int64_t read_at = 0;
+  bool must_be_read = false;  // it is a function's assignment, and nothing has read it yet
+  AxisId coordinate_of;       // it is a loop's coordinate
+  RegionId collected_by;      // it holds one iteration's slice
+};
+
+// A `for` whose body is being checked.
+struct OpenLoop {
+  struct Carried {
+    std::string name;
+    Value entry;
+    std::size_t first_slot = 0;
+    Declared declared_before;
+  };
+
+  Region* region = nullptr;
+  syntax::Name name;
+  std::int64_t opened_at = 0;
+  std::map<std::string, Span> assigned;  // by the body; a name that it only collects is left out
+  std::map<std::string, Span> collects;  // the targets of each `H[a] ← v` over a loop of this scope
+  std::set<std::string> read_first;      // assigned names that the body read beforehand
+  std::vector<Carried> carried;
+};
+
+// The top level, or one call of a function. A loop has no scope of its own.
+struct Scope {
+  Scope* parent = nullptr;
+  const syntax::Block* body = nullptr;  // of the function
+  bool takes_omega = false;             // the function is a `{…}`
+  std::unordered_map<std::string, Binding> bindings;
+  std::map<std::string, AxisOrder> axis_parameters;
+  std::vector<OpenLoop*> loops;  // outermost first
+
+  [[nodiscard]] bool is_function() const { return body != nullptr; }
+  [[nodiscard]] Binding* local(const std::string& name) {
+    const auto found = bindings.find(name);
+    return found == bindings.end() ? nullptr : &found->second;
+  }
+};
+
+}  // namespace rosetta::check

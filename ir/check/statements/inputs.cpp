@@ -1,0 +1,194 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ir/check/primitives/agreement.h"
+#include "ir/check/statements/statements.h"
+
+namespace rosetta::check {
+namespace {
+
+using Mode = CheckOptions::Mode;
+
+// Makes the value of one declared input, from the caller's data, its default, or each call's argument.
+class InputReader {
+ public:
+  InputReader(Context& cx, const syntax::Declaration& declaration)
+      : cx_(cx), declaration_(declaration), name_(declaration.name) {}
+
+  // Takes the sizes of the leaf's axes from whatever the caller says of it, and reads its data.
+  void read_supplied(const std::string& leaf, const AxisOrder& axes) {
+    if (!cx_.interface.input_names.insert(leaf).second) {
+      throw Error("repeated-name", fmt::format("`{}` is an input already", leaf), name_.span);
+    }
+    const CheckOptions& options = cx_.options;
+    if (const auto shape = options.shapes.find(leaf); shape != options.shapes.end()) {
+      size_from_data(cx_, axes, shape->second, fmt::format("the argument {}", leaf), name_.span);
+      is_resized_ = true;
+    }
+    auto supplied = options.inputs.find(leaf);
+    if (supplied == options.inputs.end()) supplied = options.inputs.find(name_.text);
+    if (supplied == options.inputs.end()) return;
+
+    const auto* path = std::get_if<std::filesystem::path>(&supplied->second);
+    Array data = path != nullptr ? read_file(*path, leaf, axes, supplied->first != leaf)
+                                 : std::get<Array>(supplied->second);
+    if (path == nullptr && data.shape().empty()) data = repeated(data, axes);
+    size_from_data(cx_, axes, data.shape(),
+                   path != nullptr ? path->string() : fmt::format("the data for {}", leaf), name_.span);
+    try {
+      data_[leaf] = data.converted(dtype());
+    } catch (const Error& error) {
+      throw Error(error.diagnostic.name, fmt::format("`{}` is declared `int`, but {}", leaf, error.what()),
+                  name_.span);
+    }
+    is_resized_ = true;
+  }
+
+  // A default that was written for other sizes than the caller's is no default.
+  [[nodiscard]] bool is_outgrown(const Operand& given, const ArrayType& type) const {
+    const Tensor* vector = given.value.tensor();
+    if (vector == nullptr || vector->type.real.size() != 1 || !cx_.ledger[vector->type.real[0]].unnamed)
+      return false;
+    const auto is_sized = [&](AxisId axis) { return cx_.ledger[axis].sized; };
+    return (is_resized_ || cx_.is_library()) && std::ranges::all_of(type.real, is_sized) &&
+           (is_resized_ || !cx_.options.defines.empty() || !cx_.options.shapes.empty()) &&
+           cx_.graph.axes.volume(type.axes()) != cx_.graph.axes.size(vector->type.real[0]);
+  }
+
+  // `like` has no valid node if there is no default.
+  Tensor make(const std::string& leaf, const Tensor& like) {
+    const NodeId fallback = like.node.valid() ? default_value(leaf, like) : NodeId{};
+    const auto data = data_.find(leaf);
+    if (data == data_.end() && fallback.valid() && !cx_.is_library()) return {fallback, like.type};
+    if (data == data_.end() && cx_.options.mode == Mode::Run) {
+      Fault(
+          "missing-input", name_.span,
+          fmt::format(
+              "the input `{0}` has no data; run with `--in {0}=FILE`, or give it a default with `input … ←`",
+              leaf))
+          .note("A declaration with no value is an input.")
+          .raise();
+    }
+    for (const AxisId axis : like.type.real) assume_size(axis);
+
+    Input input{.port = {leaf, like.type.real, {}, name_.span}, .dtype = dtype()};
+    if (data != data_.end()) input.data = data->second;
+    const InputId id(cx_.program.inputs.size());
+    const NodeId argument = cx_.add_input(std::move(input));
+    if (data != data_.end() || !fallback.valid()) return {argument, like.type};
+    const NodeId is_given = cx_.add_input({.role = Input::Role::Given,
+                                           .port = {.name = leaf, .span = name_.span},
+                                           .dtype = DType::I64,
+                                           .argument = id});
+    return {cx_.graph.map(ScalarOp::Where, {is_given, argument, fallback}), like.type};
+  }
+
+ private:
+  [[nodiscard]] DType dtype() const {
+    return declaration_.is_int ? DType::I64 : cx_.program.dtype(Element::Real);
+  }
+
+  Array read_file(const std::filesystem::path& path, const std::string& leaf, const AxisOrder& axes,
+                  bool among_others) {
+    LoadRequest request = request_for(cx_, axes);
+    request.path = path;
+    request.variable = leaf;
+    if (among_others) request.texts = {leaf};
+    if (declaration_.is_int) request.real = DType::F64;
+    return cx_.files().load(request);
+  }
+
+  Array repeated(const Array& number, const AxisOrder& axes) {
+    if (axes.empty()) return number;
+    for (const AxisId axis : axes) cx_.ledger.size(axis, name_.span);
+    const Array one = number.converted(dtype());
+    const Array all(dtype(), cx_.graph.axes.shape(axes));
+    visit_dtype(dtype(), [&]<typename T>(T) { std::ranges::fill(all.elements<T>(), one.elements<T>()[0]); });
+    return all;
+  }
+
+  void assume_size(AxisId axis) {
+    if (!cx_.ledger.find_size(axis) && cx_.options.assumed_size) {
+      cx_.ledger.set_size(axis, *cx_.options.assumed_size, cx_.ledger[axis].declared);
+      cx_.ledger.name_size(axis, "N_" + cx_.ledger.name(axis));
+    }
+    cx_.ledger.size(axis, declaration_.axes ? declaration_.axes->span : name_.span);
+  }
+
+  NodeId default_value(const std::string& leaf, const Tensor& given) {
+    if (!declaration_.is_int) return cx_.as_real(given.node);
+    if (cx_.is_whole(given.node)) return given.node;
+    Fault("not-whole", declaration_.value->span,
+          fmt::format(
+              "`{}` is declared `int`, but its default is real; write whole numbers with digits alone", leaf))
+        .raise();
+  }
+
+  Context& cx_;
+  const syntax::Declaration& declaration_;
+  const syntax::Name& name_;
+  std::map<std::string, Array> data_;  // by leaf
+  bool is_resized_ = false;
+};
+
+}  // namespace
+
+Value read_input(Context& cx, Scope& scope, const syntax::Declaration& declaration,
+                 const std::optional<ArrayType>& type, record::ExprId& given) {
+  const std::string& name = declaration.name.text;
+  if (scope.is_function() || !scope.loops.empty()) {
+    throw Error(
+        "top-level-only",
+        fmt::format(
+            "`{}` has no value, so it is an input, which stands only at the top level; give it one with `←`",
+            name),
+        declaration.name.span);
+  }
+  InputReader reader(cx, declaration);
+  Value like;
+  if (type) {
+    reader.read_supplied(name, type->real);
+    like = Tensor{.type = *type};
+  }
+  if (declaration.value) {
+    const Operand fallback = declared_value(cx, scope, declaration, type);
+    given = fallback.expr;
+    if (!type) {
+      like = fallback.value;
+      for (const NamedTensor& leaf : named_leaves(like, name))
+        reader.read_supplied(leaf.name, leaf.tensor.type.real);
+      cx.interface.input_names.insert(name);
+    } else if (!reader.is_outgrown(fallback, *type)) {
+      like = conform(cx, fallback, like,
+                     {.subject = fmt::format("`{}` is declared", name), .span = declaration.axes->span});
+    }
+  }
+  std::vector<NodeId> nodes;
+  for (const NamedTensor& leaf : named_leaves(like, name))
+    nodes.push_back(reader.make(leaf.name, leaf.tensor).node);
+  return with_nodes(like, nodes);
+}
+
+void note_input(Context& cx, const syntax::Name& name, const Value& variables) {
+  for (NamedTensor& leaf : named_leaves(variables, name.text)) {
+    cx.constants.note_default(leaf.tensor.node);
+    leaf.tensor.span = name.span;
+    cx.interface.inputs.push_back(std::move(leaf));
+  }
+}
+
+void check_supplied(Context& cx) {
+  const auto check = [&](const std::string& name) {
+    if (cx.interface.input_names.contains(name)) return;
+    cx.report(
+        {"unknown-input", fmt::format("the program has no input {}; it has {}", name,
+                                      cx.interface.input_names.empty()
+                                          ? "none"
+                                          : fmt::to_string(fmt::join(cx.interface.input_names, ", ")))});
+  };
+  for (const auto& input : cx.options.inputs) check(input.first);
+  for (const auto& shape : cx.options.shapes) check(shape.first);
+}
+
+}  // namespace rosetta::check
