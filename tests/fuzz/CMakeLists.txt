@@ -18,6 +18,7 @@ endfunction()
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
 rosetta_fuzzer(parser parser.cpp rosetta_parser tests/language)
+rosetta_fuzzer(checker checker.cpp rosetta_ir tests/language)
 foreach(format npy npz safetensors idx csv)
   rosetta_fuzzer(${format} reader.cpp rosetta_runtime tests/language/files/data)
   target_compile_definitions(fuzz_${format} PRIVATE EXTENSION="${format}")
