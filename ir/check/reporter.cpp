@@ -26,8 +26,8 @@ Diagnostic Reporter::placed(Diagnostic found) const {
 bool Reporter::is_full() const { return errors_ >= kMaxErrorsShown; }
 
 std::vector<Diagnostic> Reporter::take() {
-  std::ranges::stable_sort(diagnostics_, {}, [](const Diagnostic& found) {
-    return std::tuple(!found.span.valid(), found.span.file, found.span.begin);
+  std::ranges::sort(diagnostics_, {}, [](const Diagnostic& found) {
+    return std::tuple(!found.span.valid(), found.span, std::string_view(found.message));
   });
   seen_.clear();
   errors_ = 0;

@@ -161,8 +161,9 @@ Tensor lay_out_vector(Context& cx, const Tensor& vector, const ArrayType& type, 
 AxisOrder contraction_order(const AxisOrder& a, const AxisOrder& b) {
   const AxisSet in_a(a);
   const AxisSet in_b(b);
-  AxisOrder order = a;
-  std::ranges::stable_partition(order, [&](AxisId axis) { return in_b.contains(axis); });
+  AxisOrder order;
+  std::ranges::copy_if(a, std::back_inserter(order), [&](AxisId axis) { return in_b.contains(axis); });
+  std::ranges::copy_if(a, std::back_inserter(order), [&](AxisId axis) { return !in_b.contains(axis); });
   std::ranges::copy_if(b, std::back_inserter(order), [&](AxisId axis) { return !in_a.contains(axis); });
   return order;
 }
