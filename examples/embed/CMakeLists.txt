@@ -7,7 +7,9 @@ add_custom_command(OUTPUT line.so line.h
                    COMMAND ${MC} ${PROJECT_SOURCE_DIR}/line.m -o line.so
                    DEPENDS line.m ${MC}
                    VERBATIM)
+add_library(line SHARED IMPORTED)
+set_target_properties(line PROPERTIES IMPORTED_LOCATION ${PROJECT_BINARY_DIR}/line.so
+                                      INTERFACE_INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR})
 
 add_executable(fit main.c line.h)
-target_include_directories(fit PRIVATE ${PROJECT_BINARY_DIR})
-target_link_libraries(fit PRIVATE ${PROJECT_BINARY_DIR}/line.so)
+target_link_libraries(fit PRIVATE line)

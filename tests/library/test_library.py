@@ -110,7 +110,7 @@ class Libraries(LibraryCase):
         examples = ROOT / "examples"
         np.save(self.folder / "prompt.npy", [3, 1, 4])
         for part in ["train", "t10k"]:
-            for name, shape in [("images-idx3", (40, 28, 28)), ("labels-idx1", (40,))]:
+            for name, shape in [("images-idx3", (100, 28, 28)), ("labels-idx1", (100,))]:
                 data = np.random.default_rng(0).integers(10, size=shape, dtype=np.uint8)
                 header = bytes([0, 0, 8, len(shape)]) + np.array(shape, ">u4").tobytes()
                 (self.folder / f"{part}-{name}-ubyte.gz").write_bytes(header + data.tobytes())

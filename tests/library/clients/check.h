@@ -38,7 +38,7 @@ static inline void check_dense(Dense dense) {
     double mean = 0;
     for (int i = 0; i < kI; ++i) {
       for (int k = 0; k < kK; ++k) column[i] += dense.w[i * kK + k] * dense.x[k * kJ + j];
-      mean += column[i] / kI;
+      mean += column[i] / (int)kI;
     }
     for (int i = 0; i < kI; ++i) {
       CHECK(fabs(dense.y[i * kJ + j] - (column[i] - mean)) < 1e-3);
