@@ -35,12 +35,12 @@ lstm X ← {
   H
 }
 
-axis lag = 1   ⍝ a window of one step, which looks back
 S ← adam_start (W b w)
 for step {
-  X ← normal[T, B, E]                                  ⍝ fresh random sequences
-  Y ← (+/[E,lag] 0 ⧉[T → T + lag − 1] X) ÷ √≢[E]       ⍝ the sum of the input one step earlier, scaled to variance 1
-  L ← mean[T,B] (Y − w +.× lstm X)²                    ⍝ the loss, which is about 1 without memory
+  X ← normal[T, B, E]   ⍝ fresh random sequences
+  earlier ← (⍳[T] > 0) where (X[T = 0 ⌈ ⍳[T]−1], 0)   ⍝ the input one step before
+  Y ← (+/[E] earlier) ÷ √≢[E]   ⍝ the target: its sum, scaled to variance 1
+  L ← mean[T,B] (Y − w +.× lstm X)²   ⍝ the loss, which stays near 1 without memory
   ((W b w) S) ← η adam ((W b w), ∇(W b w) L, S)
 }
 output L
