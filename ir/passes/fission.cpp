@@ -101,9 +101,10 @@ class Fission {
     }
     for (const auto& [slot, term] : sunk) {
       const Node& product = graph_[term];
+      AxisSet over = product.is<op::Contract>() ? product.as<op::Contract>()->axes : AxisSet();
+      over.insert(batcher.axis());
       const NodeId sum = graph_.contract(batcher.along(batcher.axis(), product.operands[0]),
-                                         batcher.along(batcher.axis(), product.operands[1]),
-                                         product.as<op::Contract>()->axes | AxisSet{batcher.axis()});
+                                         batcher.along(batcher.axis(), product.operands[1]), over);
       results[slot] = is_zero(results[slot]) ? graph_.broadcast(sum, graph_.axes_of(results[slot]))
                                              : graph_.map(ScalarOp::Add, {results[slot], sum});
     }
@@ -172,7 +173,8 @@ class Fission {
   // Storing its factors moves less memory than adding it to a sum.
   [[nodiscard]] bool is_outer_product(NodeId id) const {
     const Node& node = graph_[id];
-    return node.is<op::Contract>() && node.type.element == Element::Real &&
+    return (node.is<op::Contract>() || is_map(node, ScalarOp::Multiply)) &&
+           node.type.element == Element::Real &&
            std::ranges::all_of(node.operands, [&](NodeId factor) { return varies(factor); }) &&
            volume(graph_, node.operands[0]) + volume(graph_, node.operands[1]) < 2 * volume(graph_, id);
   }

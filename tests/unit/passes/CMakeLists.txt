@@ -1,0 +1,1 @@
+rosetta_unit_tests(passes rosetta_ir)
