@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -24,6 +23,7 @@ using Finding = std::optional<std::string>;
 // little cures that, but not a fault in the compiler, so a difference counts only if it survives each move.
 constexpr int kAttempts = 4;
 constexpr double kJitter = 1e-3;
+constexpr double kStep = 1e-6;  // of a finite difference
 
 // Tolerances are relative to 1 plus an array's largest element.
 constexpr double kToleranceF32 = 5e-5;
@@ -200,10 +200,13 @@ class Examination {
       };
       return interpreted(moved(loss, step), attempt_)[0].values[0];
     };
-    // A shorter step crosses fewer kinks, and a longer one loses fewer digits.
-    const double length = std::array{1e-6, 1e-7, 1e-8, 1e-5}[attempt_];
-    const double measured = (loss_at(length) - loss_at(-length)) / (2 * length);
-    if (std::abs(measured - predicted) <= kToleranceOfSlopes * (1 + std::abs(measured))) return std::nullopt;
+    const auto slope_over = [&](double length) {
+      return (loss_at(length) - loss_at(-length)) / (2 * length);
+    };
+    const double measured = slope_over(kStep);
+    const double excess = std::abs(measured - predicted) - kToleranceOfSlopes * (1 + std::abs(measured));
+    // Across a kink, or where the loss is wild, the slope depends on the step and proves nothing.
+    if (excess <= 0 || excess <= 4 * std::abs(measured - slope_over(kStep / 4))) return std::nullopt;
     return fmt::format("the gradients give a slope of {}, but finite differences {}", predicted, measured);
   }
 
