@@ -73,6 +73,12 @@ class NestEmitter {
   }
 
   void emit_loops(std::span<const int> loops, const std::function<void()>& body) {
+    if (nest_.condition.valid() && !tested_ && tile_.can_compute(nest_.condition)) {
+      tested_ = true;
+      emit_if(builder_, tile_.value(nest_.condition, 0), [&] { emit_loops(loops, body); });
+      tested_ = false;
+      return;
+    }
     if (loops.empty()) return body();
     const int loop = loops.front();
     const std::int64_t extent = nest_.loops[loop].extent;
@@ -114,6 +120,7 @@ class NestEmitter {
   std::vector<int> inner_;  // the reduced loops of more than one tile
   int blocked_ = -1;        // the loop that sums are blocked along
   std::int64_t block_ = 0;  // its turns in a block
+  bool tested_ = false;     // the nest's condition holds here
   std::optional<Accumulators> accumulators_;
 };
 

@@ -51,7 +51,7 @@ void Tile::within(int loop, Value* start, std::int64_t count, const std::functio
 
 void Tile::hoist() {
   for (std::size_t at = 0; at < masks_.size(); ++at) {
-    if (!hoistable_[at] || (masks_[at] & ~opened_) != 0) continue;
+    if (!hoistable_[at] || !can_compute(ExprId(at))) continue;
     for (const Cell cell : cells(masks_[at])) value(ExprId(at), cell);
   }
 }

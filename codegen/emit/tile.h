@@ -21,6 +21,8 @@ class Tile {
   // Emits now what does not depend on the loops that are still to be opened.
   void hoist();
 
+  [[nodiscard]] bool can_compute(plan::ExprId id) const { return (masks_[id.index()] & ~opened_) == 0; }
+
   // The cells that differ along these loops. One that is not open counts as a full tile.
   [[nodiscard]] std::vector<Cell> cells(plan::LoopMask loops) const;
   [[nodiscard]] Cell restricted(Cell cell, plan::LoopMask loops) const;

@@ -121,6 +121,8 @@ Profile::Profile(const Plan& plan, const Nest& of, const Target& target)
   for (std::size_t n = 0; n < of.stores.size(); ++n)
     walks[walks.size() - of.stores.size() + n].adds = of.stores[n].adds;
 
+  if (of.condition.valid()) tested = masks[of.condition.index()];
+
   bool single = false;
   for (std::size_t at = 0; at < of.exprs.size(); ++at) {
     const Expr& expr = of.exprs[at];
@@ -150,7 +152,7 @@ int Profile::width_for(std::int64_t extent) const {
 }
 
 bool Profile::can_be_lane(int loop) const {
-  if (nest->running && has(reduced, loop)) return false;
+  if (has(tested | (nest->running ? reduced : 0), loop)) return false;
   if (nest->loops[loop].role != NestLoop::Role::Overlapping) return true;
   // The lanes of one store must not meet.
   return std::ranges::all_of(walks, [&](const Walk& walk) {

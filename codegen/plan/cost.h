@@ -32,6 +32,7 @@ struct Profile {
   std::vector<Walk> walks;  // as touches() lists them
   std::vector<Work> work;
   LoopMask reduced = 0;
+  LoopMask tested = 0;  // by the nest's condition, one iteration at a time
   int reductions = 0;
   int width = 1;
   int registers = 0;

@@ -105,6 +105,7 @@ class Describer {
         loops.back() += fmt::format(" by {}", schedule.unroll[loop]);
       }
     }
+    if (nest.condition.valid()) loops.emplace_back("only where the quick result was not finite");
     if (!loops.empty()) line(fmt::format("    over {}", fmt::join(loops, ", ")));
   }
 

@@ -112,7 +112,8 @@ int cut_dimension(const Access& access, int loop) {
 Group group_of(std::shared_ptr<const Unit> unit, bool cuts_reductions) {
   const Nest& nest = unit->nest;
   const Store& store = nest.stores.front();
-  const bool in_pieces = cuts_reductions && !nest.running && nest.stores.size() == 1 && !store.adds &&
+  const bool in_pieces = cuts_reductions && !nest.running && !nest.condition.valid() &&
+                         nest.stores.size() == 1 && !store.adds &&
                          nest[store.value].kind == Expr::Kind::Reduce;
   Group group{.members = {{unit}}};
   for (const int loop : unit->schedule.order) {

@@ -55,7 +55,7 @@ bool follow_operands(Plan& plan, const Nest& nest, const Access& written, const 
 
 void choose_natural_orders(Plan& plan) {
   std::vector<bool> ordered;
-  for (const Buffer& buffer : plan.buffers) ordered.push_back(buffer.dense);
+  for (const Buffer& buffer : plan.buffers) ordered.push_back(buffer.keeps_order);
   for (const Step& step : plan.steps) {
     const auto* nest = std::get_if<Nest>(&step);
     if (!nest) continue;
@@ -135,7 +135,7 @@ class LayoutChooser {
     for (const Buffer& buffer : plan.buffers) {
       const auto long_dimensions =
           std::ranges::count_if(buffer.extents, [](std::int64_t extent) { return extent > 1; });
-      inner_.push_back(buffer.dense || long_dimensions < 2 ? innermost(buffer) : kUndecided);
+      inner_.push_back(buffer.keeps_order || long_dimensions < 2 ? innermost(buffer) : kUndecided);
     }
     for (Step& step : plan.steps) {
       auto* nest = std::get_if<Nest>(&step);
@@ -168,7 +168,7 @@ class LayoutChooser {
     for (const Choice& choice : choices_) choice.nest->schedule.lane = choice.options.front().lane;
     for (std::size_t n = 0; n < plan_.buffers.size(); ++n) {
       Buffer& buffer = plan_.buffers[n];
-      if (buffer.dense || inner_[n] == kUndecided) continue;
+      if (buffer.keeps_order || inner_[n] == kUndecided) continue;
       std::erase(buffer.order, inner_[n]);
       buffer.order.push_back(inner_[n]);
     }
@@ -220,7 +220,7 @@ class LayoutChooser {
         votes[wish.buffer][wish.dimension] += wish.penalty;
     }
     for (const auto& [buffer, tally] : votes) {
-      if (plan_[buffer].dense) continue;
+      if (plan_[buffer].keeps_order) continue;
       inner_[buffer.index()] =
           std::ranges::max_element(tally, {}, [](const auto& vote) { return vote.second; })->first;
     }

@@ -33,7 +33,7 @@ class Lowering {
   BufferId dense_buffer(NodeId node, const Port& port, DType dtype) {
     const AxisSet axes(port.order);
     const BufferId id = add_buffer(scope_, node, axes, dtype);
-    plan_[id].dense = true;
+    plan_[id].dense = plan_[id].keeps_order = true;
     plan_[id].name = port.name;
     std::ranges::transform(port.order, plan_[id].order.begin(), [&](AxisId axis) {
       return static_cast<int>(std::ranges::find(axes, axis) - axes.begin());

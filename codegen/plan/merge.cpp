@@ -21,7 +21,9 @@ bool order_matters(const Nest& a, const Nest& b) {
   return disturbs(a, b) || disturbs(b, a);
 }
 
-bool is_plain(const Nest& nest) { return !nest.running && std::ranges::none_of(nest.stores, &Store::adds); }
+bool is_plain(const Nest& nest) {
+  return !nest.running && !nest.condition.valid() && std::ranges::none_of(nest.stores, &Store::adds);
+}
 
 // For each loop of the second nest, the loop of the first that runs along the same dimension of some buffer.
 std::optional<std::vector<int>> match_loops(const Nest& first, const Nest& second) {

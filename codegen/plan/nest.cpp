@@ -242,6 +242,7 @@ void tidy(Nest& nest, const std::function<ExprId(ExprId)>& forward) {
     rename_values(store, renamed);
     mark(store, needed);
   }
+  if (nest.condition.valid()) needed[(nest.condition = renamed(nest.condition)).index()] = true;
   mark_inputs(shared, needed);
 
   nest.exprs.clear();
@@ -252,6 +253,7 @@ void tidy(Nest& nest, const std::function<ExprId(ExprId)>& forward) {
     to[at] = nest.add(std::move(shared.exprs[at]));
   }
   for (Store& store : nest.stores) rename_values(store, renamed);
+  if (nest.condition.valid()) nest.condition = renamed(nest.condition);
 }
 
 void append(Nest& nest, Nest other) {

@@ -212,7 +212,8 @@ class Packer {
 }  // namespace
 
 bool can_pack(const Profile& profile, const Walk& walk) {
-  return profile.compute_bound && profile.feeds(walk) && inputs_of(*walk.access).empty();
+  return profile.compute_bound && !profile.nest->condition.valid() && profile.feeds(walk) &&
+         inputs_of(*walk.access).empty();
 }
 
 void add_packs(Plan& plan, const Target& target) { Packer(plan, target).run(); }

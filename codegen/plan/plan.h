@@ -23,8 +23,9 @@ struct Buffer {
   NodeId node;       // the value that it holds
   std::string name;  // of an input or an output
 
-  std::vector<int> order;         // the dimensions, outermost first
-  bool dense = false;             // others read it, so it keeps its order, with no padding
+  std::vector<int> order;  // the dimensions, outermost first
+  bool dense = false;      // others read it, so it has no padding
+  bool keeps_order = false;
   bool carried = false;           // a loop's slot
   std::int64_t row_multiple = 1;  // the innermost dimension is padded to this
   // If not 0, the innermost dimension is cut into panels this wide, and the other dimensions from

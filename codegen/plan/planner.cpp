@@ -10,6 +10,7 @@
 #include "codegen/plan/lower.h"
 #include "codegen/plan/memory.h"
 #include "codegen/plan/packs.h"
+#include "codegen/plan/winograd.h"
 
 namespace rosetta {
 namespace {
@@ -31,6 +32,7 @@ std::vector<Planned::StoredArray> stored_arrays(const plan::Plan& plan) {
 Planned make_plan(const Program& program, const Target& target) {
   plan::Plan plan = plan::lower_to_nests(program);
   plan::drop_copies(plan);
+  plan::use_winograd(plan);
   plan::choose_layouts(plan, target);
   plan::add_packs(plan, target);
   plan::fuse_into_kernels(plan, target);

@@ -44,7 +44,7 @@ class TileSearch {
   }
 
   bool can_be_rows(int loop) const {
-    return loop != trial_.lane && !has(profile_.reduced, loop) && trial_.unroll[loop] == 1;
+    return loop != trial_.lane && !has(profile_.reduced | profile_.tested, loop) && trial_.unroll[loop] == 1;
   }
 
   void try_vectors() {
@@ -139,7 +139,7 @@ std::vector<int> loop_order(const Profile& profile, const Schedule& schedule, co
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](int loop) {
     const int rank = has(profile.reduced, loop) ? 3 : has(batch, loop) ? 0 : has(panel, loop) ? 1 : 2;
-    return std::pair(rank, -distance(walks, loop));
+    return std::tuple(!has(profile.tested, loop), rank, -distance(walks, loop));
   });
   return order;
 }

@@ -1,0 +1,91 @@
+#include "codegen/plan/sketch.h"
+
+#include "codegen/plan/walk.h"
+
+namespace rosetta::plan {
+namespace {
+
+Term map(ScalarOp op, Term a, Term b) {
+  return {a.nest,
+          a.nest->add(
+              {.kind = Expr::Kind::Map, .type = (*a.nest)[a.id].type, .op = op, .operands = {a.id, b.id}})};
+}
+
+}  // namespace
+
+Term operator+(Term a, Term b) { return map(ScalarOp::Add, a, b); }
+Term operator-(Term a, Term b) { return map(ScalarOp::Subtract, a, b); }
+Term operator*(Term a, Term b) { return map(ScalarOp::Multiply, a, b); }
+Term operator*(Term a, double factor) {
+  return a * Term{a.nest, a.nest->add(constant_expr(ValueType::F32, factor))};
+}
+
+void Sketch::reduce_over(const Dimensions& dimensions) {
+  for (const Dimension dimension : dimensions) {
+    NestLoop loop = dimensions_[dimension.index()];
+    loop.role = NestLoop::Role::Reduced;
+    at_[dimension] = nest_.add_loop(std::move(loop));
+  }
+}
+
+Linear Sketch::at(Dimension dimension) const {
+  return at_.contains(dimension) ? at_.at(dimension) : Linear();
+}
+
+Linear Sketch::at_most(const Linear& index, std::int64_t last) {
+  if (span_of(index, nest_.extents()) <= static_cast<double>(last + 1 - index.offset())) return index;
+  const Term free{&nest_, nest_.add({.kind = Expr::Kind::Index, .linear = index})};
+  return Linear(
+      Var{Var::Kind::Value, map(ScalarOp::Min, free, {&nest_, nest_.add({.constant = last})}).id.value});
+}
+
+Access Sketch::place(const Sketched& in) const {
+  Access access{in.buffer};
+  for (const Dimension dimension : in.dimensions) access.index.push_back(at(dimension));
+  return access;
+}
+
+Term Sketch::load(Access access) {
+  return {&nest_, nest_.add({.kind = Expr::Kind::Load, .type = ValueType::F32, .access = std::move(access)})};
+}
+
+Term Sketch::sum(Term term) {
+  return {
+      &nest_,
+      nest_.add(
+          {.kind = Expr::Kind::Reduce, .type = ValueType::F32, .op = ScalarOp::Add, .operands = {term.id}})};
+}
+
+Dimension Sketcher::dimension(std::string name, std::int64_t extent) {
+  dimensions_.push_back({.extent = extent, .name = std::move(name)});
+  return Dimension(dimensions_.size() - 1);
+}
+
+Sketched Sketcher::buffer(const std::vector<Dimensions>& lists) {
+  Buffer buffer{.dtype = DType::F32, .node = node_, .keeps_order = true};
+  Sketched sketched;
+  for (const Dimensions& list : lists)
+    sketched.dimensions.insert(sketched.dimensions.end(), list.begin(), list.end());
+  for (const Dimension dimension : sketched.dimensions) buffer.extents.push_back(extent(dimension));
+  sketched.buffer = plan_.add(std::move(buffer));
+  return sketched;
+}
+
+Sketch Sketcher::nest(const Dimensions& dimensions,
+                      const std::map<Dimension, std::int64_t>& shortened) const {
+  Sketch sketch(dimensions_);
+  sketch.nest_.trips = trips_;
+  for (const Dimension dimension : dimensions) {
+    NestLoop loop = dimensions_[dimension.index()];
+    if (shortened.contains(dimension)) loop.extent = shortened.at(dimension);
+    sketch.at_[dimension] = sketch.nest_.add_loop(std::move(loop));
+  }
+  return sketch;
+}
+
+void Sketcher::add(Sketch sketch) {
+  tidy(sketch.nest_);
+  plan_.steps.emplace_back(std::move(sketch.nest_));
+}
+
+}  // namespace rosetta::plan

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "codegen/plan/plan.h"
+
+// Writes by hand the nests and buffers of floats that stand in for one nest, in terms of named dimensions.
+namespace rosetta::plan {
+
+using Dimension = Id<struct DimensionTag>;
+using Dimensions = std::vector<Dimension>;
+
+struct Sketched {
+  BufferId buffer;
+  Dimensions dimensions;  // outermost first
+};
+
+// An expression whose operators add to its nest.
+struct Term {
+  Nest* nest;
+  ExprId id;
+};
+Term operator+(Term a, Term b);
+Term operator-(Term a, Term b);
+Term operator*(Term a, Term b);
+Term operator*(Term a, double factor);
+
+class Sketch {
+ public:
+  void reduce_over(const Dimensions& dimensions);
+
+  // Where a dimension is read and written: at its loop's coordinate, or else at 0, unless it is set.
+  [[nodiscard]] Linear at(Dimension dimension) const;
+  void set(Dimension dimension, Linear index) { at_[dimension] = std::move(index); }
+  [[nodiscard]] Linear at_most(const Linear& index, std::int64_t last);
+  [[nodiscard]] Access place(const Sketched& in) const;
+
+  Term constant(double value) { return {&nest_, nest_.add(constant_expr(ValueType::F32, value))}; }
+  Term load(Access access);
+  Term sum(Term term);
+  void store(Access access, Term value) {
+    nest_.stores.push_back({.access = std::move(access), .value = value.id});
+  }
+  void only_if_not_zero(Term value) { nest_.condition = nest_.converted(value.id, ValueType::Bool); }
+
+ private:
+  friend class Sketcher;
+  explicit Sketch(const std::vector<NestLoop>& dimensions) : dimensions_(dimensions) {}
+
+  const std::vector<NestLoop>& dimensions_;
+  Nest nest_;
+  std::map<Dimension, Linear> at_;
+};
+
+class Sketcher {
+ public:
+  Sketcher(Plan& plan, const Nest& replaced)
+      : plan_(plan), trips_(replaced.trips), node_(plan[replaced.stores[0].access.buffer].node) {}
+
+  Dimension dimension(std::string name, std::int64_t extent);
+  [[nodiscard]] std::int64_t extent(Dimension dimension) const {
+    return dimensions_[dimension.index()].extent;
+  }
+
+  // A buffer that keeps its dimensions in this order.
+  Sketched buffer(const std::vector<Dimensions>& lists);
+  // A loop for each dimension, over all of it unless `shortened` says otherwise.
+  [[nodiscard]] Sketch nest(const Dimensions& dimensions,
+                            const std::map<Dimension, std::int64_t>& shortened = {}) const;
+  // Puts the nest at the end of the plan.
+  void add(Sketch sketch);
+
+ private:
+  Plan& plan_;
+  double trips_;
+  NodeId node_;
+  std::vector<NestLoop> dimensions_;
+};
+
+}  // namespace rosetta::plan
