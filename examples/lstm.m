@@ -13,7 +13,7 @@ axis R ≅ D              ⍝ the same coordinates, where the recurrence writes 
 axis G = {i, f, g, o}   ⍝ the gates: input, forget, candidate and output
 axis K ≅ G × R          ⍝ all the gates, fused
 axis J ≅ E + D          ⍝ the input and the state, joined
-axis step = 30          ⍝ steps of training
+axis step = 20          ⍝ steps of training
 
 input η ← 0.003   ⍝ the learning rate
 
