@@ -1,3 +1,4 @@
+#include <csignal>
 #include <iostream>
 #include <optional>
 
@@ -33,6 +34,7 @@ int obey(int argc, const char* const* argv, Sources& sources) {
 }  // namespace rosetta::mc
 
 int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file over its size limit is then an ordinary failed write
   rosetta::Sources sources;
   return rosetta::driver::reporting_faults(sources, [&] {
     return rosetta::driver::with_large_stack([&] { return rosetta::mc::obey(argc, argv, sources); });
