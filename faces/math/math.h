@@ -31,9 +31,8 @@ struct MathmlLine {
 
 struct Options {
   Style style = Style::Index;
-  bool standalone = false;               // a whole document, with the title and blurb
-  bool headlines_only = false;           // as after --only
-  std::vector<std::string> derivatives;  // the names to add adjoint equations for
+  bool standalone = false;      // a whole document, with the title and blurb
+  bool headlines_only = false;  // as after --only
 };
 
 // An amsmath fragment that pdfLaTeX and KaTeX accept.
@@ -42,8 +41,5 @@ struct Options {
 // One statement, for the REPL: as LaTeX, and as lines of Unicode text.
 [[nodiscard]] std::string latex(const record::Record& record, record::StatementId statement, Style style);
 [[nodiscard]] std::string text(const record::Record& record, record::StatementId statement, Style style);
-
-// The program with the adjoint equations of these names, as M that runs.
-[[nodiscard]] std::string m_source(const record::Record& record, const std::vector<std::string>& derivatives);
 
 }  // namespace rosetta::math

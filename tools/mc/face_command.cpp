@@ -1,11 +1,16 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "base/render.h"
 #include "faces/circuit/circuit.h"
 #include "faces/dataflow/dataflow.h"
+#include "faces/math/adjoint/adjoint.h"
 #include "faces/math/math.h"
 #include "faces/page/page.h"
 #include "ir/record.h"
@@ -22,8 +27,7 @@ math::Options math_options(const FaceOptions& face) {
                    : face.math == "short" ? math::Style::Short
                                           : math::Style::Index,
           .standalone = face.standalone,
-          .headlines_only = !face.only.empty(),
-          .derivatives = face.derivatives};
+          .headlines_only = !face.only.empty()};
 }
 
 flow::Scope scope_of(const FaceOptions& face) {
@@ -32,7 +36,7 @@ flow::Scope scope_of(const FaceOptions& face) {
 
 std::string draw(const record::Record& record, const Options& options) {
   if (options.emit == "latex") return math::latex(record, math_options(options.face));
-  if (options.emit == "m") return math::m_source(record, options.face.derivatives);
+  if (options.emit == "m") return record.sources.at(record.file);
   if (options.emit == "ncd") return circuit::draw(record, scope_of(options.face)).canvas.svg(record.title);
   const dataflow::Chart chart = dataflow::make_chart(record, scope_of(options.face));
   return options.emit == "dot" ? dataflow::dot(chart) : dataflow::draw(chart).svg(record.title);
@@ -48,6 +52,16 @@ page::Stone make_stone(const record::Record& record, Program& program, const std
   });
 }
 
+// The program with its adjoint equations, checked like any other. It keeps the source's name, so that its
+// paths lead where they did.
+Checked differentiated(const record::Record& record, const FaceOptions& face, const CheckOptions& checking,
+                       Sources& sources) {
+  const std::string text = math::with_adjoints(record, face.derivatives);
+  Checked checked = check_program(sources, sources.add(sources[record.file].name(), text), checking);
+  ensure(checked.ok(), "the adjoint equations are not sound M:\n" + render(checked.diagnostics, sources));
+  return checked;
+}
+
 }  // namespace
 
 int face_command(const Options& options, Sources& sources) {
@@ -59,8 +73,15 @@ int face_command(const Options& options, Sources& sources) {
   for (const std::string& file : options.files) {
     Checked checked = check_program(sources, read_program(file, options, sources), checking);
     if (const int status = report_checked(checked, sources)) return status;
+    std::vector<std::string> only = options.face.only;
+    if (options.emit == "m" || !options.face.derivatives.empty()) {
+      const Checked forward =
+          std::exchange(checked, differentiated(*checked.record, options.face, checking, sources));
+      if (!only.empty())
+        std::ranges::copy(math::added_names(*forward.record, *checked.record), std::back_inserter(only));
+    }
     record::Record record = *checked.record;
-    if (!options.face.only.empty()) record::choose_headlines(record, options.face.only);
+    if (!only.empty()) record::choose_headlines(record, only);
     if (options.emit == "html") {
       stones.push_back(make_stone(record, checked.program, file, options));
     } else {

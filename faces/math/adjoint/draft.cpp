@@ -1,0 +1,150 @@
+#include "faces/math/adjoint/draft.h"
+
+#include <algorithm>
+
+namespace rosetta::math::adjoint {
+namespace {
+
+void add_names(const record::Record& record, const std::vector<record::StatementId>& body,
+               std::set<std::string>& names) {
+  for (const record::StatementId id : body) {
+    const record::Statement& statement = record[id];
+    if (statement.kind == record::Statement::Kind::Define) names.insert(record[statement.symbol].name);
+    if (statement.target.valid()) {
+      for (const record::SymbolId name : record::assigned(record, statement.target))
+        names.insert(record[name].name);
+    }
+    add_names(record, statement.body, names);
+  }
+}
+
+void link_inputs(const Term& term, Variable* user) {
+  if (term.is(Kind::Name)) link(term.variable, user);
+  for (std::size_t at = 0; at < term.operands.size(); ++at) {
+    if (passes_derivative(term, at)) link_inputs(*term.operands[at], user);
+  }
+}
+
+}  // namespace
+
+std::set<std::string> top_level_names(const record::Record& record) {
+  std::set<std::string> names;
+  add_names(record, record.program, names);
+  return names;
+}
+
+void link(Variable* input, Variable* user) {
+  input->users.push_back(user);
+  user->inputs.push_back(input);
+}
+
+bool passes_derivative(const Term& term, std::size_t operand) {
+  const record::Expr& form = term.form;
+  if (term.is(Kind::Reduce) || term.is(Kind::Scan)) return form.fold != Fn::And && form.fold != Fn::Or;
+  if (term.is(Kind::Index)) return operand == 0;
+  if (term.is(Kind::Call)) return operand + 1 == term.operands.size();
+  if (term.is(Fn::Where)) return operand > 0;
+  if (term.is(Kind::Map)) {
+    const bool steps =
+        form.fn == Fn::Sign || form.fn == Fn::Ceiling || form.fn == Fn::Floor || form.fn == Fn::Not;
+    return !steps && form.fn != Fn::Detach && !(form.fn >= Fn::Equal && form.fn <= Fn::Or);
+  }
+  return !term.is(Kind::ArgMax) && !term.is(Kind::ArgMin) && !term.is(Kind::Normal) &&
+         !term.is(Kind::Uniform);
+}
+
+Draft::Draft(const record::Record& program)
+    : record(program), axes(program.axes), source_names(top_level_names(program)) {}
+
+Term* Draft::term(record::Expr form, std::vector<Term*> operands) {
+  form.operands.clear();
+  return &terms_.emplace_back(Term{std::move(form), std::move(operands)});
+}
+
+Term* Draft::name(Variable* variable) {
+  return &terms_.emplace_back(Term{.form = {.kind = Kind::Name, .value = variable->type},
+                                   .variable = variable,
+                                   .stale = variable->reassigned});
+}
+
+Term* Draft::copy(const Term* original) {
+  Term* made = &terms_.emplace_back(*original);
+  for (Term*& operand : made->operands) operand = copy(operand);
+  return made;
+}
+
+Variable* Draft::variable(std::string stem, Type type) {
+  return &variables_.emplace_back(Variable{
+      .serial = variables_.size(), .stem = std::move(stem), .type = std::move(type), .block = block});
+}
+
+Unit* Draft::new_unit(Span span) { return &units_.emplace_back(Unit{span}); }
+
+Step& Draft::insert(Block& into, Place place, Step step) {
+  if (step.unit == nullptr && step.kind != Step::Kind::Collect) step.unit = unit;
+  place = into.steps.insert(place, std::move(step));
+  if (Variable* target = place->target) {
+    target->step = &*place;
+    target->block = place->kind == Step::Kind::Collect ? into.parent : &into;
+    target->ready = place;
+    if (place->value != nullptr) link_inputs(*place->value, target);
+    if (place->base != nullptr) link(place->base, target);
+  }
+  return *place;
+}
+
+Variable* Draft::define(std::string stem, Term* value) {
+  return add({.target = variable(std::move(stem), value->type()), .value = value}).target;
+}
+
+Block& Draft::open_loop(AxisId axis, bool in_source) {
+  AxisSet open;
+  for (const Block* outer = block; outer != &top; outer = outer->parent) open.insert(outer->axis);
+  while (!in_source && (open.contains(axis) || source_names.contains(axes[axis].name)))
+    axis = primed(axis, {axis});
+  block = &blocks_.emplace_back(Block{.parent = block, .axis = axis});
+  block->counter = variable(axes[axis].name, {});
+  block->counter->role = Variable::Role::Counter;
+  add({.kind = Step::Kind::Source});
+  return *block;
+}
+
+void Draft::close_loop(record::StatementId source) {
+  Block& loop = *block;
+  block = loop.parent;
+  add({.kind = Step::Kind::Loop, .loop = &loop, .statement = source});
+  loop.place = std::prev(block->steps.end());
+  for (const Step& step : loop.steps) {
+    if (step.kind == Step::Kind::Collect) step.target->ready = loop.place;
+  }
+}
+
+void Draft::carry(Block& loop, Carry carry) {
+  carry.after->block = loop.parent;
+  carry.after->ready = loop.place;
+  carry.after->made_from = {carry.next};
+  link(carry.next, carry.after);
+  if (carry.inner != nullptr) {
+    carry.inner->made_from = {carry.initial, carry.next};
+    carry.after->made_from.push_back(carry.initial);
+    link(carry.initial, carry.inner);
+    link(carry.next, carry.inner);
+  }
+  loop.carries.push_back(carry);
+}
+
+AxisId Draft::primed(AxisId axis, const AxisSet& avoid) {
+  while (avoid.contains(axis)) {
+    Axis twin = axes[axis];
+    twin.name += "′";
+    axis = {};
+    for (std::size_t at = 0; at < axes.count() && !axis.valid(); ++at) {
+      const bool users = at >= record.axes.count() || record.entry(AxisId(at)) != nullptr;
+      if (axes[AxisId(at)].name == twin.name && users) axis = AxisId(at);
+    }
+    if (!axis.valid()) axis = axes.add(std::move(twin));
+  }
+  return axis;
+}
+
+}  // namespace rosetta::math::adjoint

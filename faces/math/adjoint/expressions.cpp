@@ -1,0 +1,219 @@
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "faces/math/adjoint/forward.h"
+#include "faces/math/adjoint/sweep.h"
+#include "faces/math/context.h"
+
+namespace rosetta::math::adjoint {
+
+using record::Expr;
+using record::ExprId;
+
+Forward::Terms Forward::evaluate(ExprId id) {
+  const Expr& expr = record_[id];
+  if (expr.kind == Kind::Name) return names_of(lookup(expr.symbol));
+  if (expr.kind == Kind::Position) return {draft_.name(counters_.at(expr.axes[0]))};
+  if (expr.kind == Kind::Weave) return weave(expr);
+  if (expr.kind == Kind::Gradient) return gradient(expr);
+  if (expr.kind == Kind::Slice) {
+    return sliced_.at(id).map([&](Term* whole) {
+      Term* counter = draft_.name(draft_.block->counter);
+      return whole->axes().contains(expr.axes[0]) ? make_.index(whole, expr.axes, {counter}) : whole;
+    });
+  }
+
+  // As M does, from the right: random numbers are drawn in that order.
+  std::vector<Terms> operands(expr.operands.size());
+  for (std::size_t at = operands.size(); at-- > 0;) operands[at] = evaluate(expr.operands[at]);
+  switch (expr.kind) {
+    case Kind::Tuple: return {.parts = operands, .fields = expr.value.fields};
+    case Kind::Field: return operands[0].parts.at(expr.part);
+    case Kind::Call: return call(expr, operands);
+    case Kind::Split:
+    case Kind::Unstack: return parts(expr, expr.value, operands[0]);
+    case Kind::Jacobian: return jacobian(operands[0], operands[1], expr.value, expr);
+    case Kind::Total: {
+      Term* total = nullptr;
+      operands[0].each([&](Term* leaf) {
+        Term* sum = make_.reduce(leaf, leaf->axes());
+        total = total == nullptr ? sum : make_.map(Fn::Add, total, sum);
+      });
+      return {total};
+    }
+    case Kind::Join:
+    case Kind::Stack: operands = std::vector(operands[0].parts); break;
+    default: break;
+  }
+  return by_leaf(expr.value, operands, [&](const Type& type, std::vector<Term*> leaves) {
+    return primitive(expr, type, std::move(leaves));
+  });
+}
+
+Forward::Terms Forward::by_leaf(const Type& type, std::vector<Terms> operands,
+                                const std::function<Term*(const Type&, std::vector<Term*>)>& make) {
+  if (!type.is_tuple()) {
+    std::vector<Term*> leaves;
+    for (const Terms& operand : operands) leaves.push_back(operand.leaf);
+    return {make(type, std::move(leaves))};
+  }
+  for (Terms& operand : operands) {
+    if (operand.parts.empty()) operand.leaf = shared(operand.leaf);
+  }
+  Terms tuple{.fields = type.fields};
+  for (std::size_t at = 0; at < type.parts.size(); ++at) {
+    std::vector<Terms> parts;
+    for (const Terms& operand : operands)
+      parts.push_back(operand.parts.empty() ? operand : operand.parts[at]);
+    tuple.parts.push_back(by_leaf(type.parts[at], std::move(parts), make));
+  }
+  return tuple;
+}
+
+Term* Forward::primitive(const Expr& expr, const Type& type, std::vector<Term*> operands) {
+  Expr form = expr;
+  form.value = type;
+  if (expr.kind == Kind::Number)
+    form.text = expr.symbol.valid() && record_[expr.symbol].name == "π" ? "π" : "";
+  if (expr.kind == Kind::Reduce) {
+    std::erase_if(form.axes, [&](AxisId axis) { return !operands[0]->axes().contains(axis); });
+    if (form.axes.empty()) return operands[0];
+  }
+  if (expr.kind == Kind::Inner && (expr.fold != Fn::Add || expr.fn != Fn::Multiply)) {
+    form.kind = Kind::Reduce;
+    Term* pairs = make_.map(expr.fn, operands[0], operands[1]);
+    pairs->form.outer = true;
+    operands = {pairs};
+  }
+  return draft_.term(std::move(form), std::move(operands));
+}
+
+// Split and Unstack are slices.
+Forward::Terms Forward::parts(const Expr& expr, const Type& type, const Terms& whole) {
+  Terms tuple{.fields = type.fields};
+  Term* array = whole.parts.empty() ? shared(whole.leaf) : nullptr;
+  for (std::size_t at = 0; at < type.parts.size(); ++at) {
+    if (array == nullptr) {
+      tuple.parts.push_back(parts(expr, type.parts[at], whole.parts[at]));
+      continue;
+    }
+    Term* part =
+        expr.kind == Kind::Split
+            ? make_.part(array, expr.axes, at)
+            : make_.index(array, expr.axes, {make_.label(expr.axes[0], static_cast<std::int64_t>(at))});
+    part->form.value = type.parts[at];
+    tuple.parts.push_back({part});
+  }
+  return tuple;
+}
+
+Forward::Terms Forward::call(const Expr& expr, const std::vector<Terms>& arguments) {
+  const record::Function& function = record_[expr.function];
+  const std::string name = function.prelude ? record_[function.symbol].name : "";
+  const bool pointwise = name == "relu" || name == "gelu";
+  const bool named_axes = !function.axes.empty() && std::ranges::none_of(function.axes, [&](AxisId axis) {
+    return draft_.is_unnamed(axis);
+  });
+  // The rules say these functions by name, and several say softmax.
+  const bool sayable = !draft_.source_names.contains(name) &&
+                       (pointwise || name == "mean" || !draft_.source_names.contains("softmax"));
+  if (has_rule(name) && sayable && (pointwise || (named_axes && !expr.value.is_tuple()))) {
+    return by_leaf(expr.value, arguments, [&](const Type& type, std::vector<Term*> leaves) {
+      return draft_.term({.kind = Kind::Call, .value = type, .axes = function.axes, .text = name},
+                         std::move(leaves));
+    });
+  }
+  if (name == "sigmoid" || name == "softplus") {
+    return arguments[0].map(
+        [&](Term* x) { return make_.map(name == "sigmoid" ? Fn::Logistic : Fn::Softplus, x); });
+  }
+
+  ++inlining_;
+  std::set<SymbolId> locals;
+  for (std::size_t at = function.parameters.size(); at-- > 0;) {
+    pass(function.parameters[at], arguments[at]);
+    for (const SymbolId local : record::assigned(record_, function.parameters[at])) locals.insert(local);
+  }
+  for (std::size_t at = 0; at + 1 < function.body.size(); ++at) {
+    statement(function.body[at]);
+    add_assigned(record_, record_[function.body[at]], locals);
+  }
+  Terms result = evaluate(record_[function.body.back()].value);
+  for (const SymbolId local : locals) scope_.erase({local, {}});
+  --inlining_;
+  return result;
+}
+
+// A weave is a loop that collects.
+Forward::Terms Forward::weave(const Expr& expr) {
+  ++inlining_;
+  std::vector<ExprId> waiting = expr.operands;
+  while (!waiting.empty()) {
+    const ExprId id = waiting.back();
+    waiting.pop_back();
+    if (record_[id].kind == Kind::Slice && record_[id].axes == expr.axes) {
+      sliced_[id] = evaluate(record_[id].operands[0]).map([&](Term* leaf) { return shared(leaf); });
+    } else {
+      waiting.insert(waiting.end(), record_[id].operands.begin(), record_[id].operands.end());
+    }
+  }
+  Block& block = draft_.open_loop(expr.axes[0]);
+  const Variables stacks =
+      evaluate(expr.operands[0]).map([&](Term* leaf) { return collected(block, {}, leaf); });
+  draft_.close_loop();
+  --inlining_;
+  return stacks.map([&](Variable* stack) { return along_written(block, expr.axes[0], stack); });
+}
+
+Forward::Terms Forward::gradient(const Expr& expr) {
+  Unit* statement = draft_.unit;
+  if (inlining_++ == 0) statement->gradients.push_back(draft_.unit = draft_.new_unit(expr.span));
+  const Variables targets =
+      evaluate(expr.operands[0]).map([](const Term* target) { return target->variable; });
+  Term* scalar = evaluate(expr.operands[1]).leaf;
+  Variable* result = scalar->is(Kind::Name) ? scalar->variable : draft_.define({}, scalar);
+
+  std::vector<Variable*> leaves;
+  targets.each([&](Variable* leaf) { leaves.push_back(leaf); });
+  Sweep sweep(draft_, leaves, {{result, make_.number(1)}});
+  const Variables adjoints = targets.map([&](Variable* leaf) { return sweep.adjoint(leaf); });
+
+  const std::function<void(ExprId, const Variables&)> note = [&](ExprId target, const Variables& found) {
+    const Access access = access_of(record_, target);
+    if (access.symbol.valid()) {
+      std::string name = record_[access.symbol].name;
+      for (const std::string& field : access.fields) name += "." + field;
+      return derivatives.push_back({name, found, draft_.unit});
+    }
+    for (std::size_t at = 0; at < found.parts.size(); ++at)
+      note(record_[target].operands[at], found.parts[at]);
+  };
+  note(expr.operands[0], adjoints);
+  if (--inlining_ == 0) draft_.unit->value = names_of(adjoints);
+  draft_.unit = statement;
+  return names_of(adjoints);
+}
+
+Forward::Terms Forward::jacobian(const Terms& targets, const Terms& y, const Type& type, const Expr& expr) {
+  if (!type.is_tuple()) return {primitive(expr, type, {targets.leaf, y.leaf})};
+  const Terms each_y = y.parts.empty() ? Terms{shared(y.leaf)} : y;
+  Terms tuple{.fields = type.fields};
+  for (std::size_t at = 0; at < type.parts.size(); ++at) {
+    tuple.parts.push_back(y.parts.empty() ? jacobian(targets.parts[at], each_y, type.parts[at], expr)
+                                          : jacobian(targets, y.parts[at], type.parts[at], expr));
+  }
+  return tuple;
+}
+
+// A term that several others may hold.
+Term* Forward::shared(Term* term) {
+  const bool constant = term->is(Kind::Number) || term->is(Kind::Label) || term->is(Kind::Size);
+  return term->is(Kind::Name) || constant ? term : draft_.name(draft_.define({}, term));
+}
+
+Forward::Terms Forward::names_of(const Variables& variables) {
+  return variables.map([&](Variable* variable) { return draft_.name(variable); });
+}
+
+}  // namespace rosetta::math::adjoint

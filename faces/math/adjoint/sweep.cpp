@@ -1,0 +1,361 @@
+#include "faces/math/adjoint/sweep.h"
+
+#include <algorithm>
+
+namespace rosetta::math::adjoint {
+namespace {
+
+using Role = Variable::Role;
+
+constexpr int kLightTerms = 7;
+constexpr std::int64_t kMostStacked = 16;
+
+// Follows the edges as far as `allowed` lets it.
+template <typename Allowed>
+std::unordered_set<const Variable*> reachable(std::vector<Variable*> waiting,
+                                              std::vector<Variable*> Variable::* edges,
+                                              const Allowed& allowed) {
+  std::unordered_set<const Variable*> found(waiting.begin(), waiting.end());
+  while (!waiting.empty()) {
+    const Variable* variable = waiting.back();
+    waiting.pop_back();
+    for (Variable* other : variable->*edges) {
+      if (allowed(other) && found.insert(other).second) waiting.push_back(other);
+    }
+  }
+  return found;
+}
+
+bool fits(const Term& term, int& budget) {
+  switch (term.form.kind) {
+    case Kind::Index:
+    case Kind::Rename:
+    case Kind::Transpose:
+    case Kind::Reverse:
+    case Kind::Window:
+    case Kind::Name:
+    case Kind::Number:
+    case Kind::Size:
+    case Kind::Coordinate:
+    case Kind::Join:
+    case Kind::Map: --budget; break;
+    case Kind::Label: break;
+    case Kind::Call: budget -= term.form.axes.empty() ? 1 : kLightTerms + 1; break;
+    default: return false;
+  }
+  return budget >= 0 &&
+         std::ranges::all_of(term.operands, [&](const Term* operand) { return fits(*operand, budget); });
+}
+
+}  // namespace
+
+bool is_light(const Term& term) {
+  int budget = kLightTerms;
+  return fits(term, budget);
+}
+
+std::unordered_set<const Variable*> downstream(const std::vector<Variable*>& variables) {
+  return reachable(variables, &Variable::users, [](const Variable*) { return true; });
+}
+
+// A loop that is still open has no edge back to its start, so to this sweep its carried names have no past.
+Sweep::Sweep(Draft& draft, std::vector<Variable*> targets, const std::vector<Seed>& seeds)
+    : draft_(draft), make_(draft), targets_(std::move(targets)), active_(downstream(targets_)), frames_(1) {
+  std::vector<Variable*> useful;
+  for (const Seed& seed : seeds) {
+    if (!active_.contains(seed.result)) continue;
+    useful.push_back(seed.result);
+    pending(seed.result).push_back({Product().times(seed.adjoint)});
+  }
+  active_ =
+      reachable(useful, &Variable::inputs, [&](const Variable* input) { return active_.contains(input); });
+  for (Block* block = draft_.block; block != nullptr && sweep(*block);) block = block->parent;
+}
+
+// False once it has passed every target.
+bool Sweep::sweep(Block& block) {
+  const std::size_t oldest = (*std::ranges::min_element(targets_, BySerial()))->serial;
+  for (auto place = block.steps.end(); place != block.steps.begin();) {
+    Step& step = *--place;
+    block_ = &block;
+    place_ = place;
+    if (step.kind == Step::Kind::Loop) {
+      loop(*step.loop);
+    } else if (step.kind == Step::Kind::Collect) {
+      if (frames_.size() == 1 || !settled_.contains(step.target)) continue;
+      Term* slice = make_.index(draft_.name(settled_[step.target]), {block.axis},
+                                {draft_.name(frames_.back().countdown)});
+      back(step.value, Product().times(slice), step.value->axes());
+    } else if (step.target != nullptr) {
+      if (frames_.size() == 1 && step.target->serial < oldest) return false;
+      if (has_pending(step.target)) assignment(step);
+    }
+  }
+  return true;
+}
+
+void Sweep::assignment(Step& step) {
+  Variable* target = step.target;
+  // δL = 1, and the copy of an adjoint under an intermediate's name, are not worth a line.
+  const std::vector<Piece>& pieces = pending(target);
+  const Product& first = pieces[0].value;
+  const bool one =
+      target->type.axes.empty() && first.factors.empty() && first.divisors.empty() && first.guards.empty();
+  const Variable* lone = first.lone();
+  const bool copy = target->stem.empty() && lone != nullptr && !lone->transient;
+  const bool passes = pieces.size() == 1 && pieces[0].axes.empty() && (one || copy) && step.base == nullptr &&
+                      std::ranges::find(targets_, target) == targets_.end();
+  const Product adjoint = passes ? take(target)[0].value : Product().times(draft_.name(settled(target)));
+  if (step.value == nullptr) return;
+
+  const AxisSet axes(target->type.axes);
+  if (step.base != nullptr) {
+    std::vector<Term*> indices;
+    for (Term* index : step.indices) indices.push_back(value(index));
+    back(step.value, Product().times(make_.index(adjoint.factors[0], step.axes, indices)),
+         axes - AxisSet(step.axes));
+    if (!active_.contains(step.base)) return;
+    for (Term*& index : indices) index = draft_.copy(index);
+    Variable* rest = draft_.variable({}, adjoint.lone()->type);
+    draft_.add({.target = rest,
+                .value = make_.number(0),
+                .base = adjoint.lone(),
+                .axes = step.axes,
+                .indices = indices});
+    pending(step.base).push_back({Product().times(draft_.name(rest))});
+  } else if (step.value->axes() == axes && !target->transient) {
+    if (is_active(step.value)) rule(step.value, adjoint, target);
+  } else {
+    back(step.value, adjoint, axes);
+  }
+}
+
+// The loop runs again, backwards. Each carried name's adjoint is carried, and the adjoint of anything from
+// outside is added up.
+void Sweep::loop(Block& forward) {
+  bool reached = false;
+  for (const Step& step : forward.steps) {
+    if (step.kind != Step::Kind::Collect || !has_pending(step.target)) continue;
+    settled(step.target);
+    reached = true;
+  }
+  for (const Carry& carry : forward.carries) reached = reached || has_pending(carry.after);
+  if (!reached) return;
+
+  std::vector<std::pair<Carry, Carry>> carries;  // forward, and its adjoint
+  for (const Carry& carry : forward.carries) {
+    if (!active_.contains(carry.after) && !active_.contains(carry.inner)) continue;
+    const bool wanted = std::ranges::find(targets_, carry.after) != targets_.end();
+    const std::vector<Piece> later =
+        wanted ? std::vector<Piece>{{Product().times(draft_.name(settled(carry.after)))}} : take(carry.after);
+    carries.push_back(
+        {carry, {.initial = total(version(carry.after, nullptr, Role::CarriedAdjoint), later)}});
+  }
+
+  Block& reverse = draft_.open_loop(forward.axis);
+  frames_.push_back({.forward = &forward, .countdown = counting_down(reverse.axis)});
+  for (auto& [carry, adjoint] : carries) {
+    adjoint.inner = version(carry.after, adjoint.initial, Role::CarriedAdjoint);
+    if (active_.contains(carry.next))
+      pending(carry.next).push_back({Product().times(draft_.name(adjoint.inner))});
+  }
+  sweep(forward);
+  std::vector<std::pair<Variable*, Carry>> sums;
+  for (const auto& [variable, accumulator] : frames_.back().accumulators) {
+    sums.push_back({variable,
+                    {.inner = accumulator,
+                     .next = total(version(variable, accumulator, Role::Adjoint), take(variable))}});
+  }
+  for (auto& [carry, adjoint] : carries) {
+    const std::vector<Piece> earlier = carry.inner != nullptr ? take(carry.inner) : std::vector<Piece>();
+    adjoint.next = total(version(carry.after, adjoint.initial, Role::CarriedAdjoint), earlier);
+  }
+  frames_.pop_back();
+
+  draft_.block = reverse.parent;
+  for (auto& [variable, sum] : sums) {
+    pending(variable);
+    sum.initial = total(version(variable, sum.inner, Role::Adjoint), take(variable));
+  }
+  draft_.block = &reverse;
+  draft_.close_loop();
+  for (auto& [variable, sum] : sums) {
+    sum.after = version(variable, sum.inner, Role::Adjoint);
+    Draft::carry(reverse, sum);
+    frames_.back().pending[variable].push_back({Product().times(draft_.name(sum.after))});
+  }
+  for (auto& [carry, adjoint] : carries) {
+    adjoint.after = version(carry.after, adjoint.initial, Role::CarriedAdjoint);
+    Draft::carry(reverse, adjoint);
+    if (active_.contains(carry.initial))
+      pending(carry.initial).push_back({Product().times(draft_.name(adjoint.after))});
+  }
+}
+
+Variable* Sweep::counting_down(AxisId axis) {
+  Term* last = make_.map(Fn::Subtract, make_.size({axis}), make_.number(1));
+  std::string stem = "back_" + draft_.axes[axis].name;
+  std::ranges::replace(stem, '-', '_');
+  return draft_.define(stem, make_.map(Fn::Subtract, last, draft_.name(draft_.block->counter)));
+}
+
+// Another value under the name of `storage`, or under a new name.
+Variable* Sweep::version(Variable* primal, Variable* storage, Role role) {
+  Variable* made = draft_.variable({}, storage != nullptr ? storage->type : primal->type);
+  if (std::ranges::any_of(made->type.axes, [&](AxisId axis) { return draft_.is_unnamed(axis); })) {
+    made->type = {.axes = made->type.axes};
+  }
+  made->primal = primal;
+  made->role = role;
+  made->storage = storage == nullptr ? made : storage->storage;
+  made->transient = true;
+  made->ready = draft_.block->steps.begin();
+  if (role == Role::Adjoint) storages_.emplace(primal, made);
+  return made;
+}
+
+std::vector<Sweep::Piece>& Sweep::pending(Variable* variable) {
+  Frame& frame = frames_.back();
+  std::vector<Piece>& pieces = frame.pending[variable];
+  if (frame.forward != nullptr && variable->block != frame.forward &&
+      !frame.accumulators.contains(variable)) {
+    Variable* storage = storages_.contains(variable) ? storages_[variable] : nullptr;
+    Variable* so_far = frame.accumulators[variable] = version(variable, storage, Role::Adjoint);
+    pieces.push_back({Product().times(draft_.name(so_far))});
+  }
+  return pieces;
+}
+
+std::vector<Sweep::Piece> Sweep::take(Variable* variable) {
+  auto entry = frames_.back().pending.extract(variable);
+  return entry ? std::move(entry.mapped()) : std::vector<Piece>();
+}
+
+Variable* Sweep::settled(Variable* variable) {
+  if (settled_.contains(variable)) return settled_[variable];
+  const std::vector<Piece> pieces = take(variable);
+  Variable* given = pieces.size() == 1 && pieces[0].axes.empty() ? pieces[0].value.lone() : nullptr;
+  if (given == nullptr || given->primal != variable || given->role != Role::Adjoint) {
+    given =
+        total(version(variable, storages_.contains(variable) ? storages_[variable] : nullptr, Role::Adjoint),
+              pieces);
+  }
+  given->transient = false;
+  return settled_[variable] = given;
+}
+
+// Gives `target` the sum of the pieces. Slices are added in place, each making a new version of it.
+Variable* Sweep::total(Variable* target, const std::vector<Piece>& pieces) {
+  std::vector<Product> wholes;
+  std::vector<Piece> slices;
+  for (const Piece& piece : pieces) {
+    if (piece.axes.empty()) {
+      wholes.push_back(piece.value);
+    } else {
+      slices.push_back(piece);
+    }
+  }
+  if (Term* stack = stacked(target->type, slices)) {
+    wholes.push_back(Product().times(stack));
+    slices.clear();
+  }
+  make_.assign(target, make_.sum(wholes));
+  for (Piece& slice : slices) {
+    Term* sum = make_.sum(
+        {Product().times(make_.index(draft_.name(target), slice.axes, slice.indices)), slice.value});
+    for (Term*& index : slice.indices) index = draft_.copy(index);
+    target = draft_
+                 .add({.target = version(target->primal, target, target->role),
+                       .value = draft_.copy(sum),
+                       .base = target,
+                       .axes = slice.axes,
+                       .indices = slice.indices})
+                 .target;
+  }
+  return target;
+}
+
+// Null unless the slices are at constant coordinates, and fill one axis.
+Term* Sweep::stacked(const Type& type, const std::vector<Piece>& slices) {
+  if (slices.empty() || slices[0].axes.size() > 1) return nullptr;
+  const AxisId axis = slices[0].axes[0];
+  std::map<double, std::vector<Product>> parts;
+  for (const Piece& slice : slices) {
+    const std::optional<double> coordinate = constant_of(*slice.indices[0]);
+    if (slice.axes != slices[0].axes || !coordinate) return nullptr;
+    parts[*coordinate].push_back(slice.value);
+  }
+  const std::int64_t size = draft_.axes.size(axis);
+  if (std::ssize(parts) != size || size < 2 || size > kMostStacked) return nullptr;
+  AxisOrder axes = type.axes;
+  std::erase(axes, axis);
+  std::vector<Term*> operands;
+  for (const auto& [coordinate, products] : parts)
+    operands.push_back(make_.repeated(make_.sum(products), axes));
+  axes.insert(axes.begin(), axis);
+  return draft_.term({.kind = Kind::Stack, .value = {.axes = axes}, .axes = {axis}}, operands);
+}
+
+bool Sweep::is_active(const Term* term) {
+  if (term->is(Kind::Name)) return active_.contains(term->variable);
+  if (const auto known = active_terms_.find(term); known != active_terms_.end()) return known->second;
+  bool active = false;
+  for (std::size_t at = 0; at < term->operands.size(); ++at) {
+    active = active || (passes_derivative(*term, at) && is_active(term->operands[at]));
+  }
+  return active_terms_[term] = active;
+}
+
+// Gives a term of the step in hand a step of its own, just before.
+Variable* Sweep::hoist(Term* term) {
+  if (term->is(Kind::Name)) return term->variable;
+  Variable* variable = draft_.variable({}, term->type());
+  if (is_active(term)) active_.insert(variable);
+  draft_.insert(*block_, place_,
+                {.target = variable, .value = draft_.term(term->form, term->operands), .unit = place_->unit});
+  *term = *draft_.name(variable);
+  if (place_->target != nullptr) link(variable, place_->target);
+  return variable;
+}
+
+// What a variable held. Inside a loop that is being reversed, the forward loop collects that on a tape.
+Term* Sweep::read(Variable* variable) {
+  const auto frame = std::ranges::find(frames_, variable->block, &Frame::forward);
+  if (frame == frames_.end()) return draft_.name(variable);
+  if (variable->role == Role::Counter) return draft_.name(frame->countdown);
+
+  Block& loop = *variable->block;
+  const AxisId aside = draft_.primed(loop.axis, AxisSet(variable->type.axes));
+  std::vector<record::Renaming> clash;
+  if (aside != loop.axis) clash.push_back({{loop.axis}, {aside}});
+  if (variable->tape == nullptr) {
+    Term* now = draft_.name(variable);
+    now->stale = false;
+    now = make_.rename(now, clash);
+    Type type = now->type();
+    type.axes.insert(type.axes.begin(), loop.axis);
+    std::erase(type.virtual_axes, loop.axis);
+    Variable* tape = variable->tape = draft_.variable({}, type);
+    tape->role = Role::Tape;
+    tape->primal = variable;
+    draft_.insert(loop, std::next(variable->ready),
+                  {.kind = Step::Kind::Collect, .target = tape, .value = now});
+    tape->ready = loop.place;
+  }
+  if (!clash.empty()) std::swap(clash[0].from, clash[0].to);
+  Term* slice =
+      make_.rename(make_.index(read(variable->tape), {loop.axis}, {draft_.name(frame->countdown)}), clash);
+  slice->form.value = variable->type;
+  std::erase(slice->form.value.virtual_axes, loop.axis);
+  return slice;
+}
+
+Term* Sweep::value(Term* term) {
+  if (term->is(Kind::Name) || !is_light(*term)) return read(hoist(term));
+  std::vector<Term*> operands;
+  for (Term* operand : term->operands) operands.push_back(value(operand));
+  if (term->is(Kind::Map) && operands.size() == 2) return make_.map(term->form.fn, operands[0], operands[1]);
+  return draft_.term(term->form, operands);
+}
+
+}  // namespace rosetta::math::adjoint

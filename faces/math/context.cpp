@@ -1,0 +1,144 @@
+#include "faces/math/context.h"
+
+namespace rosetta::math {
+
+using record::Kind;
+
+Index Context::bind(AxisId axis) {
+  const Look look = names.index(axis, in_use_);
+  in_use_.insert(look);
+  Index index = Index::of(set(look, names.symbol(axis)), {look});
+  index.runs = look;
+  return index;
+}
+
+void Context::release(const Index& index) {
+  for (const Look& look : index.letters) in_use_.erase(look);
+}
+
+AxisId Context::counts(const record::Expr& expr) const {
+  if (expr.kind == Kind::Position) return expr.axes[0];
+  const auto found = countdowns.find(expr.symbol);
+  return expr.kind == Kind::Name && found != countdowns.end() ? found->second : AxisId();
+}
+
+Index Context::position(AxisId axis) const {
+  const auto found = loops.find(axis);
+  if (found != loops.end()) return found->second + Index{};
+  const Look look = names.index(axis, {});
+  return Index::of(set(look, names.symbol(axis)), {look});
+}
+
+Index Context::label(AxisId axis, std::int64_t coordinate) const {
+  const std::vector<std::string>& labels = record.axes[axis].labels;
+  Index index{.offset = coordinate};
+  if (coordinate >= 0 && coordinate < std::ssize(labels)) {
+    index.label = leaf(Form::Word, labels[coordinate], names.symbol(axis));
+  }
+  return index;
+}
+
+Phrase Context::size(AxisId axis) const {
+  const SymbolId name = names.size_name(axis);
+  return name.valid() ? set(names.look(name), name)
+                      : math::number(record.axes.size(axis), names.symbol(axis));
+}
+
+Phrase Context::last(AxisId axis) const {
+  return names.size_name(axis).valid() ? minus(size(axis), whole(1)) : whole(record.axes.size(axis) - 1);
+}
+
+Phrase Context::number(const record::Expr& scalar) const {
+  if (scalar.symbol.valid() && record[scalar.symbol].name == "π")
+    return {leaf(Form::Letter, "π", scalar.symbol)};
+  return math::number(scalar.numbers[0], scalar.symbol);
+}
+
+Phrase Context::variable(SymbolId symbol, const std::vector<std::string>& fields,
+                         std::vector<Formula> indices) const {
+  if (countdowns.contains(symbol)) return position(countdowns.at(symbol)).phrase();
+  const auto& clock = assigning_ ? next_times : times;
+  if (const auto time = clock.find(symbol); time != clock.end()) {
+    indices.insert(indices.begin(), time->second.formula());
+  }
+  if (fields.empty()) return set(names.look(symbol), symbol, indices);
+  std::vector<Formula> path{set(names.look(symbol), symbol).formula};
+  for (const std::string& field : fields) {
+    const bool final = &field == &fields.back();
+    path.push_back(set(look_of(field), symbol, final ? indices : std::vector<Formula>()).formula);
+  }
+  return {separated(path, leaf(Form::Sign, ".", symbol)), Level::Factor};
+}
+
+Formula Context::distribution(const record::Expr& draw) const {
+  if (draw.kind == Kind::Shuffle) {
+    return applied(leaf(Form::Function, "permutations", draw.symbol), {size(draw.axes[0])}).formula;
+  }
+  return applied(leaf(Form::Sign, draw.kind == Kind::Normal ? "𝒩" : "𝒰", draw.symbol), {whole(0), whole(1)})
+      .formula;
+}
+
+Phrase Context::draw(const record::Expr& draw, const std::vector<Formula>& indices) {
+  if (!draws_.contains(&draw)) {
+    const Look look = names.spare("ξ", in_use_);
+    in_use_.insert(look);
+    draws_[&draw] = look;
+    explanations_.push_back(row({leaf(Form::Comma, ","), leaf(Form::Gap, ""),
+                                 compared(set(look, draw.symbol), "∼", {distribution(draw)}).formula}));
+  }
+  // Each slice of a weave draws afresh.
+  std::vector<Formula> all;
+  for (const auto& [axis, index] : weaves) all.push_back(index.formula());
+  all.insert(all.end(), indices.begin(), indices.end());
+  return set(draws_[&draw], draw.symbol, all);
+}
+
+Formula Context::take_draws() {
+  if (draws_.empty()) return nullptr;
+  for (const auto& [draw, look] : draws_) in_use_.erase(look);
+  draws_.clear();
+  Formula all = row(explanations_);
+  explanations_.clear();
+  return all;
+}
+
+std::string_view Context::prelude_name(record::FunctionId id) const {
+  const record::Function& function = record[id];
+  return function.prelude && function.symbol.valid() ? record[function.symbol].name : std::string_view();
+}
+
+void add_assigned(const record::Record& record, const record::Statement& statement,
+                  std::set<SymbolId>& names) {
+  if (statement.target.valid()) {
+    for (const SymbolId name : record::assigned(record, statement.target)) names.insert(name);
+  }
+  for (const record::StatementId inner : statement.body) add_assigned(record, record[inner], names);
+}
+
+Access access_of(const record::Record& record, record::ExprId id) {
+  const record::Expr& expr = record[id];
+  if (expr.kind == Kind::Name) return {expr.symbol};
+  if (expr.kind != Kind::Field) return {};
+  Access access = access_of(record, expr.operands[0]);
+  access.fields.push_back(expr.text);
+  return access;
+}
+
+std::vector<record::ExprId> spread_arguments(const record::Record& record,
+                                             const std::vector<record::ExprId>& arguments,
+                                             const record::Function& function) {
+  std::vector<record::ExprId> spread;
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    const record::Expr& argument = record[arguments[at]];
+    const bool taken_apart =
+        at < function.parameters.size() && record[function.parameters[at]].kind == Kind::Tuple;
+    if (taken_apart && argument.kind == Kind::Tuple) {
+      spread.insert(spread.end(), argument.operands.begin(), argument.operands.end());
+    } else {
+      spread.push_back(arguments[at]);
+    }
+  }
+  return spread;
+}
+
+}  // namespace rosetta::math

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "faces/math/index.h"
+
+namespace rosetta::math {
+
+// What is in force at one place in a program, for every style alike.
+class Context {
+ public:
+  explicit Context(const record::Record& program) : record(program), names(program) {}
+
+  // An index for the axis, which is no other's until it is released.
+  [[nodiscard]] Index bind(AxisId axis);
+  void release(const Index& index);
+
+  // The axis of the loop whose coordinate this expression is, if it is one.
+  [[nodiscard]] AxisId counts(const record::Expr& expr) const;
+  [[nodiscard]] Index position(AxisId axis) const;  // of the loop over the axis
+  [[nodiscard]] Index label(AxisId axis, std::int64_t coordinate) const;
+  [[nodiscard]] Phrase size(AxisId axis) const;
+  [[nodiscard]] Phrase last(AxisId axis) const;  // size − 1
+
+  [[nodiscard]] Phrase number(const record::Expr& scalar) const;
+  // A name, or a field of one, at these indices. In a recurrence, its time comes before them.
+  [[nodiscard]] Phrase variable(SymbolId symbol, const std::vector<std::string>& fields,
+                                std::vector<Formula> indices) const;
+
+  // Writes what a statement assigns, where names have the times in `next_times`.
+  template <typename Write>
+  [[nodiscard]] Phrase assigning(const Write& write) {
+    assigning_ = true;
+    Phrase phrase = write();
+    assigning_ = false;
+    return phrase;
+  }
+
+  // 𝒩(0, 1), and the like.
+  [[nodiscard]] Formula distribution(const record::Expr& draw) const;
+  // A letter for a random draw, which the equation explains at its end.
+  [[nodiscard]] Phrase draw(const record::Expr& draw, const std::vector<Formula>& indices);
+  // Those explanations, or null.
+  [[nodiscard]] Formula take_draws();
+
+  // Empty for a program's own function.
+  [[nodiscard]] std::string_view prelude_name(record::FunctionId id) const;
+
+  const record::Record& record;
+  const Names names;
+  std::map<AxisId, Index> loops;
+  std::map<AxisId, Index> weaves;
+  std::map<SymbolId, AxisId> countdowns;  // the names that count a loop backwards
+  std::map<SymbolId, Index> times;        // which step of its recurrence a name holds
+  std::map<SymbolId, Index> next_times;   // and which it holds once it is next assigned
+
+ private:
+  bool assigning_ = false;
+  std::set<Look> in_use_;
+  std::map<const record::Expr*, Look> draws_;
+  std::vector<Formula> explanations_;
+};
+
+// Adds the names that a statement assigns, in its body too.
+void add_assigned(const record::Record& record, const record::Statement& statement,
+                  std::set<SymbolId>& names);
+
+// A name and the fields that follow it, as in P.w; no symbol if the expression is anything else.
+struct Access {
+  SymbolId symbol;
+  std::vector<std::string> fields;
+};
+[[nodiscard]] Access access_of(const record::Record& record, record::ExprId id);
+
+// The operands that a call's arguments are, with a tuple spread out where the header takes it apart.
+[[nodiscard]] std::vector<record::ExprId> spread_arguments(const record::Record& record,
+                                                           const std::vector<record::ExprId>& arguments,
+                                                           const record::Function& function);
+
+// Calls `visit` on every expression in these statements, loops included, but not in the functions called.
+template <typename Visit>
+void each_expr(const record::Record& record, record::ExprId root, const Visit& visit) {
+  std::vector<record::ExprId> waiting{root};
+  while (!waiting.empty()) {
+    const record::ExprId id = waiting.back();
+    waiting.pop_back();
+    if (!id.valid()) continue;
+    visit(record[id]);
+    waiting.insert(waiting.end(), record[id].operands.rbegin(), record[id].operands.rend());
+  }
+}
+
+template <typename Visit>
+void each_expr(const record::Record& record, const std::vector<record::StatementId>& body,
+               const Visit& visit) {
+  for (const record::StatementId id : body) {
+    each_expr(record, record[id].target, visit);
+    each_expr(record, record[id].value, visit);
+    each_expr(record, record[id].body, visit);
+  }
+}
+
+}  // namespace rosetta::math

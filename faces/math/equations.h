@@ -1,0 +1,55 @@
+#pragma once
+
+#include <vector>
+
+#include "faces/math/index_style.h"
+#include "faces/math/math.h"
+
+namespace rosetta::math {
+
+// `left` and `relation` are null where an expression stands alone.
+struct Equation {
+  Formula left;
+  Formula relation;
+  Formula right;
+};
+
+// Writes single statements in one style.
+class Equations {
+ public:
+  Equations(Context& context, Style style);
+
+  // For a statement that has a target. `defines` picks = over ←.
+  [[nodiscard]] std::vector<Equation> assignment(const record::Statement& statement, bool defines);
+  [[nodiscard]] Equation expression(record::ExprId value);
+  // f(x, y)
+  [[nodiscard]] Formula header(record::FunctionId function);
+  // f(x, y) = its last expression
+  [[nodiscard]] Equation result(record::FunctionId function);
+
+  // From here on, the statements are this function's.
+  void enter(record::FunctionId function);
+
+ private:
+  struct Leaf {
+    record::ExprId target;
+    IndexStyle::Path path;
+  };
+
+  [[nodiscard]] std::optional<Equation> data(const record::Statement& statement, const Formula& relation);
+  [[nodiscard]] std::vector<Equation> by_element(const record::Statement& statement,
+                                                 const std::vector<Leaf>& leaves, const Formula& relation);
+  [[nodiscard]] Equation element(const record::Statement& statement, const std::vector<Leaf>& leaves,
+                                 const Formula& relation);
+  [[nodiscard]] Formula whole_target(const record::Statement& statement);
+  [[nodiscard]] Equation finished(Formula left, Formula relation, const Phrase& right);
+  void find_leaves(record::ExprId target, const IndexStyle::Path& path, std::vector<Leaf>& leaves) const;
+
+  Context& context_;
+  const record::Record& record_;
+  bool indexed_;
+  IndexStyle elements_;
+  LedgerStyle arrays_;
+};
+
+}  // namespace rosetta::math

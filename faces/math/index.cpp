@@ -1,0 +1,63 @@
+#include "faces/math/index.h"
+
+#include <cstdlib>
+
+namespace rosetta::math {
+
+Index Index::of(Phrase phrase, std::set<Look> letters) {
+  return {.terms = {{1, std::move(phrase)}}, .letters = std::move(letters)};
+}
+
+Phrase Index::phrase() const {
+  if (constant()) return whole(offset);
+  // 4 − i rather than −i + 4.
+  const bool offset_first = terms[0].stride < 0 && offset > 0;
+  std::optional<Phrase> sum;
+  if (offset_first) sum = whole(offset);
+  const auto add = [&](bool negative, const Phrase& term) {
+    if (sum) {
+      sum = negative ? minus(*sum, term) : plus(*sum, term);
+    } else {
+      sum = negative ? negated(term) : term;
+    }
+  };
+  for (const Term& term : terms) {
+    const std::int64_t size = std::abs(term.stride);
+    add(term.stride < 0, size == 1 ? term.phrase : times(whole(size), term.phrase));
+  }
+  if (offset != 0 && !offset_first) add(offset < 0, whole(std::abs(offset)));
+  return *sum;
+}
+
+Index operator+(Index a, const Index& b) {
+  a.terms.insert(a.terms.end(), b.terms.begin(), b.terms.end());
+  a.letters.insert(b.letters.begin(), b.letters.end());
+  a.offset += b.offset;
+  a.label = nullptr;
+  a.runs.reset();
+  return a;
+}
+
+Index operator+(Index a, std::int64_t offset) {
+  return offset == 0 ? a : std::move(a) + Index{.offset = offset};
+}
+
+Index operator*(std::int64_t stride, Index a) {
+  for (Index::Term& term : a.terms) term.stride *= stride;
+  a.offset *= stride;
+  return std::move(a) + Index{};
+}
+
+Index quotient(const Index& a, std::int64_t n) {
+  if (a.constant()) return {.offset = a.offset / n};
+  if (n == 1) return a + Index{};
+  const Formula slashed = row({at_least(Level::Factor, a.phrase()), leaf(Form::Sign, "/"), whole(n).formula});
+  return Index::of({fenced(slashed, "⌊⌋")}, a.letters);
+}
+
+Index remainder(const Index& a, std::int64_t n) {
+  if (a.constant() || n == 1) return {.offset = a.offset % n};
+  return Index::of(elementwise(record::Fn::Modulo, {whole(n), a.phrase()}, {}, {}), a.letters);
+}
+
+}  // namespace rosetta::math

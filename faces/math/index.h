@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "faces/math/names.h"
+
+namespace rosetta::math {
+
+// A coordinate along one axis, kept as offset + Σ stride × term, so that windows, splits and reversals
+// compose into one tidy subscript.
+struct Index {
+  struct Term {
+    std::int64_t stride = 1;
+    Phrase phrase;
+  };
+  std::vector<Term> terms;
+  std::int64_t offset = 0;
+  Formula label;             // how a constant is shown, if it has a name
+  std::set<Look> letters;    // all that the terms mention
+  std::optional<Look> runs;  // if it is just a letter that runs over the whole axis
+
+  [[nodiscard]] static Index of(Phrase phrase, std::set<Look> letters = {});
+  [[nodiscard]] bool constant() const { return terms.empty(); }
+  [[nodiscard]] Phrase phrase() const;  // as a number
+  [[nodiscard]] Formula formula() const { return label ? label : phrase().formula; }
+};
+
+[[nodiscard]] Index operator+(Index a, const Index& b);
+[[nodiscard]] Index operator+(Index a, std::int64_t offset);
+[[nodiscard]] Index operator*(std::int64_t stride, Index a);
+// ⌊a ÷ n⌋ and a mod n.
+[[nodiscard]] Index quotient(const Index& a, std::int64_t n);
+[[nodiscard]] Index remainder(const Index& a, std::int64_t n);
+
+}  // namespace rosetta::math

@@ -1,0 +1,109 @@
+// Calls in the index style: by element where a paper would, and otherwise on whole arrays.
+
+#include <algorithm>
+
+#include "faces/math/index_style.h"
+
+namespace rosetta::math {
+
+using record::Expr;
+using record::ExprId;
+using record::Fn;
+using record::Kind;
+
+bool IndexStyle::is_pointwise(record::FunctionId id) {
+  if (const auto known = pointwise_.find(id); known != pointwise_.end()) return known->second;
+  const record::Function& function = record_[id];
+  bool pointwise = function.axes.empty();
+  std::set<SymbolId> locals;
+  const auto define = [&](ExprId target) {
+    each_expr(record_, target, [&](const Expr& expr) {
+      pointwise =
+          pointwise && (expr.kind == Kind::Tuple || (expr.kind == Kind::Name && !expr.value.is_tuple()));
+      locals.insert(expr.symbol);
+    });
+  };
+  for (const ExprId parameter : function.parameters) define(parameter);
+  for (const record::StatementId statement : function.body) {
+    using Statement = record::Statement::Kind;
+    const Statement kind = record_[statement].kind;
+    pointwise = pointwise && (kind == Statement::Assign || kind == Statement::Show) &&
+                !record_[record_[statement].value].value.is_tuple();
+    each_expr(record_, record_[statement].value, [&](const Expr& expr) {
+      const bool scalar = !expr.value.is_tuple() && expr.value.axes.empty();
+      const bool constant = expr.kind == Kind::Number || expr.kind == Kind::Size || expr.kind == Kind::Name;
+      pointwise = pointwise && (expr.kind == Kind::Map || expr.kind == Kind::Tuple || (constant && scalar) ||
+                                (expr.kind == Kind::Name && locals.contains(expr.symbol)) ||
+                                (expr.kind == Kind::Call && is_pointwise(expr.function)));
+    });
+    define(record_[statement].target);
+  }
+  return pointwise_[id] = pointwise;
+}
+
+Phrase IndexStyle::call(ExprId id, const At& at, const Path& path) {
+  const Expr& expr = record_[id];
+  const record::Function& function = record_[expr.function];
+  const std::string_view prelude = context_.prelude_name(expr.function);
+  const auto argument = [&](const At& in) { return as_number(element(expr.operands.back(), in, path)); };
+  const auto sum = [&](const std::function<Phrase(const At&)>& body) {
+    return fold(Fn::Add, expr.symbol, function.axes, at, body);
+  };
+  const auto of = [&](Fn fn, const Phrase& x) {
+    return elementwise(fn, {x}, expr.symbol, context_.names.idioms());
+  };
+
+  if (prelude == "sigmoid") return of(Fn::Logistic, argument(at));
+  if (prelude == "mean") {
+    if (function.axes.empty()) return argument(at);
+    return times(over(whole(1), size(function.axes, expr.symbol), expr.symbol), sum(argument));
+  }
+  if (prelude == "norm") return of(Fn::Sqrt, sum([&](const At& in) { return of(Fn::Square, argument(in)); }));
+  if (prelude == "logsumexp")
+    return of(Fn::Log, sum([&](const At& in) { return of(Fn::Exp, argument(in)); }));
+  if (!prelude.empty() && !function.axes.empty()) return along(expr, at, path);
+
+  const std::vector<ExprId> operands = spread_arguments(record_, expr.operands, function);
+  const bool by_leaf = !prelude.empty() && !prelude.starts_with("adam");
+  const bool arrays = std::ranges::none_of(operands, [&](ExprId x) { return record_[x].value.is_tuple(); });
+  if (!by_leaf && !(arrays && is_pointwise(expr.function))) return whole_array(id, at, path);
+  // A function may ignore an argument, whose axes then have no index.
+  const AxisSet covered(expr.value.axes);
+  std::vector<Phrase> arguments;
+  for (const ExprId operand : operands) {
+    const bool indexed = by_leaf || covered.includes(AxisSet(record_[operand].value.axes));
+    arguments.push_back(indexed ? element(operand, at, path) : arrays_.value(operand));
+  }
+  return applied(context_.names.function(expr.function, expr.symbol), arguments);
+}
+
+// softmaxⱼ(Sᵢⱼ): the subscript names the index that the function runs along. Where the element wanted is not
+// simply at that index, a bar says which it is.
+Phrase IndexStyle::along(const Expr& call, const At& at, const Path& path) {
+  const AxisOrder& axes = record_[call.function].axes;
+  const std::string_view name = context_.prelude_name(call.function);
+  const bool keeps_axes = name != "variance" && name != "crossentropy";
+  const auto runs_alone = [&](AxisId axis) {
+    const std::optional<Look>& letter = at.at(axis).runs;
+    const auto mentions = [&](const auto& other) { return other.second.letters.contains(*letter); };
+    return letter && std::ranges::count_if(at, mentions) == 1 &&
+           std::ranges::none_of(context_.weaves, mentions);
+  };
+  AxisOrder fresh = axes;
+  if (keeps_axes) std::erase_if(fresh, runs_alone);
+
+  return with_letters(fresh, at, [&](const At& in) {
+    std::vector<Phrase> arguments;
+    for (const ExprId operand : call.operands) arguments.push_back(element(operand, in, path));
+    const Formula head =
+        subscript(context_.names.function(call.function, call.symbol), listed(indices(axes, in)));
+    const Phrase result = applied(head, arguments);
+    if (!keeps_axes || fresh.empty()) return result;
+    std::vector<Formula> places;
+    for (const AxisId axis : fresh)
+      places.push_back(compared(in.at(axis).phrase(), "=", {at.at(axis).formula()}).formula);
+    return Phrase{row({result.formula, subscript(leaf(Form::Sign, "│"), listed(places))}), Level::Factor};
+  });
+}
+
+}  // namespace rosetta::math

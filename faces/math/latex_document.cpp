@@ -1,0 +1,150 @@
+// Equations and tables as a LaTeX fragment, or as a whole document.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "base/unicode.h"
+#include "faces/math/lines.h"
+#include "faces/math/print/print.h"
+#include "faces/math/tables.h"
+
+namespace rosetta::math {
+namespace {
+
+// In letters.
+constexpr double kPageWidth = 76;
+constexpr int kMeaningWidth = 44;
+
+// KaTeX knows both colours, and reads only the second argument. LaTeX reads the first, and does without
+// colour if no package offers it.
+constexpr std::string_view kColours = R"(\TextOrMath{\providecommand{\textcolor}[2]{#2}\ifdefined\definecolor
+  \definecolor{maroon}{rgb}{0.5,0,0.08}\definecolor{darkgoldenrod}{rgb}{0.72,0.53,0.04}\fi}{}
+)";
+
+std::string quads(int count) {
+  std::string space;
+  for (; count > 0; count -= 2) space += count > 1 ? "\\qquad" : "\\quad";
+  return space.empty() ? space : space + " ";
+}
+
+// Equations line up at their relations. Among loops and functions they are indented instead, like an
+// algorithm's.
+std::string equations(const std::vector<Line>& lines) {
+  if (lines.empty()) return {};
+  double widest_left = 0;
+  bool indented = false;
+  for (const Line& line : lines) {
+    indented = indented || line.depth > 0 || !line.equation.left;
+    if (line.equation.left) widest_left = std::max(widest_left, line.equation.left->width);
+  }
+  indented = indented || widest_left > kPageWidth / 3;
+
+  std::vector<std::string> rows;
+  for (const Line& line : lines) {
+    const auto& [left, relation, right] = line.equation;
+    const double taken = indented ? 2 * line.depth + (left ? left->width : 0) : widest_left;
+    const std::vector<Formula> parts = wrap(right, std::max(kPageWidth - taken - 3, kPageWidth / 2));
+    const std::string margin = indented ? "&" + quads(line.depth) : "&";
+    const std::string first = to_latex(row({relation, parts[0]}));
+    rows.push_back(!left      ? margin + first
+                   : indented ? margin + to_latex(left) + " " + first
+                              : to_latex(left) + " &" + first);
+    for (std::size_t at = 1; at < parts.size(); ++at) {
+      rows.push_back(fmt::format("&{}{{}} {}", quads(line.depth + (indented ? 3 : 1)), to_latex(parts[at])));
+    }
+  }
+  return fmt::format("\\begin{{align*}}\n  {}\n\\end{{align*}}\n", fmt::join(rows, " \\\\\n  "));
+}
+
+std::vector<std::string> wrapped(std::string_view words) {
+  std::vector<std::string> lines{""};
+  while (!words.empty()) {
+    const std::string_view word = words.substr(0, words.find(' '));
+    words.remove_prefix(std::min(word.size() + 1, words.size()));
+    if (!lines.back().empty() && unicode::width(lines.back()) + unicode::width(word) >= kMeaningWidth)
+      lines.emplace_back();
+    lines.back() += (lines.back().empty() ? "" : " ") + std::string(word);
+  }
+  return lines;
+}
+
+// An array cannot run over a page, so a long table comes in several.
+std::string table(const std::vector<TableRow>& entries, std::string_view first, std::string_view last) {
+  constexpr std::size_t kRowsPerArray = 36;
+  const bool meanings =
+      std::ranges::any_of(entries, [](const TableRow& entry) { return !entry.meaning.empty(); });
+  const auto cells = [&](const std::string& name, std::string_view meaning, const std::string& extent) {
+    const std::string words = meaning.empty() ? "" : to_latex(leaf(Form::Prose, meaning));
+    return meanings ? fmt::format("{} & {} & {}", name, words, extent) : fmt::format("{} & {}", name, extent);
+  };
+  std::vector<std::string> rows;
+  for (const TableRow& entry : entries) {
+    const std::vector<std::string> lines = wrapped(entry.meaning);
+    rows.push_back(cells(to_latex(entry.name), lines[0], entry.extent ? to_latex(entry.extent) : ""));
+    for (std::size_t at = 1; at < lines.size(); ++at) rows.push_back(cells("", lines[at], ""));
+  }
+  std::string out;
+  for (std::size_t at = 0; at < rows.size(); at += kRowsPerArray) {
+    const std::span<const std::string> part(&rows[at], std::min(kRowsPerArray, rows.size() - at));
+    out += fmt::format(
+        "\\begin{{equation*}}\n  \\begin{{array}}{{{}}}\n    {} \\\\ \\hline\n    {}\n  "
+        "\\end{{array}}\n\\end{{equation*}}\n",
+        meanings ? "lll" : "ll",
+        cells(fmt::format("\\text{{{}}}", first), "Meaning", fmt::format("\\text{{{}}}", last)),
+        fmt::join(part, " \\\\\n    "));
+  }
+  return out;
+}
+
+// pdfLaTeX shows the code of a character that it lacks. XeLaTeX and LuaLaTeX take it from their font.
+std::string preamble(std::string_view body) {
+  std::string out =
+      "\\documentclass{article}\n\\usepackage{amsmath,color}\n"
+      "\\setlength{\\textwidth}{16cm}\\setlength{\\oddsidemargin}{0.25cm}\n"
+      "\\pagestyle{empty}\n\\allowdisplaybreaks\n";
+  const std::u32string characters = unicode::decode(body);
+  std::set<char32_t> foreign(characters.begin(), characters.end());
+  std::erase_if(foreign, [](char32_t character) { return character < 0x80; });
+  if (foreign.empty()) return out;
+  out += "\\ifdefined\\Umathcode\n  \\usepackage{fontspec}\n\\else\n";
+  for (const char32_t character : foreign) {
+    out += fmt::format("  \\DeclareUnicodeCharacter{{{0:04X}}}{{[U+{0:04X}]}}\n",
+                       static_cast<std::uint32_t>(character));
+  }
+  return out + "\\fi\n";
+}
+
+}  // namespace
+
+std::string latex(const record::Record& record, const Options& options) {
+  const bool indexed = options.style == Style::Index;
+  const std::string ledger = table(ledger_table(record, options.style), indexed ? "Index" : "Axis", "Size");
+  const std::string body =
+      equations(write_lines(record, record.program, options.style, options.headlines_only));
+  const std::string fragment =
+      indexed ? body : std::string(kColours) + (options.headlines_only ? "" : ledger) + body;
+  if (!options.standalone) return fragment;
+
+  std::string page;
+  if (!record.title.empty()) page += fmt::format("\\section*{{{}}}\n", latex_text(record.title));
+  if (!record.blurb.empty()) page += latex_text(record.blurb) + "\n";
+  page += fragment;
+  if (!options.headlines_only) {
+    page += table(symbol_table(record, options.style), "Symbol", "Shape") + (indexed ? ledger : "");
+  }
+  // A document with nothing in it gives no page at all.
+  if (body.empty()) page += "\\null\n";
+  return preamble(page) + "\\begin{document}\n" + page + "\\end{document}\n";
+}
+
+std::string latex(const record::Record& record, record::StatementId statement, Style style) {
+  const std::vector<Line> lines = write_lines(record, {statement}, style);
+  if (lines.size() != 1) return equations(lines);
+  const auto& [left, relation, right] = lines[0].equation;
+  return to_latex(row({left, relation, right})) + "\n";
+}
+
+}  // namespace rosetta::math

@@ -1,0 +1,328 @@
+#include "faces/math/ledger_style.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+
+namespace rosetta::math {
+
+using record::Expr;
+using record::ExprId;
+using record::Fn;
+using record::Kind;
+
+namespace {
+
+bool is_array(const record::Value& value) {
+  return !value.axes.empty() || std::ranges::any_of(value.parts, is_array);
+}
+
+AxisSet shared_axes(const Expr& a, const Expr& b) { return AxisSet(a.value.axes) & AxisSet(b.value.axes); }
+
+// Whether a ρ has `factor` among the several axes on one side of an arrow.
+bool has_factor(const Expr& rename, AxisId factor, AxisOrder record::Renaming::* side) {
+  return std::ranges::any_of(rename.renamings, [&](const record::Renaming& arrow) {
+    return (arrow.*side).size() > 1 && AxisSet(arrow.*side).contains(factor);
+  });
+}
+
+}  // namespace
+
+Formula window_arrow(const Names& names, const record::Window& window) {
+  const Index place = window.stride * Index::of({names.axis(window.position)}) +
+                      window.dilation * Index::of({names.axis(window.kernel)}) + window.offset;
+  return compared({names.axis(window.source)}, "→", place.phrase()).formula;
+}
+
+Phrase LedgerStyle::value(ExprId id) { return as_number(phrase(id)); }
+
+Phrase LedgerStyle::target(ExprId id, const std::vector<Formula>& indices) {
+  const Expr& expr = record_[id];
+  if (expr.kind == Kind::Index) return indexed(expr, true);
+  if (expr.kind != Kind::Tuple) return variable(id, expr.value, indices, true);
+  std::vector<Phrase> parts;
+  for (const ExprId part : expr.operands) parts.push_back(target(part));
+  return tuple(parts);
+}
+
+Phrase LedgerStyle::phrase(ExprId id) {
+  const Expr& expr = record_[id];
+  const auto function = [&](std::string_view name) { return leaf(Form::Function, name, expr.symbol); };
+  switch (expr.kind) {
+    case Kind::Number: return numbers(expr);
+    case Kind::Text: return {leaf(Form::Prose, expr.text)};
+    case Kind::Name: return variable(id, expr.value, {}, false);
+    case Kind::Position: return context_.position(expr.axes[0]).phrase();
+    case Kind::Label: return {leaf(Form::Word, expr.text, expr.symbol)};
+    case Kind::Coordinate:
+      return {subscript(leaf(Form::Letter, "ι", expr.symbol), context_.names.axis(expr.axes[0]))};
+    case Kind::Size: return size(expr);
+    case Kind::Load: return applied(function("load"), {{leaf(Form::Prose, expr.text)}});
+    case Kind::Normal:
+    case Kind::Uniform:
+    case Kind::Shuffle: return shaped(context_.draw(expr, {}), expr.value);
+    case Kind::Tuple: {
+      std::vector<Phrase> parts;
+      for (const ExprId part : expr.operands) parts.push_back(value(part));
+      for (std::size_t at = 0; at < expr.value.fields.size(); ++at) {
+        const Formula field = set(look_of(expr.value.fields[at]), {}).formula;
+        parts[at] = {row({field, leaf(Form::Comma, ":"), parts[at].formula})};
+      }
+      return tuple(parts);
+    }
+    case Kind::Field:
+      if (access_of(record_, id).symbol.valid()) return variable(id, expr.value, {}, false);
+      return {row({at_least(Level::Atom, value(expr.operands[0])), leaf(Form::Sign, "."),
+                   set(look_of(expr.text), {}).formula}),
+              Level::Factor};
+    case Kind::Map: return map(expr);
+    case Kind::Reduce:
+      if (expr.axes.empty()) return phrase(expr.operands[0]);
+      return folded(expr.fold, {limits(fold_sign(expr.fold, expr.symbol), summed(expr.axes))},
+                    phrase(expr.operands[0]));
+    case Kind::Scan: {
+      static const std::map<Fn, std::string_view> kNames = {{Fn::Add, "cumsum"}, {Fn::Multiply, "cumprod"},
+                                                            {Fn::Max, "cummax"}, {Fn::Min, "cummin"},
+                                                            {Fn::And, "cumall"}, {Fn::Or, "cumany"}};
+      return applied(limits(function(kNames.at(expr.fold)), summed(expr.axes)), {value(expr.operands[0])});
+    }
+    case Kind::ArgMax:
+    case Kind::ArgMin:
+      return prefixed(limits(function(expr.kind == Kind::ArgMax ? "argmax" : "argmin"), summed(expr.axes)),
+                      value(expr.operands[0]));
+    case Kind::Total: {
+      const record::Value& type = record_[expr.operands[0]].value;
+      if (type.is_tuple()) return applied(function("total"), {value(expr.operands[0])});
+      if (type.axes.empty()) return value(expr.operands[0]);
+      return prefixed(limits(fold_sign(Fn::Add, expr.symbol), summed(type.axes)), value(expr.operands[0]));
+    }
+    case Kind::Inner: return inner(expr);
+    case Kind::Index: return indexed(expr, false);
+    case Kind::Reverse:
+      return mapping("reverse", expr.symbol, {context_.names.axis(expr.axes[0])}, expr.operands[0]);
+    case Kind::Transpose: return raised(value(expr.operands[0]), leaf(Form::Sign, "⊤", expr.symbol));
+    case Kind::Rename: return renamed(expr);
+    case Kind::Window: return windows(expr);
+    case Kind::Join:
+    case Kind::Split: {
+      const Phrase whole_axis{context_.names.axis(expr.axes[0])};
+      const Phrase parts{axes({expr.axes.begin() + 1, expr.axes.end()}, leaf(Form::Operator, "+"))};
+      const bool joins = expr.kind == Kind::Join;
+      return mapping(joins ? "concat" : "split", expr.symbol,
+                     {(joins ? compared(parts, "→", whole_axis) : compared(whole_axis, "→", parts)).formula},
+                     expr.operands[0]);
+    }
+    case Kind::Stack:
+      return mapping("stack", expr.symbol, {context_.names.axis(expr.axes[0])}, expr.operands[0]);
+    case Kind::Unstack: return unstacked(expr);
+    case Kind::Call: return call(expr.function, expr.symbol, expr.operands);
+    case Kind::Weave: return weave(expr);
+    case Kind::Slice: {
+      const Expr& whole_array = record_[expr.operands[0]];
+      if (whole_array.value.axes == expr.value.axes && !expr.value.is_tuple()) return value(expr.operands[0]);
+      const Formula index = context_.weaves.at(expr.axes[0]).formula();
+      if (whole_array.kind == Kind::Name) return variable(expr.operands[0], expr.value, {index}, false);
+      return subscripted(value(expr.operands[0]), {index});
+    }
+    case Kind::Gradient:
+    case Kind::Jacobian: return derivative(expr);
+  }
+  throw InternalError("an expression has no ledger notation");
+}
+
+// E2: in short form a name shows its shape when it first appears, and a slice inherits its parent's.
+Phrase LedgerStyle::variable(ExprId id, const record::Value& type, const std::vector<Formula>& indices,
+                             bool defining) {
+  const Access access = access_of(record_, id);
+  const Phrase name = context_.variable(access.symbol, access.fields, indices);
+  if (ink_ != Ink::Short) return shaped(name, type);
+  const auto [shown, first] = declared_.try_emplace({access.symbol, access.fields}, record_[id].value.axes);
+  const bool known = !first && !defining && shown->second == record_[id].value.axes;
+  shown->second = record_[id].value.axes;
+  return known ? name : shaped(name, type);
+}
+
+Phrase LedgerStyle::shaped(const Phrase& phrase, const record::Value& type) const {
+  if (ink_ == Ink::Plain || type.axes.empty()) return phrase;
+  std::vector<Formula> parts;
+  for (const AxisId axis : type.axes) parts.push_back(context_.names.axis(axis));
+  for (const AxisId axis : type.virtual_axes) parts.push_back(fenced(context_.names.axis(axis)));
+  if (type.repeats_over_any) parts.push_back(fenced(leaf(Form::Sign, "…")));
+  return {limits(phrase.formula, make(Form::Shape, {separated(parts, leaf(Form::Operator, "×"))})),
+          phrase.level};
+}
+
+Phrase LedgerStyle::numbers(const Expr& expr) const {
+  if (expr.numbers.size() == 1 && expr.value.axes.empty()) return context_.number(expr);
+  std::vector<Phrase> parts;
+  for (const Scalar& element : expr.numbers) parts.push_back(number(element));
+  return tuple(parts);
+}
+
+Phrase LedgerStyle::size(const Expr& expr) const {
+  std::optional<Phrase> product;
+  for (const AxisId axis : expr.axes) {
+    const Phrase factor = ink_ == Ink::Plain || record_.axes[axis].name == "_"
+                              ? context_.size(axis)
+                              : Phrase{fenced(context_.names.axis(axis), "||", expr.symbol)};
+    product = product ? times(*product, factor, {}, "×") : factor;
+  }
+  return product.value_or(whole(1));
+}
+
+// A loop's own coordinate, or a label, says which axis it selects on. Any other index names it.
+Phrase LedgerStyle::indexed(const Expr& expr, bool defining) {
+  std::vector<Formula> indices;
+  for (std::size_t at = 0; at < expr.axes.size(); ++at) {
+    const Expr& index = record_[expr.operands[at + 1]];
+    const Ink ink = std::exchange(ink_, Ink::Plain);
+    const Phrase place = value(expr.operands[at + 1]);
+    ink_ = ink;
+    const bool plain = index.kind == Kind::Label || context_.counts(index) == expr.axes[at];
+    indices.push_back(plain ? place.formula
+                            : compared({context_.names.axis(expr.axes[at])}, "=", place).formula);
+  }
+  if (access_of(record_, expr.operands[0]).symbol.valid()) {
+    return variable(expr.operands[0], expr.value, indices, defining);
+  }
+  return subscripted(value(expr.operands[0]), indices);
+}
+
+Phrase LedgerStyle::map(const Expr& expr) {
+  std::vector<Phrase> arguments;
+  for (const ExprId operand : expr.operands) arguments.push_back(phrase(operand));
+  if (expr.fn != Fn::Multiply) return elementwise(expr.fn, arguments, expr.symbol, context_.names.idioms());
+  const Expr& a = record_[expr.operands[0]];
+  const Expr& b = record_[expr.operands[1]];
+  const Phrase left = as_number(arguments[0]);
+  const Phrase right = as_number(arguments[1]);
+  if (!is_array(a.value) || !is_array(b.value)) return times(left, right, expr.symbol, "×");
+  if (expr.outer && shared_axes(a, b).empty())
+    return contraction(left, leaf(Form::Operator, "⊗", expr.symbol), right);
+  return hadamard(left, right, expr.symbol);
+}
+
+Phrase LedgerStyle::inner(const Expr& expr) {
+  if (expr.fold != Fn::Add || expr.fn != Fn::Multiply) {
+    return folded(expr.fold, {limits(fold_sign(expr.fold, expr.symbol), summed(expr.axes))}, map(expr));
+  }
+  const Phrase a = value(expr.operands[0]);
+  const Phrase b = value(expr.operands[1]);
+  const Formula dot = leaf(Form::Operator, "⋅", expr.symbol);
+  // E4
+  const bool evident = shared_axes(record_[expr.operands[0]], record_[expr.operands[1]]).size() == 1;
+  return contraction(a, ink_ == Ink::Short && evident ? dot : limits(dot, summed(expr.axes)), b);
+}
+
+// L8: renaming a stack and fusing its axis away is one operation, pack.
+Phrase LedgerStyle::renamed(const Expr& expr) {
+  std::vector<const Expr*> chain{&expr};
+  while (record_[chain.back()->operands[0]].kind == Kind::Rename)
+    chain.push_back(&record_[chain.back()->operands[0]]);
+  const Expr& stack = record_[chain.back()->operands[0]];
+  if (stack.kind != Kind::Stack || !has_factor(expr, stack.axes[0], &record::Renaming::from)) {
+    return applied(subscript(leaf(Form::Letter, "ρ", expr.symbol), listed(arrows(expr))),
+                   {value(expr.operands[0])});
+  }
+  std::vector<Formula> steps;
+  for (const Expr* rename : chain) steps.insert(steps.begin(), listed(arrows(*rename)));
+  return mapping("pack", expr.symbol, {separated(steps, leaf(Form::Comma, ";"))}, stack.operands[0]);
+}
+
+// Its inverse is unpack.
+Phrase LedgerStyle::unstacked(const Expr& expr) {
+  std::vector<Formula> steps;
+  for (const Expr* at = &record_[expr.operands[0]]; at->kind == Kind::Rename;
+       at = &record_[at->operands[0]]) {
+    steps.insert(steps.begin(), listed(arrows(*at)));
+    if (has_factor(*at, expr.axes[0], &record::Renaming::to) && at->renamings[0].to[0] == expr.axes[0]) {
+      return mapping("unpack", expr.symbol, {separated(steps, leaf(Form::Comma, ";"))}, at->operands[0]);
+    }
+  }
+  return mapping("unstack", expr.symbol, {context_.names.axis(expr.axes[0])}, expr.operands[0]);
+}
+
+Phrase LedgerStyle::windows(const Expr& expr) {
+  std::vector<Formula> rows;
+  for (const record::Window& window : expr.windows) rows.push_back(window_arrow(context_.names, window));
+  Phrase source = value(expr.operands[0]);
+  if (expr.operands.size() > 1) {
+    source = applied(subscript(leaf(Form::Function, "pad", expr.symbol), value(expr.operands[1]).formula),
+                     {source});
+  }
+  const Formula under = rows.size() == 1 ? rows[0] : make(Form::Stack, rows);
+  return applied(limits(leaf(Form::Function, "window", expr.symbol), under), {source});
+}
+
+Phrase LedgerStyle::call(record::FunctionId function, SymbolId written, const std::vector<ExprId>& arguments,
+                         bool defining) {
+  const record::Function& called = record_[function];
+  std::vector<Phrase> parts;
+  for (const ExprId argument : spread_arguments(record_, arguments, called)) {
+    parts.push_back(defining ? target(argument) : value(argument));
+  }
+  if (context_.prelude_name(function) == "sigmoid") {
+    return elementwise(Fn::Logistic, parts, written, context_.names.idioms());
+  }
+  const Formula name = context_.names.function(function, written);
+  return applied(called.axes.empty() ? name : limits(name, summed(called.axes)), parts);
+}
+
+Phrase LedgerStyle::weave(const Expr& expr) {
+  const Index index = context_.bind(expr.axes[0]);
+  const auto outer = context_.weaves;
+  context_.weaves[expr.axes[0]] = index;
+  const Phrase body = value(expr.operands[0]);
+  context_.weaves = outer;
+  context_.release(index);
+  const Phrase range = compared(index.phrase(), "∈", {context_.names.axis(expr.axes[0])});
+  return applied(limits(leaf(Form::Function, "stack", expr.symbol), range.formula), {body});
+}
+
+Phrase LedgerStyle::derivative(const Expr& expr) {
+  const Ink ink = std::exchange(ink_, Ink::Plain);
+  const Phrase variables = value(expr.operands[0]);
+  ink_ = ink;
+  const Phrase of = value(expr.operands[1]);
+  const Formula head =
+      subscript(leaf(Form::Sign, expr.kind == Kind::Gradient ? "∇" : "∂", expr.symbol), variables.formula);
+  const bool named = record_[expr.operands[1]].kind == Kind::Name;
+  return {row({head, named ? of.formula : fenced(of.formula)}), Level::Factor};
+}
+
+// E5: whatever rearranges shows its axes. A tuple that is written out gives the arguments.
+Phrase LedgerStyle::mapping(std::string_view name, SymbolId symbol, const std::vector<Formula>& arrows,
+                            ExprId operand) {
+  const Formula head = subscript(leaf(Form::Function, name, symbol), listed(arrows));
+  if (record_[operand].kind == Kind::Tuple) return {row({head, value(operand).formula})};
+  return applied(head, {value(operand)});
+}
+
+Formula LedgerStyle::axes(const AxisOrder& order, const Formula& separator) const {
+  std::vector<Formula> parts;
+  for (const AxisId axis : order) parts.push_back(context_.names.axis(axis));
+  return separated(parts, separator);
+}
+
+Formula LedgerStyle::summed(const AxisOrder& order) const {
+  Formula list = axes(order, leaf(Form::Comma, ","));
+  // Long names go one under another, or they would push the operands far apart.
+  if (constexpr double kWidest = 14; list->width > kWidest && order.size() > 1) {
+    std::vector<Formula> rows;
+    for (const AxisId axis : order) rows.push_back(context_.names.axis(axis));
+    list = make(Form::Stack, std::move(rows));
+  }
+  return ink_ == Ink::Plain ? list : make(Form::Summed, {list});
+}
+
+std::vector<Formula> LedgerStyle::arrows(const Expr& rename) const {
+  const Formula dot = leaf(Form::Operator, "⋅");
+  std::vector<Formula> found;
+  for (const record::Renaming& arrow : rename.renamings) {
+    found.push_back(compared({axes(arrow.from, dot)}, "→", {axes(arrow.to, dot)}).formula);
+  }
+  return found;
+}
+
+}  // namespace rosetta::math

@@ -1,0 +1,275 @@
+#include "faces/math/names.h"
+
+#include <unicode/uchar.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/unicode.h"
+
+namespace rosetta::math {
+namespace {
+
+using record::Role;
+
+constexpr std::u32string_view kSubscripts = U"₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓᵦᵧᵨᵩᵪ";
+constexpr std::u32string_view kUnsubscripted = U"0123456789aehijklmnoprstuvxβγρφχ";
+constexpr std::string_view kSpareLetters = "ijkmnpqrsuvwabcdfghtxyz";
+
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+// The length of the first letter, with its accents.
+std::size_t first_letter(std::u32string_view text) {
+  std::size_t length = 1;
+  while (length < text.size() && u_getCombiningClass(static_cast<UChar32>(text[length])) != 0) ++length;
+  return length;
+}
+
+Formula set_part(const std::string& text, SymbolId symbol, bool upright = false) {
+  if (is_digits(text)) return leaf(Form::Number, text, symbol);
+  const std::u32string letters = unicode::decode(text);
+  return leaf(!upright && first_letter(letters) == letters.size() ? Form::Letter : Form::Word, text, symbol);
+}
+
+bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
+
+// Letters for the index of an axis with this name, best first.
+std::vector<Look> suggestions(const std::string& name) {
+  Look own = look_of(name);
+  const std::u32string letters = unicode::decode(own.stem);
+  if (name == "_" || !own.prefix.empty()) return {};
+  if (first_letter(letters) == letters.size()) {
+    own.stem = unicode::fold_case(own.stem);
+    return {own};
+  }
+  // `ky` and `kernel-y` are k with y beneath it; `y1` was taken apart already.
+  const std::string word = unicode::fold_case(own.stem);
+  const bool qualified = word.size() == 2 || word[word.size() - 2] == '-';
+  std::vector<Look> found;
+  if (qualified && is_lower(word[0]) && is_lower(word.back()) && own.tail.empty()) {
+    found.push_back({.stem = {word[0]}, .tail = {word.back()}, .primes = own.primes});
+  }
+  if (is_lower(word[0]) && word[0] != 'e' && word[0] != 'o')
+    found.push_back({.stem = {word[0]}, .primes = own.primes});
+  return found;
+}
+
+}  // namespace
+
+Look look_of(std::string_view name) {
+  if (name == "⍺" || name == "⍵") return {.stem = name == "⍺" ? "α" : "ω"};
+  std::u32string text = unicode::decode(name);
+  Look look;
+  for (; text.size() > 1 && (text.back() == U'′' || text.back() == U'\''); text.pop_back()) ++look.primes;
+  while (text.size() > 1 && (text[0] == U'δ' || text[0] == U'Δ') &&
+         u_isalpha(static_cast<UChar32>(text[1])) && kSubscripts.find(text[1]) == std::u32string_view::npos) {
+    look.prefix += unicode::encode(text[0]);
+    text.erase(0, 1);
+  }
+
+  std::size_t end = std::max<std::size_t>(text.find_last_not_of(kSubscripts) + 1, 1);
+  std::u32string tail = text.substr(end);
+  const std::size_t letter = first_letter(text);
+  if (letter + 1 < text.size() && text[letter] == U'_') {
+    end = letter;
+    tail = text.substr(letter + 1);
+  } else if (tail.empty() && is_digits(unicode::encode(text.substr(letter)))) {
+    end = letter;
+    tail = text.substr(letter);
+  }
+  for (char32_t& character : tail) {
+    const std::size_t at = kSubscripts.find(character);
+    if (at != std::u32string_view::npos) character = kUnsubscripted[at];
+  }
+  look.stem = unicode::encode(text.substr(0, end));
+  look.tail = unicode::encode(tail);
+  return look;
+}
+
+Phrase set(const Look& look, SymbolId symbol, const std::vector<Formula>& indices) {
+  std::vector<Formula> items;
+  for (const char32_t letter : unicode::decode(look.prefix)) {
+    items.push_back(leaf(Form::Letter, unicode::encode(letter), symbol));
+  }
+  const Formula stem = set_part(look.stem, symbol, look.upright);
+  Formula under = look.tail.empty() ? nullptr : set_part(look.tail, symbol);
+  std::vector<Formula> above(look.primes, leaf(Form::Sign, "′", symbol));
+  if (under && (look.tail_above || !indices.empty())) above.push_back(fenced(std::exchange(under, nullptr)));
+  if (!indices.empty()) under = listed(indices);
+  items.push_back(under || !above.empty()
+                      ? make(Form::Scripts, {stem, under, above.empty() ? nullptr : row(above)})
+                      : stem);
+  return {row(std::move(items)), above.empty() && look.prefix.empty() ? Level::Atom : Level::Factor};
+}
+
+Names::Names(const record::Record& record) : record_(record), looks_(record.symbols.size()) {
+  for (const record::LedgerEntry& entry : record.ledger) entries_[entry.axis] = &entry;
+  for (const record::Statement& statement : record.statements) {
+    if (!statement.target.valid()) continue;
+    for (const SymbolId name : record::assigned(record, statement.target)) {
+      assignments_[name][statement.span] = statement.value;
+    }
+  }
+  name_values();
+  name_indices();
+  name_sizes();
+  name_anonymous_functions();
+}
+
+// A name keeps its own look before another can be spelt so. Where two would look the same, the later is set
+// upright, just as it was typed.
+void Names::name_values() {
+  std::set<SymbolId> hidden;  // the prelude's own names are never shown
+  std::set<Look> arrays;
+  for (const record::Function& function : record_.functions) {
+    if (!function.prelude) continue;
+    for (const record::ExprId parameter : function.parameters) {
+      for (const SymbolId name : record::assigned(record_, parameter)) hidden.insert(name);
+    }
+  }
+  for (const auto& [name, places] : assignments_) {
+    if (!record_.sources.contains(places.begin()->first.file)) hidden.insert(name);
+  }
+  std::set<SymbolId> functions;
+  for (const record::Function& function : record_.functions) functions.insert(function.symbol);
+
+  std::map<Look, std::string> owners;
+  for (const bool spelt : {false, true}) {
+    for (std::size_t at = 0; at < looks_.size(); ++at) {
+      const record::Symbol& symbol = record_.symbols[at];
+      if (symbol.spelling.empty() == spelt) continue;
+      looks_[at] = look_of(symbol.name);
+      const bool alias = symbol.role == Role::Function && !functions.contains(SymbolId(at));
+      if (symbol.role == Role::Axis || symbol.role == Role::Operator || alias ||
+          hidden.contains(SymbolId(at))) {
+        continue;
+      }
+      const auto claim = [&](const Look& look) {
+        looks_[at] = look;
+        return owners.emplace(look, symbol.name).first->second == symbol.name;
+      };
+      if (!(spelt && claim(look_of(symbol.spelling))) && !claim(look_of(symbol.name))) {
+        claim({.stem = symbol.name, .upright = true});
+      }
+      taken_.insert(looks_[at]);
+      if (!symbol.value.axes.empty()) arrays.insert(looks_[at]);
+    }
+  }
+  for (std::size_t at = 0; at < looks_.size(); ++at) {
+    Look whole_array = looks_[at];
+    whole_array.tail.clear();
+    looks_[at].tail_above = record_.symbols[at].role != Role::Axis && arrays.contains(whole_array);
+  }
+}
+
+// Spellings choose first, then axes that are named by their letter, then the rest.
+void Names::name_indices() {
+  const auto claim = [&](AxisId axis, const Look& look) {
+    if (!indices_.contains(axis) && taken_.insert(look).second) indices_[axis] = look;
+  };
+  for (const record::LedgerEntry& entry : record_.ledger) {
+    if (entry.symbol.valid() && !record_[entry.symbol].spelling.empty()) {
+      claim(entry.axis, look_of(record_[entry.symbol].spelling));
+    }
+  }
+  for (const bool own : {true, false}) {
+    for (const record::LedgerEntry& entry : record_.ledger) {
+      const std::string& name = record_.axes[entry.axis].name;
+      if (name.ends_with("′")) continue;
+      for (const Look& look : suggestions(name)) {
+        if (!own || look == look_of(name)) claim(entry.axis, look);
+      }
+    }
+  }
+  for (const record::LedgerEntry& entry : record_.ledger) {
+    if (record_.axes[entry.axis].name.ends_with("′") && !entry.congruent.empty() &&
+        indices_.contains(entry.congruent[0])) {
+      Look primed = indices_[entry.congruent[0]];
+      ++primed.primes;
+      claim(entry.axis, primed);
+    }
+    if (!indices_.contains(entry.axis)) claim(entry.axis, index(entry.axis, {}));
+  }
+}
+
+void Names::name_sizes() {
+  for (const record::LedgerEntry& entry : record_.ledger) {
+    const auto& size = record_.axes[entry.axis].size;
+    if (!entry.size_name.valid() || !size || assignments(entry.size_name) != 1) continue;
+    // -D can resize an axis, and leave the name as it was.
+    const record::ExprId value = assignments_[entry.size_name].begin()->second;
+    const bool literal = value.valid() && record_[value].kind == record::Kind::Number;
+    if (!literal || record_[value].numbers[0] == Scalar(*size)) sizes_[entry.axis] = entry.size_name;
+  }
+}
+
+void Names::name_anonymous_functions() {
+  for (const record::Function& function : record_.functions) {
+    if (function.symbol.valid() || anonymous_.contains(function.span)) continue;
+    Look look{.stem = "φ"};
+    for (std::size_t count = anonymous_.size() + 1; taken_.contains(look); ++count)
+      look.tail = std::to_string(count);
+    taken_.insert(look);
+    anonymous_[function.span] = look;
+  }
+}
+
+Formula Names::function(record::FunctionId function, SymbolId written) const {
+  const record::Function& called = record_[function];
+  const Look& name = called.symbol.valid() ? look(called.symbol) : anonymous_.at(called.span);
+  const Formula formula = set(name, written).formula;
+  return formula->form == Form::Word ? leaf(Form::Function, formula->text, written) : formula;
+}
+
+Formula Names::axis(AxisId axis) const {
+  const Axis& known = record_.axes[axis];
+  if (known.name == "_") return whole(known.size.value_or(1)).formula;
+  return set(look_of(known.name), symbol(axis)).formula;
+}
+
+SymbolId Names::symbol(AxisId axis) const {
+  const auto found = entries_.find(axis);
+  return found == entries_.end() ? SymbolId() : found->second->symbol;
+}
+
+SymbolId Names::size_name(AxisId axis) const {
+  const auto found = sizes_.find(axis);
+  return found == sizes_.end() ? SymbolId() : found->second;
+}
+
+Look Names::index(AxisId axis, const std::set<Look>& in_use) const {
+  const auto is_free = [&](const Look& look) { return !taken_.contains(look) && !in_use.contains(look); };
+  if (const auto own = indices_.find(axis); own != indices_.end()) {
+    Look look = own->second;
+    if (!in_use.contains(look)) return look;
+    if (look == Look{.stem = "i"} && is_free({.stem = "j"})) return {.stem = "j"};
+    while (!is_free(look)) ++look.primes;
+    return look;
+  }
+  for (const char letter : kSpareLetters) {
+    if (is_free({.stem = {letter}})) return {.stem = {letter}};
+  }
+  for (std::size_t count = indices_.size() - std::min(indices_.size(), kSpareLetters.size()) + 1;; ++count) {
+    Look look{.stem = "i", .tail = std::to_string(count)};
+    if (is_free(look)) return look;
+  }
+}
+
+Look Names::spare(std::string_view name, const std::set<Look>& in_use) const {
+  Look look = look_of(name);
+  while (taken_.contains(look) || in_use.contains(look)) ++look.primes;
+  return look;
+}
+
+Idioms Names::idioms() const {
+  return {.e_to_the = !taken_.contains({.stem = "e"}), .sigma = !taken_.contains({.stem = "σ"})};
+}
+
+std::size_t Names::assignments(SymbolId symbol) const {
+  const auto found = assignments_.find(symbol);
+  return found == assignments_.end() ? 0 : found->second.size();
+}
+
+}  // namespace rosetta::math

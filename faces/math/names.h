@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "faces/math/phrase.h"
+
+// How names are set, and which letter indexes each axis. No two names of a program look the same.
+namespace rosetta::math {
+
+// An M name taken apart: `δŴ₁′` is δ, Ŵ, 1 and one prime.
+struct Look {
+  std::string prefix;  // δ or Δ
+  std::string stem;
+  std::string tail;  // the subscript
+  int primes = 0;
+  bool upright = false;     // even if the stem is one letter
+  bool tail_above = false;  // W⁽¹⁾, where W₁ could be an element of W
+
+  auto operator<=>(const Look&) const = default;
+};
+
+[[nodiscard]] Look look_of(std::string_view name);
+
+// The name, with any indices as its subscripts. Its own subscript then moves up, in brackets.
+[[nodiscard]] Phrase set(const Look& look, SymbolId symbol, const std::vector<Formula>& indices = {});
+
+class Names {
+ public:
+  explicit Names(const record::Record& record);
+
+  // Of a value, a function or an axis.
+  [[nodiscard]] const Look& look(SymbolId symbol) const { return looks_.at(symbol.index()); }
+  [[nodiscard]] Formula function(record::FunctionId function, SymbolId written) const;
+  [[nodiscard]] Formula axis(AxisId axis) const;
+  [[nodiscard]] SymbolId symbol(AxisId axis) const;
+  // The name that holds the axis's size, if one does for the whole program.
+  [[nodiscard]] SymbolId size_name(AxisId axis) const;
+
+  // The axis's own letter or, if that is in use, one that means nothing else.
+  [[nodiscard]] Look index(AxisId axis, const std::set<Look>& in_use) const;
+  // `name`, primed until it means nothing else.
+  [[nodiscard]] Look spare(std::string_view name, const std::set<Look>& in_use) const;
+
+  [[nodiscard]] Idioms idioms() const;
+  // How many statements of the source assign the name.
+  [[nodiscard]] std::size_t assignments(SymbolId symbol) const;
+
+ private:
+  void name_values();
+  void name_indices();
+  void name_sizes();
+  void name_anonymous_functions();
+
+  const record::Record& record_;
+  std::vector<Look> looks_;
+  std::map<AxisId, const record::LedgerEntry*> entries_;
+  std::map<AxisId, Look> indices_;
+  std::map<AxisId, SymbolId> sizes_;
+  std::map<Span, Look> anonymous_;
+  std::map<SymbolId, std::map<Span, record::ExprId>> assignments_;
+  std::set<Look> taken_;
+};
+
+}  // namespace rosetta::math

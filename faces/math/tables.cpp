@@ -1,0 +1,91 @@
+#include "faces/math/tables.h"
+
+#include "faces/math/ledger_style.h"
+
+namespace rosetta::math {
+namespace {
+
+constexpr std::size_t kMostLabelsShown = 8;
+
+// "u steps down the kernel" stands beside u, and in ledger notation there is no u.
+std::string meaning(const record::Symbol& symbol) {
+  const bool spelt = !symbol.spelling.empty() && symbol.doc.starts_with(symbol.spelling + " ");
+  return spelt ? symbol.doc.substr(symbol.spelling.size() + 1) : symbol.doc;
+}
+
+Formula labels(const Axis& axis) {
+  std::vector<Formula> items;
+  for (const std::string& label : axis.labels) {
+    items.push_back(items.size() < kMostLabelsShown ? leaf(Form::Word, label) : leaf(Form::Sign, "…"));
+    if (items.size() > kMostLabelsShown) break;
+  }
+  return fenced(listed(items));
+}
+
+Formula made_of(const Names& names, const AxisOrder& axes, std::string_view sign) {
+  std::vector<Formula> parts;
+  for (const AxisId axis : axes) parts.push_back(names.axis(axis));
+  return row({leaf(Form::Relation, "≅"), separated(parts, leaf(Form::Operator, sign))});
+}
+
+Formula extent(const Context& context, const record::LedgerEntry& entry) {
+  const Axis& axis = context.record.axes[entry.axis];
+  std::vector<Formula> facts;
+  if (axis.size) {
+    const bool named = context.names.size_name(entry.axis).valid();
+    facts.push_back(
+        (named ? compared(context.size(entry.axis), "=", whole(*axis.size)) : whole(*axis.size)).formula);
+  }
+  if (!axis.labels.empty()) facts.push_back(labels(axis));
+  const auto relate = [&](const AxisOrder& axes, std::string_view sign) {
+    facts.push_back(row({context.names.axis(entry.axis), made_of(context.names, axes, sign)}));
+  };
+  for (const AxisId other : entry.congruent) relate({other}, "");
+  for (const AxisOrder& factors : entry.products) relate(factors, "⋅");
+  if (!entry.sum.empty()) relate(entry.sum, "+");
+  return facts.empty() ? nullptr : separated(facts, leaf(Form::Gap, ""));
+}
+
+}  // namespace
+
+std::vector<TableRow> ledger_table(const record::Record& record, Style style) {
+  const Context context(record);
+  std::vector<TableRow> rows;
+  for (const record::LedgerEntry& entry : record.ledger) {
+    Formula name = context.names.axis(entry.axis);
+    if (style == Style::Index) name = compared(context.position(entry.axis).phrase(), "∈", {name}).formula;
+    rows.push_back({name, entry.symbol.valid() ? meaning(record[entry.symbol]) : "", extent(context, entry)});
+  }
+  if (style == Style::Index) return rows;
+  for (const record::Window& window : record.windows) {
+    rows.push_back({leaf(Form::Word, "window"), "", window_arrow(context.names, window)});
+  }
+  return rows;
+}
+
+std::vector<TableRow> symbol_table(const record::Record& record, Style style) {
+  const Context context(record);
+  std::set<SymbolId> own;
+  for (const record::Statement& statement : record.statements) {
+    if (!record.sources.contains(statement.span.file) || !statement.target.valid()) continue;
+    for (const SymbolId name : record::assigned(record, statement.target)) own.insert(name);
+  }
+  for (const record::Function& function : record.functions) {
+    if (!function.prelude && function.symbol.valid()) own.insert(function.symbol);
+  }
+  std::vector<TableRow> rows;
+  for (const SymbolId id : own) {
+    const record::Symbol& symbol = record[id];
+    if (symbol.doc.empty()) continue;
+    std::vector<Formula> axes;
+    for (const AxisId axis : symbol.value.axes) {
+      axes.push_back(style == Style::Index && record.axes[axis].size ? context.size(axis).formula
+                                                                     : context.names.axis(axis));
+    }
+    rows.push_back({context.variable(id, {}, {}).formula, meaning(symbol),
+                    axes.empty() ? nullptr : separated(axes, leaf(Form::Operator, "×"))});
+  }
+  return rows;
+}
+
+}  // namespace rosetta::math
