@@ -13,7 +13,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "python"))
 import rosetta_m as m  # noqa: E402
 
-CALLS, ROUNDS = 2000, 25
+CALLS, ROUNDS = 50, 400
 
 
 def report(what: str, call: Callable[[], object]) -> None:

@@ -15,10 +15,15 @@ def as_array(name: str, value: Any) -> Array:
     """A view of the value's own memory, where it has any."""
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(value, torch.Tensor):
-        if value.requires_grad and torch.is_grad_enabled():
-            raise TypeError(f"{name} needs a gradient: call through rosetta_m.torch.function, or detach it")
-        # NumPy has no bfloat16, and DLPack drops the flag of a tensor that is negated lazily.
-        value = (value.float() if value.dtype == torch.bfloat16 else value).detach().resolve_neg().numpy()
+        # Not through DLPack, which drops the flag of a tensor that is negated lazily.
+        try:
+            value = value.numpy()
+        except (RuntimeError, TypeError):
+            if value.requires_grad and torch.is_grad_enabled():
+                raise TypeError(
+                    f"{name} needs a gradient: call through rosetta_m.torch.function, or detach it"
+                ) from None
+            value = (value.float() if value.dtype is torch.bfloat16 else value).resolve_neg().numpy()
     elif isinstance(value, np.ndarray):
         if np.ma.is_masked(value):
             raise ValueError(f"{name} has masked elements; fill them first")

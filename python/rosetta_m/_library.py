@@ -14,6 +14,7 @@ from ._arrays import Array, converted
 from ._cache import STEM
 from .errors import RunError
 
+_empty = np.empty
 _address_of = ctypes.addressof
 _first_byte: Callable[[Any], ctypes.c_char] = ctypes.c_char.from_buffer
 
@@ -44,23 +45,26 @@ class Library:
         manifest = json.loads(export("manifest", ctypes.c_char_p)())
         self.inputs = read_ports(manifest["inputs"])
         self.outputs = read_ports(manifest["outputs"])
+        self._dtypes = [port.dtype for port in self.inputs]
+        self._results = [(port.shape, port.dtype) for port in self.outputs]
         self._pack = struct.Struct(f"{len(self.inputs) + len(self.outputs)}P").pack
 
     def call(self, places: Sequence[int], arrays: Sequence[Array], seed: int) -> list[Array]:
         """Each array is for the input at its place, and must have that input's shape. The rest take defaults."""
-        inputs = self.inputs
-        addresses = [0] * len(inputs)
-        copies = []
+        dtypes = self._dtypes
+        addresses = [0] * len(dtypes)
+        copies = []  # kept until the call is over
         for place, array in zip(places, arrays):
-            port, flags = inputs[place], array.flags
-            if array.dtype != port.dtype or not (flags.c_contiguous and flags.aligned):
-                array = converted(port.name, array, port.dtype)
-                copies.append(array)
-            # The first way is three times as quick, but only for memory that may be written.
-            addresses[place] = _address_of(_first_byte(array)) if flags.writeable else array.ctypes.data
+            flags = array.flags
+            if array.dtype == dtypes[place] and flags.c_contiguous and flags.aligned:
+                # The first way is four times as quick, but only for memory that may be written.
+                addresses[place] = _address_of(_first_byte(array)) if flags.writeable else array.ctypes.data
+            else:
+                copies.append(converted(self.inputs[place].name, array, dtypes[place]))
+                addresses[place] = _address_of(_first_byte(copies[-1]))
         results = []
-        for port in self.outputs:
-            array = np.empty(port.shape, port.dtype)
+        for shape, dtype in self._results:
+            array = _empty(shape, dtype)
             results.append(array)
             addresses.append(_address_of(_first_byte(array)))
         if self._call(self._pack(*addresses), seed):

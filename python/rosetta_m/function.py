@@ -21,7 +21,7 @@ from .errors import CompileError, CompileWarning, ShapeError
 from .faces import Page, Svg
 
 # Sizes to check and draw a program with, before any call has given its own.
-_ASSUMED_SIZES = (60, 192)
+_ASSUMED_SIZES = (60, 4)
 _SEED_STEP = 0x9E3779B97F4A7C15  # as in a library's own stream
 
 
@@ -134,6 +134,8 @@ class Function:
 
     def name_arguments(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> dict[str, Any]:
         """All the arguments by name. Those without one go to the first inputs that are not named."""
+        if self._declared is None:
+            raise TypeError("name the arguments: this program's inputs are not known until their sizes are")
         taken = {_spelt(name, self.inputs) for name in named}
         free = [name for name in self.inputs if name not in taken]
         if len(arguments) > len(free):

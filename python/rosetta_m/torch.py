@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
@@ -20,22 +20,18 @@ class _Call(NamedTuple):
     dtype: torch.dtype | None  # of the real results, where the arguments decide it
 
 
-def _arrays(tensors: Sequence[torch.Tensor]) -> list[Array]:
-    return [as_array("a tensor", tensor) for tensor in tensors]
-
-
 class _Forward(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, call: _Call, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    def forward(context: Any, call: _Call, arrays: list[Array], *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
         context.call = call
         context.save_for_backward(*inputs)
-        outputs = map(torch.from_numpy, call.code.library.call(call.code.places, _arrays(inputs), call.seed))
+        outputs = map(torch.from_numpy, call.code.library.call(call.code.places, arrays, call.seed))
         return tuple(out.to(call.dtype) if call.dtype and out.is_floating_point() else out for out in outputs)
 
     @staticmethod
     def backward(context: Any, *adjoints: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         real = [adjoint for adjoint, port in zip(adjoints, context.call.code.library.outputs) if port.is_real]
-        return None, *_Backward.apply(context.call, *context.saved_tensors, *real)
+        return None, None, *_Backward.apply(context.call, *context.saved_tensors, *real)
 
 
 class _Backward(torch.autograd.Function):
@@ -46,7 +42,7 @@ class _Backward(torch.autograd.Function):
         code = call.code
         declared = code.library.inputs
         places = [*code.places, *range(len(declared), len(code.backward.inputs))]
-        results = code.backward.call(places, _arrays(inputs_and_adjoints), call.seed)
+        results = code.backward.call(places, [as_array("", tensor) for tensor in inputs_and_adjoints], call.seed)
         by_place = dict(zip((place for place, port in enumerate(declared) if port.is_real), results, strict=True))
         return tuple(torch.from_numpy(by_place[place]) if place in by_place else None for place in code.places)
 
@@ -71,7 +67,7 @@ def _apply(program: Function, /, *arguments: Any, **named: Any) -> Any:
         tensors.append(value)
     seed = int(torch.empty((), dtype=torch.int64).random_()) if code.signature.random else 0
     dtype = functools.reduce(torch.promote_types, real_types) if real_types else None
-    return code.present(_Forward.apply(_Call(code, seed, dtype), *tensors))
+    return code.present(_Forward.apply(_Call(code, seed, dtype), arrays, *tensors))
 
 
 def function(program: Function) -> Callable[..., Any]:

@@ -20,7 +20,13 @@ LOOKUP = "input T : [word] ← 10 20 30\nI : [place] int\ninput scale ← 1.0\nY
 
 class OnlyDlpack:
     def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self._array = array
+
+    def __dlpack__(self, **options):
+        return self._array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self._array.__dlpack_device__()
 
 
 class Arguments(PackageCase):

@@ -33,7 +33,7 @@ class Autograd(PackageCase):
         source = """
 I : [place] int ⋄ input scale ← 2.0 ⋄ Unused : [] ⋄ T : [word]
 Best ← argmax T ⋄ Y ← scale × T[word=I] ⋄ S ← +/ T²
-output Y, Best, S, T
+output Y, S, T, Best
 """
         function, index = m.torch.function(m.compile(source)), torch.tensor([2, 0, 2])
         self.assertTrue(torch.autograd.gradcheck(lambda t, u: function(T=t, I=index, Unused=u), leaves(4, ())))
@@ -110,6 +110,7 @@ class Modules(PackageCase):
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         torchrun = ["-m", "torch.distributed.run", "--nproc_per_node=2", "--master_addr=127.0.0.1"]
+        torchrun += ["--redirects=1", "--tee=1"]  # PyTorch 1.13 cannot parse their defaults under Python 3.11
         self.python(*torchrun, f"--master_port={port}", script, "two.npz")
         losses = [float(line.split()[-1]) for line in self.python(script, "one.npz").splitlines()]
         self.assertLess(losses[-1], losses[0] / 5)
