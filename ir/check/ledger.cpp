@@ -69,6 +69,9 @@ AxisId Ledger::primed(AxisId axis) {
   const AxisOrder& family = entries_.at(entries_.at(axis).root).family;
   const auto next = std::ranges::find(family, axis) + 1;
   if (next != family.end()) return *next;
+  if (std::ssize(family) > syntax::kMaxNesting) {
+    throw Error("too-deep", fmt::format("axis {} has more than 1,000 primes", name(family.front())));
+  }
   return add(entries_.at(axis).unnamed ? "_" : name(axis) + std::string(kPrime), axis);
 }
 

@@ -55,7 +55,7 @@ void Regions::perform(Effect effect, std::vector<NodeId> values) {
 }
 
 void Regions::trace(NodeId scalar) {
-  if (!open_.empty() && !in_weave()) open_.back().traced = scalar;
+  if (!open_.empty() && weave() == nullptr) open_.back().traced = scalar;
 }
 
 void Regions::end_iteration(Span loop) {
@@ -70,6 +70,9 @@ void Regions::end_iteration(Span loop) {
   perform(std::move(effect), std::move(values));
 }
 
-bool Regions::in_weave() const { return std::ranges::any_of(open_, &Region::is_weave); }
+const Region* Regions::weave() const {
+  const auto found = std::ranges::find_if(open_, &Region::is_weave);
+  return found == open_.end() ? nullptr : &*found;
+}
 
 }  // namespace rosetta::check

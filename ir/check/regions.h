@@ -43,7 +43,8 @@ class Regions {
   void end_iteration(Span loop);
 
   [[nodiscard]] const std::deque<Region>& all() const { return open_; }
-  [[nodiscard]] bool in_weave() const;
+  // The outermost open weave, if there is one.
+  [[nodiscard]] const Region* weave() const;
 
  private:
   // The latest token, inside the outermost `depth` regions.

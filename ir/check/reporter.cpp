@@ -58,7 +58,11 @@ Span Reporter::place_at_call(Diagnostic& found) const {
         {fmt::format("`{}` calls `{}`", calls[depth - 1].name, calls[depth].name), calls[depth].span});
   }
   if (!is_in_prelude && found.span != calls.front().span) {
-    path.push_back({fmt::format("the fault is in `{}`", innermost.name), found.span});
+    // Its labels, if it has any, show that line already.
+    path.push_back(
+        found.labels.empty()
+            ? Note{fmt::format("the fault is in `{}`", innermost.name), found.span}
+            : Note{fmt::format("{}: the fault is in `{}`", say_.place(found.span), innermost.name)});
   }
   found.notes.insert(found.notes.begin(), path.begin(), path.end());
   if (is_in_prelude && written > 1) found.labels.push_back(label_of(innermost));

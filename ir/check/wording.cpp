@@ -69,9 +69,11 @@ std::string Wording::axes(const AxisOrder& axes) const {
 
 std::string Wording::origins(const AxisOrder& axes) const {
   std::vector<std::string> parts;
+  AxisSet seen;
   for (const AxisId axis : axes) {
     const Ledger::Entry& entry = ledger_[axis];
-    if (entry.unnamed || !entry.declared.valid()) continue;
+    if (entry.unnamed || !entry.declared.valid() || seen.contains(axis)) continue;
+    seen.insert(axis);
     const std::string size = entry.sized ? fmt::format("size {}", graph_.axes.size(axis)) : "no size";
     parts.push_back(fmt::format("{} has {} ({})", name(axis), size, sources_.place(entry.declared)));
   }

@@ -31,6 +31,7 @@ class Wording {
   [[nodiscard]] std::string origins(const AxisOrder& axes) const;
   // The source text on one line, with the middle of a long one left out.
   [[nodiscard]] std::string quote(Span span) const;
+  [[nodiscard]] std::string place(Span span) const { return sources_.place(span); }
 
  private:
   [[nodiscard]] std::string brackets(const ArrayType& type, bool full) const;

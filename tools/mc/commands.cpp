@@ -130,7 +130,8 @@ int report_checked(const Checked& checked, const Sources& sources) {
   driver::report(checked.diagnostics, sources);
   if (checked.ok()) return driver::kSuccess;
   const bool from_command_line = std::ranges::any_of(checked.diagnostics, [](const Diagnostic& diagnostic) {
-    return diagnostic.name == "unknown-define" || diagnostic.name == "unknown-input";
+    return diagnostic.name == "unknown-define" || diagnostic.name == "bad-define" ||
+           diagnostic.name == "unknown-input";
   });
   return from_command_line ? driver::kWrongCommandLine : driver::kProgramFault;
 }

@@ -203,6 +203,7 @@ Operand number_operand(Context& cx, const Scalar& number, Span span) {
 }
 
 std::string interpolate(Context& cx, Scope& scope, const syntax::Text& text, const AxisOrder& kept) {
+  constexpr std::size_t kLongestText = 65'536;
   std::string result;
   for (const syntax::Text::Piece& piece : text.pieces) {
     if (!piece.is_name) {
@@ -222,6 +223,8 @@ std::string interpolate(Context& cx, Scope& scope, const syntax::Text& text, con
                   ? held.value.text()->text
                   : std::to_string(known_whole(cx, held, fmt::format("`{{{}}}` in a text", name.text),
                                                "not-whole", std::numeric_limits<std::int64_t>::min()));
+    if (result.size() > kLongestText)
+      throw Error("too-large", "this text is over 65,536 bytes long", text.span);
   }
   return result;
 }

@@ -125,7 +125,8 @@ class Spacing {
         fmt::format("{}{}({})", earlier.left != nullptr ? say.quote(earlier.left->span) + " " : "",
                     earlier.left != nullptr ? first + " " : first, say.quote(rest_after(earlier)));
     Fault("misleading-spacing", later.function->span,
-          fmt::format("`{}` looks as if it came after `{}`, but M reads right to left; write `{}` or `{}`",
+          fmt::format("M reads right to left, so `{}` applies before `{}`, though the spaces suggest "
+                      "otherwise; write `{}` or `{}`",
                       second, first, school, actual))
         .label(earlier.function->span, "applies last")
         .label(later.function->span, "applies first")

@@ -48,8 +48,7 @@ std::string mismatch_advice(const Application& call, const AxisOrder& only_a, co
   const bool has_outer = call.left != nullptr && !call.function.is(Primitive::Where);
   const std::string outer = has_outer ? fmt::format(", or pair them all with `∘.{}`", call.name()) : "";
   if (only_a.empty() || only_b.empty()) {
-    return fmt::format("reduce or index it, or declare the other with the virtual axis `({})`{}",
-                       cx.say.name(all.front()), outer);
+    return fmt::format("reduce it, or declare it virtual there as `({})`{}", cx.say.name(all.front()), outer);
   }
   const std::string rename = rename_advice(cx, only_a, only_b);
   return rename.empty() ? "rename one with ρ, given a `≅`" + outer : rename;

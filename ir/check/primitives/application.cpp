@@ -14,6 +14,8 @@ namespace {
   if (cx.ledger.is_excused(axis)) throw AlreadyReported{};
   const std::string name = cx.say.name(axis);
   const std::string type = cx.say.type(x.type);
+  const std::string array =
+      x.span.file == cx.reporter.prelude ? "its argument" : "`" + cx.say.quote(x.span) + "`";
   const bool is_virtual = !x.type.is_scalar() && x.type.repeats.contains(axis);
   std::string advice = cx.ledger.suggestion(axis);
   for (const AxisId other : x.type.real) {
@@ -23,8 +25,9 @@ namespace {
   AxisOrder concerned = {axis};
   concerned.insert(concerned.end(), x.type.real.begin(), x.type.real.end());
   Fault("missing-axis", where,
-        is_virtual ? fmt::format("{} needs a real axis {}, but in {} it is only virtual", user, name, type)
-                   : fmt::format("{} needs axis {}, but the array {}{}", user, name,
+        is_virtual ? fmt::format("{} needs a real axis {}, but {} is {}, where it is only virtual", user,
+                                 name, array, type)
+                   : fmt::format("{} needs axis {}, but {} {}{}", user, name, array,
                                  x.type.is_scalar() ? "is a scalar" : "is " + type, advice))
       .label(where, "")
       .label(x.span, type)
@@ -91,9 +94,10 @@ Value pair_leaves(Context& cx, Span where, std::span<const Operand> arguments, c
   const Tuple& tuple = *model->value.tuple();
   for (const Operand& other : arguments) {
     if (other.value.tuple() == nullptr || tuple.has_structure_of(*other.value.tuple())) continue;
-    Fault("tuple-mismatch", where,
-          fmt::format("the tuples {} and {} differ in structure, so their leaves cannot be paired",
-                      cx.say.type(model->value), cx.say.type(other.value)))
+    Fault(
+        "tuple-mismatch", where,
+        fmt::format("the tuples `{}` and `{}` differ in structure: {} against {}", cx.say.quote(model->span),
+                    cx.say.quote(other.span), cx.say.type(model->value), cx.say.type(other.value)))
         .label(model->span, count_of(tuple.parts.size(), "part"))
         .label(other.span, count_of(other.value.tuple()->parts.size(), "part"))
         .note("Two tuples need as many parts, with the same field names in the same order.")

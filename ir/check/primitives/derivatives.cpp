@@ -100,8 +100,8 @@ void require_scalar(const Application& call, const Operand& target) {
   const AxisOrder axes = real_axes(y.value);
   const bool is_tuple = y.value.tuple() != nullptr;
   Fault("not-scalar", call.span,
-        fmt::format("`∇` differentiates a scalar, but this {}; sum it with `{}`, or take the Jacobian `∂{}`",
-                    is_tuple ? "is a tuple" : "has " + say.axes(axes),
+        fmt::format("`∇` differentiates a scalar, but `{}` {}; sum it with `{}`, or take the Jacobian `∂{}`",
+                    say.quote(y.span), is_tuple ? "is a tuple" : "has " + say.axes(axes),
                     is_tuple ? "total" : fmt::format("+/[{}]", say.list(axes)), say.quote(target.span)))
       .label(call.span, "")
       .label(y.span, say.type(y.value))

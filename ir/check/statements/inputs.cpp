@@ -51,8 +51,9 @@ class InputReader {
     if (vector == nullptr || vector->type.real.size() != 1 || !cx_.ledger[vector->type.real[0]].unnamed)
       return false;
     const auto is_sized = [&](AxisId axis) { return cx_.ledger[axis].sized; };
-    return (is_resized_ || cx_.is_library()) && std::ranges::all_of(type.real, is_sized) &&
-           (is_resized_ || !cx_.options.defines.empty() || !cx_.options.shapes.empty()) &&
+    const auto is_overridden = [&](AxisId axis) { return cx_.ledger[axis].overridden; };
+    return (is_resized_ || (cx_.is_library() && std::ranges::any_of(type.real, is_overridden))) &&
+           std::ranges::all_of(type.real, is_sized) &&
            cx_.graph.axes.volume(type.axes()) != cx_.graph.axes.size(vector->type.real[0]);
   }
 

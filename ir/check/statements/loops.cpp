@@ -137,7 +137,10 @@ class LoopChecker {
   void carry_out(const OpenLoop::Carried& carried) {
     Binding& binding = *scope_.local(carried.name);
     names_.erase(carried.name);
-    if (binding.value.failed()) return;
+    if (!binding.declared.exists()) {  // a statement that assigns it has failed
+      binding.value = {};
+      return;
+    }
     // Only a declaration in the body can have changed the type.
     const Value next =
         conform(cx_, {binding.value, binding.span}, carried.entry,

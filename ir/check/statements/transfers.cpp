@@ -57,11 +57,14 @@ void note_file(Context& cx, const std::filesystem::path& path) {
 }
 
 void perform(Context& cx, Effect effect, const std::vector<NamedTensor>& values) {
-  if (cx.regions.in_weave()) {
-    throw Error("effect-in-weave",
-                fmt::format("a weave's slices have no order, so it cannot {}; use a `for` loop",
-                            effect.kind == Effect::Kind::Save ? "`save`" : "print this expression"),
-                effect.span);
+  if (const Region* weave = cx.regions.weave()) {
+    throw Error(
+        "effect-in-weave",
+        fmt::format(
+            "the slices of the weave `¨[{0}]` have no order, so it cannot {1}; use a loop, `for {0}`",
+            cx.say.name(weave->axis),
+            effect.kind == Effect::Kind::Save ? "`save`" : "print `" + cx.say.quote(effect.span) + "`"),
+        effect.span);
   }
   if (cx.is_library()) return;
   std::vector<NodeId> nodes;

@@ -1,0 +1,3 @@
+⍝ ∇ differentiates one scalar.
+x ← 1
+G ← ∇x (x, x)   ⍝! ∇

@@ -1,0 +1,3 @@
+⍝ Loaded data is not known at compile time.
+n : [] ← load "data/scalar.npy"
+axis batch = ⌈ n   ⍝! batch

@@ -1,0 +1,3 @@
+⍝ An output must have a value when the program ends.
+output result   ⍝! result
+Y ← 1

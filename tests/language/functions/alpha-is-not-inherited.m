@@ -1,0 +1,2 @@
+⍝ An inner {…} has arguments of its own.
+Y ← 1 {{⍺ + ⍵} ⍵} 2   ⍝! ⍺

@@ -1,0 +1,3 @@
+⍝ A derivative is not known at compile time.
+x ← 2
+axis batch = ∇x x²   ⍝! batch

@@ -1,0 +1,3 @@
+⍝ A program has one precision.
+precision f32
+precision f64   ⍝! precision

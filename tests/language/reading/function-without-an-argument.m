@@ -1,0 +1,2 @@
+⍝ A function needs something on its right.
+Y ← 2 + relu   ⍝! relu

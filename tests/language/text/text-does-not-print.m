@@ -1,0 +1,2 @@
+⍝ Text is for file names and keys only.
+"hello"   ⍝! hello
