@@ -197,7 +197,9 @@ void Names::name_indices() {
 void Names::name_sizes() {
   for (const record::LedgerEntry& entry : record_.ledger) {
     const auto& size = record_.axes[entry.axis].size;
-    if (!entry.size_name.valid() || !size || assignments(entry.size_name) != 1) continue;
+    if (!entry.size_name.valid() || !size) continue;
+    if (assignments(entry.size_name) == 0) sizes_[entry.axis] = entry.size_name;  // the size was assumed
+    if (assignments(entry.size_name) != 1) continue;
     // -D can resize an axis, and leave the name as it was.
     const record::ExprId value = assignments_[entry.size_name].begin()->second;
     const bool literal = value.valid() && record_[value].kind == record::Kind::Number;

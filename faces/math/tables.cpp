@@ -32,9 +32,10 @@ Formula extent(const Context& context, const record::LedgerEntry& entry) {
   const Axis& axis = context.record.axes[entry.axis];
   std::vector<Formula> facts;
   if (axis.size) {
-    const bool named = context.names.size_name(entry.axis).valid();
-    facts.push_back(
-        (named ? compared(context.size(entry.axis), "=", whole(*axis.size)) : whole(*axis.size)).formula);
+    const SymbolId name = context.names.size_name(entry.axis);
+    const Phrase size = name.valid() ? context.size(entry.axis) : whole(*axis.size);
+    const bool is_assigned = name.valid() && context.names.assignments(name) > 0;
+    facts.push_back((is_assigned ? compared(size, "=", whole(*axis.size)) : size).formula);
   }
   if (!axis.labels.empty()) facts.push_back(labels(axis));
   const auto relate = [&](const AxisOrder& axes, std::string_view sign) {
