@@ -1,2 +1,3 @@
 add_subdirectory(driver)
 add_subdirectory(mc)
+add_subdirectory(mrepl)

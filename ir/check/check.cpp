@@ -15,7 +15,7 @@ Checked check_program(Sources& sources, FileId main, const CheckOptions& options
   check::Context cx(sources, options);
   if (options.record) cx.recorder.start(main);
   cx.interface.note_used(sources[main].name());
-  check_module(cx, cx.parse(main));
+  check_top_level(cx, cx.parse(main).statements);
   try {
     if (!cx.recovery.gave_up) finish_outputs(cx);
     cx.settle_precision();

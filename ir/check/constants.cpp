@@ -19,6 +19,15 @@ Scalar Constants::value(NodeId node) {
   return computed;
 }
 
+void Constants::move_to(std::span<const NodeId> moved, std::size_t nodes) {
+  std::vector<Fact> facts(nodes);
+  for (std::size_t old = 0; old < moved.size(); ++old) {
+    if (moved[old].valid()) facts[moved[old].index()] = fact(NodeId(old));
+  }
+  facts_ = std::move(facts);
+  exceptions_.clear();
+}
+
 const Constants::Fact& Constants::fact(NodeId node) {
   while (facts_.size() <= node.index()) facts_.push_back(derive(NodeId(facts_.size())));
   return facts_[node.index()];

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -26,6 +28,10 @@ class Constants {
   [[nodiscard]] std::optional<Scalar> folded(NodeId node) { return fact(node).value; }
   // Any known scalar. Throws an Error if working it out fails.
   [[nodiscard]] Scalar value(NodeId node);
+
+  // For a session, whose graph outlives a failed statement and is sometimes replaced: see Session::move_to.
+  void forget_since(std::size_t nodes) { facts_.resize(std::min(nodes, facts_.size())); }
+  void move_to(std::span<const NodeId> moved, std::size_t nodes);
 
  private:
   static constexpr std::string_view kInput = "an input";

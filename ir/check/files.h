@@ -17,6 +17,8 @@ class Files {
     return sources.read(path, wanted_by);
   }
   virtual Array load(const LoadRequest& request) { return loader_.load(request); }
+  // Later loads see the files as they are then.
+  void close() { loader_ = Loader(); }
 
  private:
   Loader loader_;

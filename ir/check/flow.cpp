@@ -1,6 +1,7 @@
 #include "ir/check/flow.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/typing.h"
 
@@ -11,6 +12,23 @@ void Flow::note_name(NodeId variable, int serial) { variables_[serial].push_back
 std::vector<NodeId> Flow::variables_of(int serial) const {
   const auto found = variables_.find(serial);
   return found == variables_.end() ? std::vector<NodeId>{} : found->second;
+}
+
+void Flow::move_to(std::span<const NodeId> moved) {
+  const auto kept = [&](std::vector<NodeId> nodes) {
+    for (NodeId& node : nodes) node = moved[node.index()];
+    std::erase(nodes, NodeId());
+    return nodes;
+  };
+  for (const auto& [variable, sources] : std::exchange(hidden_, {})) {
+    if (moved[variable.index()].valid()) note_sources(moved[variable.index()], kept(sources));
+  }
+  for (const auto& [serial, variables] : std::exchange(variables_, {})) {
+    for (const NodeId variable : kept(variables)) note_name(variable, serial);
+  }
+  for (const auto& [region, loop] : std::exchange(loops_, {})) {
+    if (moved[loop.index()].valid()) note_closed(moved[loop.index()]);
+  }
 }
 
 std::vector<NodeId> Flow::sources(NodeId id) const {

@@ -27,6 +27,10 @@ class Flow {
                                                     std::span<const NodeId> values) const;
   // Every value that the name has held.
   [[nodiscard]] std::vector<NodeId> variables_of(int serial) const;
+  [[nodiscard]] const std::unordered_map<NodeId, std::vector<NodeId>>& hidden() const { return hidden_; }
+
+  // The graph has been replaced: see Session::move_to.
+  void move_to(std::span<const NodeId> moved);
 
  private:
   [[nodiscard]] std::vector<NodeId> sources(NodeId id) const;

@@ -180,8 +180,8 @@ void check_statement(Context& cx, Scope& scope, const syntax::Statement& stateme
   guarded(cx, scope, statement, [&] { return std::visit(Statements(cx, scope, statement), statement.form); });
 }
 
-void check_module(Context& cx, const syntax::Module& module) {
-  for (const syntax::Statement& statement : module.statements) {
+void check_top_level(Context& cx, std::span<const syntax::Statement> statements) {
+  for (const syntax::Statement& statement : statements) {
     if (cx.recovery.gave_up) return;
     check_statement(cx, cx.top, statement);
     for (auto& [node, error] : std::exchange(cx.if_whole, {})) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "ir/check/context.h"
@@ -13,7 +14,7 @@ namespace rosetta::check {
 // Reports the statement's fault, if it has one, and leaves whatever it would have defined as failed.
 void check_statement(Context& cx, Scope& scope, const syntax::Statement& statement);
 // Likewise for each statement at the top level of a file.
-void check_module(Context& cx, const syntax::Module& module);
+void check_top_level(Context& cx, std::span<const syntax::Statement> statements);
 // Likewise for a function's body, whose result it returns.
 [[nodiscard]] Value check_body(Context& cx, Scope& scope, const syntax::Block& body);
 

@@ -192,7 +192,7 @@ void check_use(Context& cx, const syntax::Use& use) {
   note_file(cx, path);
   const syntax::Module& module = cx.parse(cx.files().read_source(cx.sources, path, use.path.span));
   if (module.statements.empty() && !module.errors.empty()) throw AlreadyReported{};
-  check_module(cx, module);
+  check_top_level(cx, module.statements);
 }
 
 }  // namespace rosetta::check

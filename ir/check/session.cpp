@@ -1,0 +1,205 @@
+#include "ir/check/session.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "ir/check/context.h"
+#include "ir/check/expressions/expressions.h"
+#include "ir/check/names.h"
+#include "ir/check/statements/statements.h"
+
+namespace rosetta {
+namespace {
+
+using namespace check;
+
+// What a statement can change, apart from adding nodes and axes that nothing else refers to.
+struct Snapshot {
+  explicit Snapshot(const Context& cx)
+      : top(cx.top),
+        ledger(cx.ledger),
+        stream(cx.stream),
+        interface(cx.interface),
+        precision(cx.program.precision),
+        nodes(cx.graph.size()) {}
+
+  void restore(Context& cx) const {
+    cx.top = top;
+    cx.ledger.restore(ledger);
+    cx.stream = stream;
+    cx.interface = interface;
+    cx.program.precision = precision;
+    cx.constants.forget_since(nodes);  // an axis may yet get another size
+  }
+
+  Scope top;
+  Ledger ledger;
+  RandomStream stream;
+  Interface interface;
+  Precision precision;
+  std::size_t nodes;
+};
+
+void add_leaves(const Value& value, const std::string& name, std::vector<Output>& outputs) {
+  if (!value.is_data()) return;
+  for (const NamedTensor& leaf : named_leaves(value, name)) {
+    outputs.push_back({{leaf.name, leaf.tensor.type.real}, leaf.tensor.node});
+  }
+}
+
+// The file whose syntax tree a function points into, if any.
+FileId tree_of(const Value& value) {
+  if (value.function() == nullptr) return {};
+  const auto& callee = value.function()->callee;
+  if (const auto* closure = std::get_if<Closure>(&callee)) return closure->body->span.file;
+  const auto* differentiation = std::get_if<Differentiation>(&callee);
+  return differentiation != nullptr ? differentiation->syntax->target.span.file : FileId();
+}
+
+}  // namespace
+
+struct Session::State {
+  State(Sources& sources, CheckOptions options) : cx(sources, std::move(options)), committed(cx) {}
+
+  // Each check has outputs, effects, errors and limits of its own, and may declare an input again.
+  void begin() {
+    is_changed = true;
+    cx.program.last_effect = {};
+    cx.interface.outputs.clear();
+    cx.interface.last_assigned.clear();
+    cx.interface.inputs.clear();
+    cx.interface.input_names.clear();
+    cx.recovery = {};
+    cx.calls_checked = 0;
+  }
+
+  Outcome finish() {
+    cx.files().close();
+    const auto holds_data = [](const auto& entry) { return entry.second.value.is_data(); };
+    if (cx.program.precision != committed.precision &&
+        std::ranges::any_of(committed.top.bindings, holds_data)) {
+      cx.report({"precision-conflict",
+                 "`precision` holds for the whole session, which has values already; `:reset` first",
+                 cx.interface.precision_span});
+    }
+    Outcome outcome{.diagnostics = cx.reporter.take(),
+                    .outputs = std::exchange(cx.program.outputs, {}),
+                    .has_output_statement = !cx.interface.outputs.empty()};
+    if (std::ranges::count(outcome.diagnostics, Severity::Error, &Diagnostic::severity) == 0)
+      cx.settle_precision();
+    return outcome;
+  }
+
+  Context cx;
+  Snapshot committed;
+  bool is_changed = false;
+  std::map<FileId, std::shared_ptr<const syntax::Module>> modules;
+};
+
+Session::Session(Sources& sources, CheckOptions options)
+    : state_(std::make_unique<State>(sources, std::move(options))) {}
+
+Session::~Session() = default;
+
+Session::Outcome Session::check(std::shared_ptr<const syntax::Module> module,
+                                std::span<const syntax::Statement> statements) {
+  const FileId file = module->file;
+  state_->modules[file] = std::move(module);
+  state_->begin();
+  check_top_level(state_->cx, statements);
+  if (!state_->cx.recovery.gave_up) finish_outputs(state_->cx);
+  return state_->finish();
+}
+
+Session::Outcome Session::check(const syntax::Phrase& expression) {
+  Context& cx = state_->cx;
+  state_->begin();
+  Value value;
+  try {
+    cx.at(expression.span);
+    declare_plain_sizes(cx, cx.top, expression);
+    value = evaluate(cx, cx.top, expression).value;
+  } catch (const Error& error) {
+    cx.report(error.diagnostic);
+  } catch (const AlreadyReported&) {
+    cx.reporter.note_echo();
+  }
+  add_leaves(value, "", cx.program.outputs);
+  Outcome outcome = state_->finish();
+  if (!value.failed()) outcome.type = cx.say.full_type(value);
+  return outcome;
+}
+
+void Session::commit() {
+  state_->committed = Snapshot(state_->cx);
+  state_->is_changed = false;
+  std::set<FileId> needed;
+  for (const auto& [name, binding] : state_->cx.top.bindings) needed.insert(tree_of(binding.value));
+  std::erase_if(state_->modules, [&](const auto& entry) { return !needed.contains(entry.first); });
+}
+
+void Session::roll_back() {
+  if (std::exchange(state_->is_changed, false)) state_->committed.restore(state_->cx);
+}
+
+const Program& Session::program() const { return state_->cx.program; }
+
+std::vector<Output> Session::values() const {
+  std::vector<Output> values;
+  for (const Scope* scope : {&state_->cx.top, &state_->cx.predefined}) {
+    for (const auto& [name, binding] : scope->bindings) add_leaves(binding.value, name, values);
+  }
+  return values;
+}
+
+std::vector<Listing> Session::ledger() const { return state_->cx.ledger.listing(); }
+
+std::vector<Listing> Session::names() const { return state_->cx.names(); }
+
+std::vector<Axis> Session::axes() const {
+  std::vector<Axis> axes;
+  for (const AxisId axis : state_->cx.ledger.declared_axes()) axes.push_back(state_->cx.graph.axes[axis]);
+  return axes;
+}
+
+std::vector<std::string> Session::predefined_names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, binding] : state_->cx.predefined.bindings) names.push_back(name);
+  return names;
+}
+
+Span Session::definition(const std::string& name) const {
+  const Found found = find_name(state_->cx.top, name);
+  const Function* function = found ? found.binding->value.function() : nullptr;
+  const Closure* closure = function != nullptr ? std::get_if<Closure>(&function->callee) : nullptr;
+  if (closure == nullptr) return {};
+  Span span =
+      closure->header != nullptr ? cover(closure->header->header, closure->body->span) : closure->body->span;
+  const SourceFile& file = state_->cx.sources[span.file];
+  const int last_line = file.line_of(span.end);
+  span.end = file.line_start(last_line) + static_cast<std::uint32_t>(file.line_text(last_line).size());
+  return span;
+}
+
+const Session::UnseenSources& Session::unseen_sources() const { return state_->cx.flow.hidden(); }
+
+void Session::move_to(Program smaller, std::span<const NodeId> moved) {
+  Context& cx = state_->cx;
+  cx.constants.move_to(moved, smaller.graph.size());
+  cx.program = std::move(smaller);
+  cx.flow.move_to(moved);
+  const auto move = [&](Value& value) {
+    if (!value.is_data()) return;
+    std::vector<NodeId> nodes;
+    for (const Tensor& leaf : leaves(value)) nodes.push_back(moved[leaf.node.index()]);
+    value = with_nodes(value, nodes);
+  };
+  for (Scope* scope : {&cx.top, &cx.predefined}) {
+    for (auto& [name, binding] : scope->bindings) move(binding.value);
+  }
+  commit();
+}
+
+}  // namespace rosetta

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "ir/check/check.h"
+#include "parser/syntax.h"
+
+namespace rosetta {
+
+// The checker, a few statements at a time, for the REPL. Everything goes into one growing program, whose last
+// effect is that of the statements in hand. Each check is followed by commit() or roll_back().
+class Session {
+ public:
+  struct Outcome {
+    std::vector<Diagnostic> diagnostics;
+    std::vector<Output>
+        outputs;  // what `output` names; without it, the last name assigned, or the expression
+    bool has_output_statement = false;
+    std::string type;  // of an expression
+  };
+
+  Session(Sources& sources, CheckOptions options);
+  ~Session();
+
+  // The statements are among the module's, which is kept if they define a function.
+  [[nodiscard]] Outcome check(std::shared_ptr<const syntax::Module> module,
+                              std::span<const syntax::Statement> statements);
+  // Gives the value as outputs, and does not print it.
+  [[nodiscard]] Outcome check(const syntax::Phrase& expression);
+  void commit();
+  void roll_back();
+
+  [[nodiscard]] const Program& program() const;
+  // Every array that a name holds, π included.
+  [[nodiscard]] std::vector<Output> values() const;
+  [[nodiscard]] std::vector<Listing> ledger() const;
+  [[nodiscard]] std::vector<Listing> names() const;
+  [[nodiscard]] std::vector<Axis> axes() const;
+  [[nodiscard]] std::vector<std::string> predefined_names() const;
+  // The text that defined the function that a name holds, with its comment; nowhere if it holds none.
+  [[nodiscard]] Span definition(const std::string& name) const;
+
+  // What flows to a variable by a way that the graph does not show, such as a constant index.
+  using UnseenSources = std::unordered_map<NodeId, std::vector<NodeId>>;
+  [[nodiscard]] const UnseenSources& unseen_sources() const;
+
+  // Goes on in a smaller program with the same axes, in which node i has become moved[i].
+  void move_to(Program smaller, std::span<const NodeId> moved);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rosetta

@@ -1,0 +1,77 @@
+#include "tools/mrepl/face_commands.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+#include <utility>
+
+#include "faces/math/math.h"
+#include "faces/page/page.h"
+#include "lexer/lexer.h"
+#include "runtime/replace_file.h"
+#include "tools/driver/taps.h"
+#include "tools/mrepl/repl.h"
+
+namespace rosetta::repl {
+namespace {
+
+Checked check_transcript(Repl& repl, const std::string& last_lines = "") {
+  CheckOptions options = repl.options().checking;
+  options.record = true;
+  Sources sources;
+  Checked checked = check_program(
+      sources, sources.add("<session>", repl.workspace().transcript().program() + last_lines), options);
+  // Its warnings were shown as they were typed. It can fail, if a file that it loads has changed.
+  if (!checked.ok()) report_or_refuse(checked.diagnostics, sources);
+  return checked;
+}
+
+bool makes(const record::Record& record, const record::Statement& statement, const std::string& name) {
+  if (statement.kind == record::Statement::Kind::Define) return record[statement.symbol].name == name;
+  const auto is_named = [&](record::SymbolId symbol) { return record[symbol].name == name; };
+  if (statement.target.valid())
+    return std::ranges::any_of(record::assigned(record, statement.target), is_named);
+  return std::ranges::any_of(statement.body,
+                             [&](record::StatementId inner) { return makes(record, record[inner], name); });
+}
+
+enum class Notation { Text, Latex };
+
+void typeset(Repl& repl, const std::string& code, Notation notation) {
+  const auto show = [&](const record::Record& record, record::StatementId statement) {
+    const std::string text = notation == Notation::Text ? math::text(record, statement, math::Style::Index)
+                                                        : math::latex(record, statement, math::Style::Index);
+    std::cout << text << (text.ends_with('\n') ? "" : "\n");
+  };
+  if (const auto name = read_name(code)) {
+    const auto record = check_transcript(repl).record;
+    const auto made =
+        std::find_if(record->program.rbegin(), record->program.rend(),
+                     [&](record::StatementId id) { return makes(*record, (*record)[id], *name); });
+    if (made != record->program.rend()) return show(*record, *made);
+  }
+  repl.workspace().check_only(repl.add_source(code));
+  const auto record = check_transcript(repl, code).record;
+  if (!record->program.empty()) show(*record, record->program.back());
+}
+
+}  // namespace
+
+void show_math(Repl& repl, const std::string& code) { typeset(repl, code, Notation::Text); }
+
+void show_latex(Repl& repl, const std::string& code) { typeset(repl, code, Notation::Latex); }
+
+void write_page(Repl& repl, const std::string& path) {
+  check_replaceable(path);
+  Checked checked = check_transcript(repl);
+  const page::Stone stone = page::make_stone(
+      *checked.record, checked.program, {.name = std::filesystem::path(path).stem()},
+      [&](const std::vector<Tap>& taps) {
+        return driver::observe(checked.program, taps, repl.options().running, isatty(STDERR_FILENO) != 0);
+      });
+  replace_file(path, page::document({stone}, math::Style::Index));
+}
+
+}  // namespace rosetta::repl

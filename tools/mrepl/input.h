@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+namespace rosetta::repl {
+
+struct Line {
+  enum class Kind {
+    Typed,
+    Copied,     // pasted or piped, so its indentation means something
+    Abandoned,  // by Ctrl-C, along with the lines that it continues
+    End,
+  };
+  Kind kind = Kind::End;
+  std::string text;  // without its line end
+};
+
+// Where lines come from: a person or a pipe.
+class LineSource {
+ public:
+  virtual ~LineSource() = default;
+  // `continues` says that a bracket is still open.
+  virtual Line read(bool continues) = 0;
+};
+
+}  // namespace rosetta::repl

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "runtime/array.h"
+#include "tools/driver/console_host.h"
+
+// Pictures in text, of at most `width` columns.
+namespace rosetta::repl {
+
+// A line for one axis, and a heat map for two. Throws an Error for any other number.
+[[nodiscard]] std::string plot(const NamedArray& value, int width);
+
+// The losses of the training loops in one statement, in bounded memory.
+class LossCurves {
+ public:
+  void add(const driver::TracePoint& point);
+  [[nodiscard]] std::string plot(int width) const;
+
+ private:
+  struct Curve {
+    driver::TracePoint last;
+    double first_loss = 0;
+    std::vector<double> means;  // over equal shares of the steps
+    std::int64_t steps_in_share = 0;
+  };
+  std::vector<Curve> curves_;
+};
+
+}  // namespace rosetta::repl

@@ -1,0 +1,89 @@
+#include "tools/mrepl/repl.h"
+
+#include <algorithm>
+#include <iostream>
+#include <utility>
+
+#include "lexer/lexer.h"
+#include "parser/parser.h"
+#include "tools/driver/process.h"
+#include "tools/mrepl/commands.h"
+
+namespace rosetta::repl {
+
+Repl::Repl(Sources& sources, Options options, std::string source_name)
+    : sources_(sources), options_(std::move(options)), source_name_(std::move(source_name)) {
+  reset();
+}
+
+void Repl::reset() { workspace_.emplace(sources_, options_.checking, options_.running); }
+
+FileId Repl::add_source(std::string text) { return sources_.add(source_name_, std::move(text), entry_line_); }
+
+int Repl::converse(LineSource& lines) {
+  if (!options_.file.empty()) attempt([&] { workspace().run_file(sources_.read(options_.file)); });
+  while (!has_quit_ && std::cout.flush()) {
+    const Line entry = read_entry(lines);
+    if (entry.kind == Line::Kind::End) break;
+    if (entry.kind != Line::Kind::Abandoned) attempt([&] { obey(entry); });
+  }
+  return status_;
+}
+
+Line Repl::read_entry(LineSource& lines) {
+  Line entry = lines.read(/*continues=*/false);
+  entry_line_ = ++lines_read_;
+  if (entry.text.starts_with(kByteOrderMark)) entry.text.erase(0, kByteOrderMark.size());
+  if (is_command(entry.text) && !takes_code(entry.text)) return entry;
+  for (std::string open = open_brackets(entry.text); !open.empty();) {
+    Line next = lines.read(/*continues=*/true);
+    if (next.kind == Line::Kind::Abandoned) return next;
+    if (next.kind == Line::Kind::End) break;
+    ++lines_read_;
+    entry.text += '\n' + next.text;
+    open = open_brackets(open + next.text);
+  }
+  return entry;
+}
+
+void Repl::obey(const Line& entry) {
+  if (is_command(entry.text)) return run_command(*this, entry.text);
+  const FileId source = add_source(entry.text);
+  const Token first = tokenize(sources_, source).front();
+  if (!first.is(TokenKind::End) && !first.is(TokenKind::Comment)) {
+    if (entry.kind == Line::Kind::Copied && last_copied_.valid())
+      check_indentation(sources_, last_copied_, first.span);
+    last_copied_ = entry.kind == Line::Kind::Copied ? first.span : Span();
+  }
+  workspace().run_entry(source);
+}
+
+void Repl::attempt(const std::function<void()>& work) {
+  const int status = driver::reporting_faults(sources_, [&] {
+    try {
+      work();
+      return driver::kSuccess;
+    } catch (const Refused&) {
+      return driver::kProgramFault;
+    }
+  });
+  status_ = std::max(status_, status);
+}
+
+Vocabulary Repl::vocabulary() const {
+  const Session& session = workspace_->session();
+  Vocabulary words{.names = session.predefined_names()};
+  for (const Listing& name : session.names()) words.names.push_back(name.name);
+  for (const Output& leaf : session.values()) words.names.push_back(leaf.port.name);
+  for (const Axis& axis : session.axes()) {
+    words.axes.push_back(axis.name);
+    words.labels.insert(words.labels.end(), axis.labels.begin(), axis.labels.end());
+  }
+  for (const Command& command : commands()) {
+    words.commands.emplace_back(command.name);
+    if (command.takes == Takes::Path) words.path_commands.emplace_back(command.name);
+  }
+  return words;
+}
+
+}  // namespace rosetta::repl

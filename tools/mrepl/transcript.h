@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/source.h"
+
+namespace rosetta::repl {
+
+// The statements that succeeded.
+class Transcript {
+ public:
+  explicit Transcript(const Sources& sources) : sources_(sources) {}
+
+  // Notes that a source has run up to the end of `last`.
+  void add(Span last);
+
+  // As one formatted program, whose relative paths hold in `folder`.
+  [[nodiscard]] std::string program(const std::filesystem::path& folder = {}) const;
+
+ private:
+  const Sources& sources_;
+  std::vector<Span> pieces_;
+};
+
+}  // namespace rosetta::repl
