@@ -7,10 +7,10 @@
 precision f32
 folder ← "/usr/share/datasets/fashion-mnist"
 
-Images : [sample, row, col] ← load "{folder}/train-images-idx3-ubyte.gz"     ⍝ the training pictures, from 0 to 255
-Labels : [sample] ← load "{folder}/train-labels-idx1-ubyte.gz"               ⍝ the class of each
-TestImages : [test, row, col] ← load "{folder}/t10k-images-idx3-ubyte.gz"    ⍝ pictures that training never sees
-TestLabels : [test] ← load "{folder}/t10k-labels-idx1-ubyte.gz"              ⍝ the class of each
+Images : [sample, row, col] ← load "{folder}/train-images-idx3-ubyte.gz"    ⍝ the training pictures, from 0 to 255
+Labels : [sample] ← load "{folder}/train-labels-idx1-ubyte.gz"              ⍝ the class of each
+TestImages : [test, row, col] ← load "{folder}/t10k-images-idx3-ubyte.gz"   ⍝ pictures that training never sees
+TestLabels : [test] ← load "{folder}/t10k-labels-idx1-ubyte.gz"             ⍝ the class of each
 
 axis epoch = 3                       ⍝ passes over the training set
 axis batch = 100                     ⍝ pictures per step
@@ -21,9 +21,9 @@ axis ky = 5, kx = 5                  ⍝ a kernel
 axis py = 2, px = 2                  ⍝ a pooling window
 axis y2 = 7, x2 = 7                  ⍝ a picture after pooling twice
 
-W1 : [c1, ky, kx] ← normal[c1, ky, kx] × √ 2 ÷ ≢[ky, kx]                  ⍝ the first kernels
-W2 : [c2, c1, ky, kx] ← normal[c2, c1, ky, kx] × √ 2 ÷ ≢[c1, ky, kx]      ⍝ the second kernels
-W3 : [class, c2, y2, x2] ← normal[class, c2, y2, x2] ÷ ≢[c2, y2, x2]      ⍝ the linear layer
+W1 : [c1, ky, kx] ← normal[c1, ky, kx] × √ 2 ÷ ≢[ky, kx]               ⍝ the first kernels
+W2 : [c2, c1, ky, kx] ← normal[c2, c1, ky, kx] × √ 2 ÷ ≢[c1, ky, kx]   ⍝ the second kernels
+W3 : [class, c2, y2, x2] ← normal[class, c2, y2, x2] ÷ ≢[c2, y2, x2]   ⍝ the linear layer
 b1 : [c1, …] ← 0
 b2 : [c2, …] ← 0
 b3 : [class, …] ← 0

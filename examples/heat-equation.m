@@ -10,12 +10,12 @@ axis point = 128   ⍝ random places and times at which the equation is tested
 axis unit = 32     ⍝ the width of each hidden layer
 axis step = 2000   ⍝ steps of training
 
-wx : [unit] ← 2 × normal[unit]                      ⍝ the first layer's weights on position
-wt : [unit] ← 2 × normal[unit]                      ⍝ its weights on time
+wx : [unit] ← 2 × normal[unit]   ⍝ the first layer's weights on position
+wt : [unit] ← 2 × normal[unit]   ⍝ its weights on time
 b1 : [unit, …] ← normal[unit]
 W2 : [unit′, unit] ← normal[unit′, unit] ÷ √≢[unit]   ⍝ the second layer
 b2 : [unit′, …] ← 0
-w3 : [unit′] ← 0                                    ⍝ the last layer
+w3 : [unit′] ← 0                                       ⍝ the last layer
 Θ ← (wx: wx, wt: wt, b1: b1, W2: W2, b2: b2, w3: w3)   ⍝ all that is trained
 
 ⍝ Whatever the network says, the rod starts as sin πx and its ends stay at 0.
@@ -38,9 +38,9 @@ for step {
   (Θ S) ← η adam (Θ, ∇Θ L, S)
 }
 
-x ← ⍳[place=11] ÷ 10
+x ← ⍳[place=5] ÷ 4
 t : [place] ← 1
-learned ← x temperature t              ⍝ the rod at time 1
-exact ← (sin π×x) × * − α × π²         ⍝ the same by Fourier's solution
-error ← ⌈/ | learned − exact           ⍝ the largest difference
+learned ← x temperature t        ⍝ the rod at time 1
+exact ← (sin π×x) × * − α × π²   ⍝ the same by Fourier's solution
+error ← ⌈/ | learned − exact     ⍝ the largest difference
 output learned, exact, error

@@ -37,10 +37,10 @@ lstm X ← {
 
 S ← adam_start (W b w)
 for step {
-  X ← normal[T, B, E]   ⍝ fresh random sequences
+  X ← normal[T, B, E]                                 ⍝ fresh random sequences
   earlier ← (⍳[T] > 0) where (X[T = 0 ⌈ ⍳[T]−1], 0)   ⍝ the input one step before
-  Y ← (+/[E] earlier) ÷ √≢[E]   ⍝ the target: its sum, scaled to variance 1
-  L ← mean[T,B] (Y − w +.× lstm X)²   ⍝ the loss, which stays near 1 without memory
+  Y ← (+/[E] earlier) ÷ √≢[E]                         ⍝ the target: its sum, scaled to variance 1
+  L ← mean[T,B] (Y − w +.× lstm X)²                   ⍝ the loss, which stays near 1 without memory
   ((W b w) S) ← η adam ((W b w), ∇(W b w) L, S)
 }
 output L

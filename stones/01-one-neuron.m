@@ -12,8 +12,8 @@ W ← 0   ⍝ the weight: the slope of the line
 B ← 0   ⍝ the bias: the height of the line at zero
 
 for epoch {
-  Ŷ ← B + W×X          ⍝⍝ the prediction for each point
-  L ← mean (Y − Ŷ)²    ⍝ the loss: the mean squared error
+  Ŷ ← B + W×X         ⍝⍝ the prediction for each point
+  L ← mean (Y − Ŷ)²   ⍝ the loss: the mean squared error
   (W B) ← (W B) − η × ∇(W B) L
 }
 output W, B, L

@@ -12,8 +12,8 @@ W ← 0   ⍝ the weight: how sharply no turns to yes
 B ← 0   ⍝ the bias: it shifts the place of that turn
 
 for epoch {
-  Ŷ ← σ B + W×X        ⍝⍝ the predicted probability of a yes
-  L ← mean (Y − Ŷ)²    ⍝ the loss: the mean squared error
+  Ŷ ← σ B + W×X       ⍝⍝ the predicted probability of a yes
+  L ← mean (Y − Ŷ)²   ⍝ the loss: the mean squared error
   (W B) ← (W B) − η × ∇(W B) L
 }
 output W, B, L

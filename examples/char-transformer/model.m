@@ -5,16 +5,16 @@ precision f32
 text ← "counting.txt"
 checkpoint ← "checkpoint.safetensors"
 
-axis byte = 256       ⍝ what a character can be
-axis T = 48           ⍝ how many characters the model sees
-axis key ≅ T          ⍝ the same places, as those attended to
-axis layer = 2
-axis head = 4
-axis D = 64           ⍝ the width of the model
+axis byte = 256           ⍝ what a character can be
+axis T = 48               ⍝ how many characters the model sees
+axis key ≅ T              ⍝ the same places, as those attended to
+axis layer = 2            ⍝ blocks, one after another
+axis head = 4             ⍝ attention heads in each
+axis D = 64               ⍝ the width of the model
 axis d = ≢[D] ÷ ≢[head]   ⍝ the width of a head
-axis F = 4 × ≢[D]     ⍝ the width of a feed-forward layer
-axis batch = 16       ⍝ passages per step
-axis step = 500       ⍝ steps of training in one run
+axis F = 4 × ≢[D]         ⍝ the width of a feed-forward layer
+axis batch = 16           ⍝ passages per step
+axis step = 500           ⍝ steps of training in one run
 
 input η ← 0.003   ⍝ the learning rate
 
@@ -28,7 +28,7 @@ Blocks ← (q: normal[layer, D, head, d] ÷ √≢[D],
           up: normal[layer, D, F] ÷ √≢[D],
           down: 0.02 × normal[layer, F, D])
 Θ ← (embed: 0.1 × normal[byte, D], place: Place, blocks: Blocks, read: 0.02 × normal[D, byte])   ⍝ all that is trained
-S ← adam_start Θ   ⍝ the optimiser's state
+S ← adam_start Θ
 
 W block X ← {
   H ← layernorm[D] X
@@ -47,7 +47,7 @@ W block X ← {
   (layernorm[D] X) +.× Θ.read
 }
 
-⍝ Gives the new weights, the new state, and the last loss.
+⍝ Gives the new weights, the optimiser's new state, and the last loss.
 train (Θ S) ← {
   for step {
     ⍝ Strides of a large prime scatter the passages over the text. They are counted from the optimiser's

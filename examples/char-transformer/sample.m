@@ -7,8 +7,8 @@ use "model.m"
 
 input temperature ← 0.5   ⍝ the lower it is, the more the likeliest byte is favoured
 
-axis new = 400           ⍝ the bytes to write
-axis page ≅ T + new      ⍝ the opening, then those
+axis new = 400        ⍝ the bytes to write
+axis page ≅ T + new   ⍝ the opening, then those
 
 Θ ← load "{checkpoint}"
 Written : [page] ← join[page] (Text[char=⍳[T]], 0×⍳[new])

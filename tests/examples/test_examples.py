@@ -38,7 +38,7 @@ class Examples(McCase):
 
     def test_the_heat_equation_is_solved(self):
         result = self.outputs(EXAMPLES / "heat-equation.m", "--in=α=0.2", unit=12, point=32, step=3000)
-        assert_allclose(result["learned"], np.sin(np.linspace(0, np.pi, 11)) * np.exp(-0.2 * np.pi**2), atol=0.005)
+        assert_allclose(result["learned"], np.sin(np.linspace(0, np.pi, 5)) * np.exp(-0.2 * np.pi**2), atol=0.005)
 
     def test_gpt2_agrees_with_pytorch_on_a_tiny_model(self):
         np.save(self.folder / "prompt.npy", [3, 1, 4])

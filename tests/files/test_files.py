@@ -60,7 +60,7 @@ class Files(McCase):
         self.run_source("\n".join(lines), *(f"--out={key}=copy.npz" for key in arrays))
         wanted = {key: value.astype("f8" if value.dtype.kind == "f" else "i8") for key, value in arrays.items()}
         with np.load(self.folder / "copy.npz") as copy:
-            self.assert_same({key: copy[key].astype(np.promote_types(copy[key].dtype, "i8")) for key in copy}, wanted)
+            self.assert_same(copy, wanted)
 
     def test_others_read_what_save_and_out_write(self):
         saves = [f'save "all.{kind}" (A Turned scalar vector Θ)\n' for kind in ["npz", "safetensors"]]
@@ -123,6 +123,11 @@ class Files(McCase):
         with zipfile.ZipFile(self.folder / "bomb.npz", "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("X.npy", (self.folder / "X.npy").read_bytes() + bytes(1 << 24))
         self.assertIn("more data than", self.run_source('X : [i] ← load "bomb.npz"', status=1).stderr)
+
+    def test_a_save_that_cannot_succeed_is_refused_before_the_run(self):
+        run = self.run_source('X ← 1\nX\nsave "absent/x.npy" X', status=1)
+        self.assertIn("cannot write", run.stderr)
+        self.assertEqual(run.stdout, "")
 
     def test_a_save_that_runs_out_of_room_leaves_the_old_file(self):
         def allow_small_files():
