@@ -5,7 +5,7 @@ prints; if as `error`, the program must fail with that text in its message. Thes
 
     continued    the block goes on from the one before it
     check        the block is only checked, as one whose inputs have no data must be
-    from=PATH    the block is an excerpt, whose lines must be in that file of the project
+    from=PATH    the block, which may be of any kind, is an excerpt, whose lines must be in that file of the project
     file=NAME    the block, which may be of any kind, is also written there for later blocks to read
 
 To rewrite the table of primitives in docs/language.md:
@@ -81,7 +81,7 @@ class Docs(McCase):
             for block, after in zip(blocks, [*blocks[1:], None]):
                 if "file" in block.options:
                     self.write(block.options["file"], block.text)
-                if block.kind != "m":
+                if block.kind != "m" and "from" not in block.options:
                     continue
                 program = (program if "continued" in block.options else "") + block.text
                 with self.subTest(f"{page.name}:{block.line}"):
@@ -100,6 +100,14 @@ class Docs(McCase):
 
     def test_the_table_of_primitives_is_current(self):
         self.assertEqual(REFERENCE.read_text("utf-8"), current_reference(), "see the top of this file")
+
+    def test_the_walk_through_names_every_file_that_knows_of_erf(self):
+        walk = (ROOT / "docs/contributing.md").read_text("utf-8").partition("## Adding an element-wise function")[2]
+        named = {path for path in re.findall(r"[\w/]+\.(?:cpp|h)\b", walk) if not path.startswith("tests/")}
+        layers = ["base", "lexer", "parser", "runtime", "ir", "codegen", "faces", "tools"]
+        sources = [path for layer in layers for kind in ["*.cpp", "*.h"] for path in (ROOT / layer).rglob(kind)]
+        knowing = [path for path in sources if re.search(r"\bErf\b", path.read_text("utf-8"))]
+        self.assertEqual(named, {str(path.relative_to(ROOT)) for path in knowing})
 
     def test_links_lead_to_files(self):
         for page in [*PAGES, ROOT / "examples/README.md"]:
