@@ -207,7 +207,7 @@ constexpr Keyword kKeywords[] = {
     {"precision", {"precision", "precision f32", "Sets the reals of the whole program: f64, or the faster f32.",
                    "precision f32 ⋄ 1e8 − (1e8 + 1)", "0"}},
     {"seed", {"seed", "seed 7", "Restarts the stream of random numbers.",
-              "seed 7 ⋄ a ← uniform[n=2] ⋄ seed 7 ⋄ a = uniform[n]", "1 1"}},
+              "seed 7 ⋄ a ← uniform[n=2] ⋄ seed 7 ⋄ (a = uniform[n])", "1 1"}},
     {"save", {"save", "save \"model.safetensors\" (W b)", "Writes names to a file, replacing it atomically.", "", ""}},
 };
 // clang-format on

@@ -1,6 +1,5 @@
 #include "ir/check/session.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
@@ -77,19 +76,9 @@ struct Session::State {
 
   Outcome finish() {
     cx.files().close();
-    const auto holds_data = [](const auto& entry) { return entry.second.value.is_data(); };
-    if (cx.program.precision != committed.precision &&
-        std::ranges::any_of(committed.top.bindings, holds_data)) {
-      cx.report({"precision-conflict",
-                 "`precision` holds for the whole session, which has values already; `:reset` first",
-                 cx.interface.precision_span});
-    }
-    Outcome outcome{.diagnostics = cx.reporter.take(),
-                    .outputs = std::exchange(cx.program.outputs, {}),
-                    .has_output_statement = !cx.interface.outputs.empty()};
-    if (std::ranges::count(outcome.diagnostics, Severity::Error, &Diagnostic::severity) == 0)
-      cx.settle_precision();
-    return outcome;
+    return {.diagnostics = cx.reporter.take(),
+            .outputs = std::exchange(cx.program.outputs, {}),
+            .has_output_statement = !cx.interface.outputs.empty()};
   }
 
   Context cx;

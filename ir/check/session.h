@@ -34,6 +34,7 @@ class Session {
   void commit();
   void roll_back();
 
+  // Its real inputs are not yet rounded to its precision.
   [[nodiscard]] const Program& program() const;
   // Every array that a name holds, π included.
   [[nodiscard]] std::vector<Output> values() const;

@@ -103,6 +103,7 @@ class Commands(ReplCase):
     def test_a_wrong_command_says_what_is_wrong(self):
         for line, words in {
             ":ledgre": "did you mean `:ledger`",
+            ":l": ":ledger :latex :load",
             ":plot": "needs an argument",
             ":plot 3": "one axis or two",
             ":type x ← 1": "one expression",

@@ -64,9 +64,13 @@ class Session(ReplCase):
         saves = "".join(f'X ← {number} × 1 2\nsave "x.npy" X\nY : [n] ← load "x.npy"\n+/Y\n' for number in (1, 2))
         self.assert_prints(saves, "3", "6")
 
-    def test_precision_comes_before_the_first_value(self):
-        self.assert_prints("axis a = 2\nprecision f32\nx ← 1e8 + 1\nx − 1e8\n", "0")
-        self.assertIn(":reset", self.assert_prints("x ← 1e8 + 1\nprecision f32\nx − 1e8\n", "1", status=1).stderr)
+    def test_precision_holds_for_earlier_values_unless_its_statement_fails(self):
+        self.write("fails.m", "precision f32\nv[n=0⌈ +/shuffle[k=3]]\n")
+        self.assert_prints(
+            "v : [n] ← 100000001.0 0\nx ← 1 + v[n=0]\n:load fails.m\nx − 1e8\nv[n=0] − 1e8\nprecision f32\nx − 1e8\n",
+            *("2", "1", "0"),
+            status=1,
+        )
 
     def test_an_array_too_large_to_store_can_still_be_read(self):
         self.assert_prints("D ← ⍳[i=1000000] ∘.× ⍳[j=1000000]\nD[i=3, j=5]\n", "15")

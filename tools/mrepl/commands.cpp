@@ -113,6 +113,8 @@ Error unknown_command(std::string_view word) {
   std::vector<std::string> names;
   for (const Command& command : kCommands) names.emplace_back(command.name);
   const auto nearest = unicode::nearest(word, names);
+  std::erase_if(names, [&](const std::string& name) { return !name.starts_with(word); });
+  if (!names.empty()) return {"command", fmt::format("`{}` could be any of {}", word, fmt::join(names, " "))};
   return {"command",
           fmt::format("there is no command `{}`; {}", word,
                       nearest ? fmt::format("did you mean `{}`?", *nearest) : "`:help` lists them")};

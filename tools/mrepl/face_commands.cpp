@@ -43,6 +43,9 @@ void typeset(Repl& repl, const std::string& code, Notation notation) {
   const auto show = [&](const record::Record& record, record::StatementId statement) {
     const std::string text = notation == Notation::Text ? math::text(record, statement, math::Style::Index)
                                                         : math::latex(record, statement, math::Style::Index);
+    if (text.find_first_not_of('\n') == std::string::npos) {
+      throw Error("command", "this has no mathematics; a function has some once it is given an argument");
+    }
     std::cout << text << (text.ends_with('\n') ? "" : "\n");
   };
   if (const auto name = read_name(code)) {

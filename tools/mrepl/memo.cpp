@@ -21,6 +21,11 @@ NodeId beneath_names(const Graph& graph, NodeId node) {
   return node;
 }
 
+bool holds(const Memo::Arrays& arrays, const Program& session, NodeId node) {
+  const auto found = arrays.find(node);
+  return found != arrays.end() && found->second.precision == session.precision;
+}
+
 std::int64_t bytes_of(const Array& array) { return array.count() * byte_width(array.dtype()); }
 
 std::int64_t array_bytes(const Memo::Arrays& arrays) {
@@ -78,7 +83,9 @@ class Copy {
   }
 
   void renumber(op::Input& input) {
-    program.inputs.push_back(from_.inputs[input.input.index()]);
+    Input& copied = program.inputs.emplace_back(from_.inputs[input.input.index()]);
+    if (!is_whole(copied.dtype)) copied.dtype = program.dtype(Element::Real);
+    if (copied.data) copied.data = copied.data->converted(copied.dtype);
     input.input = InputId(program.inputs.size() - 1);
   }
 
@@ -103,7 +110,7 @@ class Copy {
 std::vector<Need> lasting_needs(const Session& session, const Memo::Arrays& arrays,
                                 const std::vector<NodeId>& live) {
   const Graph& graph = session.program().graph;
-  Needs needs(graph, [&](NodeId node) { return arrays.contains(node); }, graph.size());
+  Needs needs(graph, [&](NodeId node) { return holds(arrays, session.program(), node); }, graph.size());
   std::vector<NodeId> variables = live;
   std::erase_if(variables, [&](NodeId node) { return !graph[node].is<op::Variable>(); });
   needs.open_dependents(variables, session.unseen_sources());
@@ -132,7 +139,7 @@ std::vector<Output> Memo::wanted(const Program& session, std::span<const Output>
   const auto costs_nothing = [&](NodeId id) {
     for (int step = 0; step < kLongestFreeChain; ++step, id = graph[id].operands[0]) {
       const Node& node = graph[id];
-      if (node.operands.empty() || arrays_.contains(id)) return true;
+      if (node.operands.empty() || holds(arrays_, session, id)) return true;
       if (!node.is<op::Variable>() && !node.is<op::View>()) return false;
     }
     return false;
@@ -153,8 +160,8 @@ std::vector<Output> Memo::wanted(const Program& session, std::span<const Output>
   return chosen;
 }
 
-void Memo::remember(const Output& value, Array array) {
-  arrays_[value.node] = {value.port.order, std::move(array)};
+void Memo::remember(const Program& session, const Output& value, Array array) {
+  arrays_[value.node] = {value.port.order, std::move(array), session.precision};
 }
 
 Program Memo::cut_out(const Program& session, std::span<const Output> outputs,
@@ -162,7 +169,7 @@ Program Memo::cut_out(const Program& session, std::span<const Output> outputs,
   std::vector<NodeId> roots;
   for (const Output& output : outputs) roots.push_back(output.node);
   if (session.last_effect.valid()) roots.push_back(session.last_effect);
-  Needs needs(session.graph, [this](NodeId node) { return arrays_.contains(node); }, old_nodes_);
+  Needs needs(session.graph, [&](NodeId node) { return holds(arrays_, session, node); }, old_nodes_);
   for (const NodeId node : afresh) needs.open(node);
 
   Copy copy(session, arrays_, needs.of(roots));

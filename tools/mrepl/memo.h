@@ -25,7 +25,7 @@ class Memo {
  public:
   // Those of the values that are worth computing and keeping.
   [[nodiscard]] std::vector<Output> wanted(const Program& session, std::span<const Output> values) const;
-  void remember(const Output& value, Array array);
+  void remember(const Program& session, const Output& value, Array array);
 
   // A program with these outputs, and the effects of the statement in hand. Nodes in `afresh` are computed
   // even if they are remembered.
@@ -39,6 +39,7 @@ class Memo {
   struct Remembered {
     AxisOrder order;
     Array array;
+    Precision precision;  // of the session then; after a change, it is computed again
   };
   using Arrays = std::map<NodeId, Remembered>;
 

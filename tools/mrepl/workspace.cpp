@@ -141,7 +141,11 @@ Timing Workspace::run(const std::shared_ptr<const syntax::Module>& module,
   const Attempt attempt(*this);
   const std::vector<Output> names_before =
       manner == Manner::Timed ? session_.values() : std::vector<Output>();
-  const Session::Outcome outcome = session_.check(module, statements);
+  Session::Outcome outcome = session_.check(module, statements);
+  for (Diagnostic& found : outcome.diagnostics) {
+    if (found.name == "missing-input")
+      found.notes.push_back({"Only `mc` takes `--in`. Here, end the declaration with `← load \"x.npy\"`."});
+  }
   report_or_refuse(outcome.diagnostics, sources_);
 
   const Program& program = session_.program();
@@ -157,7 +161,8 @@ Timing Workspace::run(const std::shared_ptr<const syntax::Module>& module,
   if (outcome.has_output_statement || (manner == Manner::File && !run.host().has_printed())) {
     for (const NamedArray& output : std::span(run.outputs).subspan(wanted.size())) run.host().print(output);
   }
-  for (std::size_t at = 0; at < wanted.size(); ++at) memo_.remember(wanted[at], run.outputs[at].array);
+  for (std::size_t at = 0; at < wanted.size(); ++at)
+    memo_.remember(program, wanted[at], run.outputs[at].array);
   session_.commit();
   return run.timing;
 }

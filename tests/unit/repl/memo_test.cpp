@@ -28,7 +28,8 @@ class Remembering : public testing::Test {
     lower(lowered);
     support::SilentHost host;
     const std::vector<NamedArray> arrays = driver::run(lowered, {.engine = driver::Engine::Reference}, host);
-    for (std::size_t at = 0; at < wanted.size(); ++at) memo_.remember(wanted[at], arrays[at].array);
+    for (std::size_t at = 0; at < wanted.size(); ++at)
+      memo_.remember(session_.program(), wanted[at], arrays[at].array);
     session_.commit();
     return cut;
   }
@@ -56,7 +57,7 @@ TEST_F(Remembering, ADerivativeRunsOnlyItsOwnPath) {
   EXPECT_EQ(count_in<op::Contract>("∇V L"), 1);
   EXPECT_EQ(count_in<op::Contract>("∇U L"), 2);
   run("U ← U + 1");
-  EXPECT_EQ(count_in<op::Contract>("L × ∇V +/V × H"), 1);
+  EXPECT_EQ(count_in<op::Contract>("L × ∇V 2 × L"), 1);
 }
 
 TEST_F(Remembering, OnlyATextbookFormulaLooksBehindAnExponential) {
