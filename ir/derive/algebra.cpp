@@ -39,7 +39,6 @@ Adjoint Algebra::scaled(Adjoint g, double factor) {
 }
 
 Adjoint Algebra::plus(Adjoint a, Adjoint b) {
-  if (a.node == b.node && is_moderate(a.scale + b.scale)) return {a.node, a.scale + b.scale};
   if (a.scale == b.scale) return {graph_.map(Add, {a.node, b.node}), a.scale};
   if (a.scale == -b.scale) {
     if (a.scale < 0) std::swap(a, b);
@@ -53,6 +52,8 @@ Adjoint Algebra::times(Adjoint g, NodeId factor) {
   if (const std::optional<double> number = moderate_constant(g.node)) {
     return scaled({as_real(graph_, factor), g.scale}, *number);
   }
+  // An adjoint that is repeated takes the scale at little cost.
+  if (!graph_.axes_of(g.node).includes(graph_.axes_of(factor))) g = {value(g)};
   return {graph_.map(Chain, {g.node, factor}), g.scale};
 }
 

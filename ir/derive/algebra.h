@@ -14,6 +14,7 @@ using passes::Nodes;
 struct Adjoint {
   NodeId node;
   double scale = 1;
+  bool operator==(const Adjoint&) const = default;
 };
 
 // Arithmetic on adjoints. Its products and quotients give 0 for an adjoint of 0, whatever the other operand.

@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "base/error.h"
+#include "ir/derive/formula_rules.h"
 #include "ir/derive/reduction_rules.h"
 #include "ir/derive/scalar_rules.h"
 #include "ir/index_map.h"
-#include "ir/passes/stabilise.h"
 #include "ir/passes/views.h"
 
 namespace rosetta::derive {
@@ -48,13 +48,11 @@ class ArrayRules {
  private:
   template <
       OneOf<op::Constant, op::Input, op::Coordinate, op::Stream, op::Start, op::CheckIndex, op::Position,
-            op::Carried, op::Loop, op::Result, op::Effect, op::Detach, op::Gradient, op::Weave>
+            op::Carried, op::Loop, op::Result, op::Effect, op::Variable, op::Detach, op::Gradient, op::Weave>
           Kind>
   Found rule(const Kind&) {
     throw InternalError("no adjoint is sent through this kind of node");
   }
-
-  Found rule(const op::Variable&) { return Share{g_}; }
 
   Found rule(const op::Map&) {
     const std::optional<Adjoint> g = map_adjoint(algebra_, id_, at_, g_);
@@ -127,12 +125,21 @@ class ArrayRules {
   std::int64_t part_start_ = 0;
 };
 
-// For P = softmax Z, dZ = P × (dP − +/ dP×P), which reads neither the exponentials nor their sum.
-Adjoint softmax_adjoint(Algebra& algebra, NodeId softmax, Adjoint g) {
+// A share at some indices of a + b or a − b, where b lacks the indexed axes, stays one at those indices of a.
+// Thus the adjoint of a cross-entropy touches each label's score alone.
+bool send_past_sum(Algebra& algebra, NodeId id, const Share& share, const Send& send) {
   const Graph& graph = algebra.graph();
-  const AxisSet& over = graph[graph[softmax].operands[1]].as<op::Reduce>()->axes;
-  const Adjoint mean = algebra.sum_of_products(g, softmax, over);
-  return algebra.times(algebra.plus(g, algebra.scaled(mean, -1)), softmax);
+  const Node& node = graph[id];
+  const auto* place = std::get_if<Share::Indexed>(&share.place);
+  const bool subtracts = is_map(node, ScalarOp::Subtract);
+  if (place == nullptr || !(subtracts || is_map(node, ScalarOp::Add))) return false;
+  const AxisSet& others = graph.axes_of(node.operands[1]);
+  if (graph.axes_of(node.operands[0]) != node.type.axes || !(others & AxisSet(place->axes)).empty()) return false;
+
+  send(node.operands[0], share);
+  const Adjoint sum = algebra.sum(share.adjoint, place->axes_read(graph, node.type.axes) - others);
+  send(node.operands[1], {algebra.scaled(sum, subtracts ? -1 : 1)});
+  return true;
 }
 
 }  // namespace
@@ -146,13 +153,17 @@ std::span<const NodeId> differentiable_operands(const Node& node) {
   return operands;
 }
 
-void send_shares(Algebra& algebra, NodeId node, Adjoint g, const NodeTest& is_wanted,
-                 const std::function<void(NodeId operand, Share share)>& send) {
+void send_shares(Algebra& algebra, NodeId node, const Shares& shares, const NodeTest& is_wanted, const Send& send) {
   const Graph& graph = algebra.graph();
   const Nodes& operands = graph[node].operands;
-  if (is_softmax(graph, graph[node])) {
-    return send(graph[operands[0]].operands[0], {softmax_adjoint(algebra, node, g)});
+  if (graph[node].is<op::Variable>()) {
+    for (const Share& share : shares) send(operands[0], share);
+    return;
   }
+  if (shares.size() == 1 && send_past_sum(algebra, node, shares[0], send)) return;
+
+  const Adjoint g = total(algebra, graph.axes_of(node), shares);
+  if (const auto formula = formula_adjoint(algebra, node, g)) return send(formula->first, {formula->second});
   ArrayRules rules(algebra, node, g);
   for (const NodeId& operand : differentiable_operands(graph[node])) {
     if (!is_wanted(operand)) continue;

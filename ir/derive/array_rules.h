@@ -10,8 +10,10 @@ namespace rosetta::derive {
 // The operands in which a node's derivative is not simply 0: neither indices nor conditions.
 [[nodiscard]] std::span<const NodeId> differentiable_operands(const Node& node);
 
-// Sends each such operand that passes `is_wanted` its share of the node's adjoint. Loops are the sweep's.
-void send_shares(Algebra& algebra, NodeId node, Adjoint g, const passes::NodeTest& is_wanted,
-                 const std::function<void(NodeId operand, Share share)>& send);
+using Send = std::function<void(NodeId to, Share share)>;
+
+// From the shares of a node's adjoint, sends on those of the values that it was made from. It may skip any that
+// fail `is_wanted`. Loops are left to the sweep.
+void send_shares(Algebra& algebra, NodeId node, const Shares& shares, const passes::NodeTest& is_wanted, const Send& send);
 
 }  // namespace rosetta::derive

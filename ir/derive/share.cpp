@@ -34,9 +34,7 @@ class Total {
 
     NodeId sum = algebra_.value(dense_.value_or(Adjoint{graph_.real(0)}), axes_);
     for (const auto& [g, place] : indexed_) {
-      AxisSet gathered = axes_ - AxisSet(place.axes);
-      for (const NodeId index : place.indices) gathered = gathered | graph_.axes_of(index);
-      Nodes operands = {sum, algebra_.value(g, gathered)};
+      Nodes operands = {sum, algebra_.value(g, place.axes_read(graph_, axes_))};
       operands.insert(operands.end(), place.indices.begin(), place.indices.end());
       sum = graph_.add(op::Scatter{place.axes}, std::move(operands));
     }
@@ -87,10 +85,19 @@ class Total {
 
 }  // namespace
 
+AxisSet Share::Indexed::axes_read(const Graph& graph, const AxisSet& source) const {
+  AxisSet read = source - AxisSet(axes);
+  for (const NodeId index : indices) read = read | graph.axes_of(index);
+  return read;
+}
+
 Adjoint total(Algebra& algebra, const AxisSet& axes, const Shares& shares) {
   Total sum(algebra, axes);
-  for (const Share& share : shares) {
-    std::visit([&](const auto& place) { sum.add(share.adjoint, place); }, share.place);
+  for (auto share = shares.begin(); share != shares.end(); ++share) {
+    Adjoint g = share->adjoint;
+    // The two sides of a square send the same share.
+    if (share + 1 != shares.end() && share[1] == *share) g = algebra.scaled((++share)->adjoint, 2);
+    std::visit([&](const auto& place) { sum.add(g, place); }, share->place);
   }
   return sum.finish();
 }

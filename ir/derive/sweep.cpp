@@ -62,15 +62,14 @@ class Scope {
       carried_[id] = std::move(shares);
       return;
     }
-    const Adjoint g = total_of(id, shares);
     if (const auto* result = node.as<op::Result>()) {
-      results_[node.operands[0]].emplace(result->index, g);
+      results_[node.operands[0]].emplace(result->index, total_of(id, shares));
       inside_.try_emplace(node.operands[0]);
       return;
     }
-    if (derivative_.is_target(id)) derivative_.found.emplace(id, g);
+    if (derivative_.is_target(id)) derivative_.found.emplace(id, total_of(id, shares));
     send_shares(
-        algebra_, id, g, [this](NodeId operand) { return is_active(operand); },
+        algebra_, id, shares, [this](NodeId operand) { return is_active(operand); },
         [this](NodeId operand, Share share) { send(operand, std::move(share)); });
   }
 
