@@ -75,7 +75,7 @@ RegionSet free_regions(const Graph& graph, const Node& node) {
 }
 
 void check_limits(const Graph& graph, const Node& node) {
-  if (graph.size() >= kMaxNodes) {
+  if (graph.size() >= kMaxNodes + graph.superseded) {
     throw Error("too-many-nodes",
                 "the program has more than 2,000,000 operations once its functions are inlined and its "
                 "derivatives taken; write repeated work as a `for` loop");

@@ -14,7 +14,8 @@ namespace rosetta {
 class Graph {
  public:
   AxisTable axes;
-  Span span;  // given to the nodes added from now on
+  Span span;                   // given to the nodes added from now on
+  std::size_t superseded = 0;  // nodes that a pass is replacing, which do not count towards the limit
 
   [[nodiscard]] const Node& operator[](NodeId node) const { return nodes_[node.index()]; }
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }

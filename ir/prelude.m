@@ -5,7 +5,7 @@
 sigmoid X ← logistic X   ⍝ The logistic function, 1 ÷ (1 + *−X).
 relu X ← 0 ⌈ X   ⍝ X where it is positive, and 0 elsewhere.
 softplus X ← log1p_exp X   ⍝ A smooth relu, ⍟ (1 + *X).
-gelu X ← 0.5 × X × (1 + erf X ÷ √2)   ⍝ X times the chance that a standard normal number is below it.
+gelu X ← 0.5 × X × (1 + erf X × √0.5)   ⍝ X times the chance that a standard normal number is below it.
 gelu_tanh X ← 0.5 × X × (1 + tanh (√2÷π) × (X + 0.044715 × X × X²))   ⍝ GPT-2's approximation of gelu.
 
 mean[a] X ← (+/[a] X) ÷ ≢[a]   ⍝ The average over the axes.

@@ -134,7 +134,8 @@ bool send_past_sum(Algebra& algebra, NodeId id, const Share& share, const Send& 
   const bool subtracts = is_map(node, ScalarOp::Subtract);
   if (place == nullptr || !(subtracts || is_map(node, ScalarOp::Add))) return false;
   const AxisSet& others = graph.axes_of(node.operands[1]);
-  if (graph.axes_of(node.operands[0]) != node.type.axes || !(others & AxisSet(place->axes)).empty()) return false;
+  if (graph.axes_of(node.operands[0]) != node.type.axes || !(others & AxisSet(place->axes)).empty())
+    return false;
 
   send(node.operands[0], share);
   const Adjoint sum = algebra.sum(share.adjoint, place->axes_read(graph, node.type.axes) - others);
@@ -153,7 +154,8 @@ std::span<const NodeId> differentiable_operands(const Node& node) {
   return operands;
 }
 
-void send_shares(Algebra& algebra, NodeId node, const Shares& shares, const NodeTest& is_wanted, const Send& send) {
+void send_shares(Algebra& algebra, NodeId node, const Shares& shares, const NodeTest& is_wanted,
+                 const Send& send) {
   const Graph& graph = algebra.graph();
   const Nodes& operands = graph[node].operands;
   if (graph[node].is<op::Variable>()) {

@@ -15,6 +15,9 @@ namespace {
 
 using namespace passes;
 
+// A derivative copies the variables in its slice, so a later one knows its targets by their serials.
+using SharesBySerial = std::unordered_map<std::int64_t, Shares>;
+
 std::int64_t serial_of(const Graph& graph, NodeId variable) {
   return graph[variable].as<op::Variable>()->serial;
 }
@@ -58,9 +61,10 @@ class Expansion {
   explicit Expansion(Program& program)
       : program_(program),
         graph_(program.graph),
-        nodes_(graph_.reachable(program.roots())),
+        nodes_(needed_nodes(program)),
         outlook_(graph_, nodes_),
         constants_(program),
+        algebra_(graph_, constants_),
         tapes_(graph_) {}
 
   void run() {
@@ -78,10 +82,24 @@ class Expansion {
   }
 
  private:
-  // An earlier derivative may have copied a variable along with its slice, so a target is known by its
-  // serial.
+  // A target in the middle of a textbook formula keeps it from being stabilised, so such targets go apart.
   Nodes gradient(NodeId original, NodeId scalar, const Nodes& targets) {
-    std::unordered_map<std::int64_t, Shares> shares;
+    Nodes steps;
+    Nodes others;
+    for (const NodeId target : targets) (may_be_step(graph_, target) ? steps : others).push_back(target);
+    SharesBySerial shares = sweep_to(others, original, scalar);
+    shares.merge(sweep_to(steps, original, scalar));
+
+    Nodes gradients;
+    for (const NodeId target : targets) {
+      const AxisSet& axes = graph_.axes_of(target);
+      gradients.push_back(algebra_.value(total(algebra_, axes, shares.at(serial_of(graph_, target))), axes));
+    }
+    return gradients;
+  }
+
+  SharesBySerial sweep_to(const Nodes& targets, NodeId original, NodeId scalar) {
+    SharesBySerial shares;
     for (const NodeId target : targets) shares.try_emplace(serial_of(graph_, target));
     const auto is_target = [&](NodeId node) {
       return graph_[node].is<op::Variable>() && shares.contains(serial_of(graph_, node));
@@ -95,17 +113,11 @@ class Expansion {
       return is_spare ? operands[0] : stabiliser(graph_.with_operands(node, std::move(operands)));
     });
 
-    Algebra algebra(graph_, constants_);
     scalar = stable(scalar);
-    for (const auto& [variable, g] : sweep(algebra, tapes_, slice(scalar, targets), scalar, is_target)) {
+    for (const auto& [variable, g] : sweep(algebra_, tapes_, slice(scalar, targets), scalar, is_target)) {
       shares.at(serial_of(graph_, variable)).push_back({g});
     }
-    Nodes gradients;
-    for (const NodeId target : targets) {
-      const AxisSet& axes = graph_.axes_of(target);
-      gradients.push_back(algebra.value(total(algebra, axes, shares.at(serial_of(graph_, target))), axes));
-    }
-    return gradients;
+    return shares;
   }
 
   // The nodes behind the scalar that might depend on a target. It leaves out the past of both, so that a long
@@ -136,6 +148,7 @@ class Expansion {
   Nodes nodes_;
   Outlook outlook_;
   Constants constants_;
+  Algebra algebra_;
   Tapes tapes_;
   std::map<RegionId, Batcher> batchers_;
   Nodes youngest_variables_;

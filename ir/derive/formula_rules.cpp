@@ -48,7 +48,8 @@ std::optional<std::pair<NodeId, Adjoint>> formula_adjoint(Algebra& algebra, Node
   const Nodes& sides = graph[node].operands;
   if (is_softmax(graph, graph[node])) {
     const Adjoint expected = algebra.sum_of_products(g, node, graph[sides[1]].as<op::Reduce>()->axes);
-    return {{graph[sides[0]].operands[0], algebra.times(algebra.plus(g, algebra.scaled(expected, -1)), node)}};
+    return {
+        {graph[sides[0]].operands[0], algebra.times(algebra.plus(g, algebra.scaled(expected, -1)), node)}};
   }
 
   const std::optional<AxisSet> over = normalised_axes(algebra, graph[node]);
@@ -58,7 +59,8 @@ std::optional<std::pair<NodeId, Adjoint>> formula_adjoint(Algebra& algebra, Node
   Adjoint rest = algebra.times(algebra.scaled(algebra.sum_of_products(unscaled, node, *over), share), node);
   NodeId argument = sides[0];
   const Node& centred = graph[argument];
-  if (is_map(centred, Subtract) && as_mean(algebra, centred.operands[1]) == Mean{centred.operands[0], *over}) {
+  if (is_map(centred, Subtract) &&
+      as_mean(algebra, centred.operands[1]) == Mean{centred.operands[0], *over}) {
     argument = centred.operands[0];
     rest = algebra.plus(rest, algebra.scaled(algebra.sum(unscaled, *over), share));
   }

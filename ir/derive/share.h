@@ -11,20 +11,20 @@ namespace rosetta::derive {
 // array of zeros is made to hold its share.
 struct Share {
   struct Everywhere {
- bool operator==(const Everywhere&) const = default;
-};
+    bool operator==(const Everywhere&) const = default;
+  };
   // The coordinates of `axis` from `start` on, one for each of `along`, or just one if that is no valid id.
   struct Part {
     AxisId axis;
     std::int64_t start = 0;
     AxisId along;
- bool operator==(const Part&) const = default;
+    bool operator==(const Part&) const = default;
   };
   // What a Gather reads.
   struct Indexed {
     AxisOrder axes;
     Nodes indices;
- bool operator==(const Indexed&) const = default;
+    bool operator==(const Indexed&) const = default;
 
     // Those of the Gather, from a source with these axes.
     [[nodiscard]] AxisSet axes_read(const Graph& graph, const AxisSet& source) const;
@@ -32,7 +32,7 @@ struct Share {
 
   Adjoint adjoint;
   std::variant<Everywhere, Part, Indexed> place;
- bool operator==(const Share&) const = default;
+  bool operator==(const Share&) const = default;
 };
 
 using Shares = std::vector<Share>;

@@ -9,14 +9,12 @@ namespace rosetta::passes {
 
 void compact(Program& program) {
   const Graph& old = program.graph;
-  const std::vector<int> uses = count_uses(program);
   Graph graph;
   graph.axes = old.axes;
   std::map<RegionId, RegionId> regions;
   Nodes moved(old.size());
-  for (std::size_t index = 0; index < old.size(); ++index) {
-    if (uses[index] == 0) continue;
-    Node node = old[NodeId(index)];
+  for (const NodeId id : needed_nodes(program)) {
+    Node node = old[id];
     for (NodeId& operand : node.operands) operand = moved[operand.index()];
     if (RegionId* region = region_of(node.operation)) {
       const auto [entry, is_new] = regions.try_emplace(*region);
@@ -24,11 +22,12 @@ void compact(Program& program) {
       *region = entry->second;
     }
     graph.span = node.span;
-    moved[index] = graph.add(std::move(node.operation), std::move(node.operands), std::move(node.type));
+    moved[id.index()] = graph.add(std::move(node.operation), std::move(node.operands), std::move(node.type));
   }
 
   for (Output& output : program.outputs) output.node = moved[output.node.index()];
   if (program.last_effect.valid()) program.last_effect = moved[program.last_effect.index()];
+  graph.superseded = graph.size();
   program.graph = std::move(graph);
 }
 

@@ -162,12 +162,14 @@ class Fission {
            !node.is<op::Effect>();
   }
 
+  // Each iteration spends its time on reading a matrix that is the same in all of them.
   [[nodiscard]] bool is_thin_product(NodeId id) const {
     const Node& node = graph_[id];
     if (!node.is<op::Contract>() || varies(node.operands[0]) == varies(node.operands[1])) return false;
     const NodeId matrix = node.operands[varies(node.operands[0]) ? 1 : 0];
     const NodeId rows = node.operands[varies(node.operands[0]) ? 0 : 1];
-    return graph_.axes.volume(graph_.axes_of(rows) - graph_.axes_of(matrix)) <= kFewRows;
+    return graph_.axes.volume(graph_.axes_of(rows) - graph_.axes_of(matrix)) <= kFewRows &&
+           volume(graph_, matrix) > volume(graph_, rows);
   }
 
   // Storing its factors moves less memory than adding it to a sum.

@@ -92,7 +92,7 @@ AxisId sliced_axis(const Graph& graph, NodeId node, RegionId region) {
 void rewrite_loops(Program& program, const std::function<Nodes(Loop loop)>& rule) {
   Graph& graph = program.graph;
   Rewriter rewriter(graph);
-  rewriter.run(graph.reachable(program.roots()), [&](NodeId old, Nodes operands) {
+  rewriter.run(needed_nodes(program), [&](NodeId old, Nodes operands) {
     const NodeId node = graph.with_operands(old, std::move(operands));
     if (!graph[node].is<op::Loop>()) return node;
     Nodes results = rule(Loop::of(graph, node));

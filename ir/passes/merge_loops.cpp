@@ -46,7 +46,7 @@ NodeId with_new_regions(Graph& graph, NodeId loop) {
 
 void merge_loops(Program& program) {
   Graph& graph = program.graph;
-  const Nodes nodes = graph.reachable(program.roots());
+  const Nodes nodes = needed_nodes(program);
   const std::map<NodeId, Nodes> families = find_families(graph, nodes);
 
   std::unordered_map<NodeId, Nodes> needs;

@@ -110,7 +110,7 @@ void bypass_loops(Program& program) {
 
 void prune_loops(Program& program) {
   Graph& graph = program.graph;
-  Nodes nodes = graph.reachable(program.roots());
+  Nodes nodes = needed_nodes(program);
   NodeSet live = Flow(graph, nodes).upstream(program.roots());
   for (const NodeId node : nodes) {
     if (graph[node].is<op::Result>() && live.contains(node)) live.insert(graph[node].operands[0]);

@@ -40,6 +40,15 @@ std::vector<int> count_uses(const Program& program) {
   return uses;
 }
 
+Nodes needed_nodes(const Program& program) {
+  const std::vector<int> uses = count_uses(program);
+  Nodes nodes;
+  for (std::size_t index = 0; index < uses.size(); ++index) {
+    if (uses[index] > 0) nodes.emplace_back(index);
+  }
+  return nodes;
+}
+
 Nodes reordered(const Graph& graph, const Nodes& nodes, const std::unordered_map<NodeId, Nodes>& needs) {
   if (needs.empty()) return nodes;
   enum class State { Waiting, Open, Placed };
@@ -109,7 +118,7 @@ void Rewriter::move_roots(Program& program) const {
 
 void rewrite(Program& program, const Rewriter::Rule& rule) {
   Rewriter rewriter(program.graph);
-  rewriter.run(program.graph.reachable(program.roots()), rule);
+  rewriter.run(needed_nodes(program), rule);
   rewriter.move_roots(program);
 }
 

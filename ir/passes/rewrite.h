@@ -27,6 +27,10 @@ using NodeTest = std::function<bool(NodeId)>;
 // How many times each node is a root, or an operand of a node that the program needs.
 [[nodiscard]] std::vector<int> count_uses(const Program& program);
 
+// The nodes that the program needs, oldest first. Unlike Graph::reachable, it scans the whole graph, which is
+// faster when most of them are.
+[[nodiscard]] Nodes needed_nodes(const Program& program);
+
 // The nodes in their order, except that each also comes after what `needs` lists for it.
 [[nodiscard]] Nodes reordered(const Graph& graph, const Nodes& nodes,
                               const std::unordered_map<NodeId, Nodes>& needs);

@@ -69,29 +69,25 @@ class Simplifier {
     const NodeId a = unrepeated(graph_, operands_[0]);
     const NodeId b = unrepeated(graph_, operands_[1]);
     if (kind.axes.empty()) return map(Multiply, {a, b});
-    if (is_finite_real(a))
-      return map(Multiply, {a, graph_.reduce(Add, real(repeated(b, kind.axes)), kind.axes)});
-    if (is_finite_real(b))
-      return map(Multiply, {b, graph_.reduce(Add, real(repeated(a, kind.axes)), kind.axes)});
-    if (is_only_user(0) && is_normalised(a, kind.axes)) return normalised_after(a, b, kind.axes);
-    if (is_only_user(1) && is_normalised(b, kind.axes)) return normalised_after(b, a, kind.axes);
+    for (const std::size_t side : {0, 1}) {
+      const NodeId x = side == 0 ? a : b;
+      const NodeId other = repeated(side == 0 ? b : a, kind.axes);
+      if (is_common_factor(x)) return map(Multiply, {x, graph_.reduce(Add, real(other), kind.axes)});
+      if (is_weighting(side, kind.axes)) {
+        const Nodes& factors = graph_[x].operands;
+        return map(Multiply,
+                   {graph_.contract(repeated(factors[0], kind.axes), other, kind.axes), factors[1]});
+      }
+    }
     return graph_.contract(repeated(a, kind.axes), repeated(b, kind.axes), kind.axes);
   }
 
-  // A softmax over the contracted axes, as the rule for Map leaves it.
-  bool is_normalised(NodeId x, const AxisSet& over) const {
-    const auto is_softmax_over = [&](NodeId old) {
-      return is_stable_softmax(graph_, graph_[old]) &&
-             graph_[graph_[old].operands[1]].as<op::Reduce>()->axes.includes(over);
-    };
-    const std::size_t side = x == operands_[0] ? 0 : 1;
-    return x == operands_[side] && is_map(graph_[x], Multiply) && is_softmax_over(graph_[id_].operands[side]);
-  }
-
-  NodeId normalised_after(NodeId softmax, NodeId values, const AxisSet& over) {
-    const Nodes& factors = graph_[softmax].operands;
-    return map(Multiply,
-               {graph_.contract(repeated(factors[0], over), repeated(values, over), over), factors[1]});
+  // A softmax over the contracted axes that nothing else reads, so that its normalising can wait.
+  [[nodiscard]] bool is_weighting(std::size_t side, const AxisSet& over) const {
+    const Node& softmax = graph_[graph_[id_].operands[side]];
+    return is_only_user(side) && is_stable_softmax(graph_, softmax) &&
+           graph_[softmax.operands[1]].as<op::Reduce>()->axes.includes(over) &&
+           is_map(graph_[operands_[side]], Multiply);
   }
 
   NodeId rule(const op::View& kind) {
@@ -164,10 +160,12 @@ class Simplifier {
     return uses_[graph_[id_].operands[at].index()] == 1;
   }
 
-  [[nodiscard]] bool is_finite_real(NodeId x) const {
+  // A constant that can leave a sum, which then overflows no sooner than before.
+  [[nodiscard]] bool is_common_factor(NodeId x) const {
     const auto* constant = graph_[x].as<op::Constant>();
-    return constant != nullptr && graph_[x].type.element == Element::Real &&
-           std::isfinite(to_real(constant->value, program_.precision));
+    if (constant == nullptr || graph_[x].type.element != Element::Real) return false;
+    const double size = std::abs(to_real(constant->value, program_.precision));
+    return size >= 1 && std::isfinite(size);
   }
 
   Program& program_;

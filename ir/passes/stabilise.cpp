@@ -174,6 +174,22 @@ NodeId Stabiliser::shifted(NodeId z, const AxisSet& over) {
   return graph_.map(Subtract, {z, graph_.add(op::Detach{}, {shift})});
 }
 
+// In every step, each operand but the constant 1 leads on to an exponential.
+bool may_be_step(const Graph& graph, NodeId node) {
+  for (std::size_t depth = 0; depth < kMaxRearrangings; ++depth) {
+    const Node& step = graph[node];
+    if (is_map(step, Exp) || is_map(step, Logistic)) return true;
+    if (is_map(step, Add) || is_map(step, Subtract) || is_map(step, Divide)) {
+      node = step.operands[graph[step.operands[1]].is<op::Constant>() ? 0 : 1];
+    } else if (only_moves(graph, step) || is_reduction(step, Add) || step.is<op::Variable>()) {
+      node = step.operands[0];
+    } else {
+      return false;
+    }
+  }
+  return false;
+}
+
 bool is_softmax(const Graph& graph, const Node& node) {
   if (!is_map(node, Divide)) return false;
   const Node& sum = graph[node.operands[1]];

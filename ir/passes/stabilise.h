@@ -44,6 +44,9 @@ class Stabiliser {
   Constants& constants_;
 };
 
+// Whether the node might be a step of a textbook formula, other than its argument.
+[[nodiscard]] bool may_be_step(const Graph& graph, NodeId node);
+
 // Whether the node is (*Z) ÷ +/*Z, with both exponentials one node.
 [[nodiscard]] bool is_softmax(const Graph& graph, const Node& node);
 

@@ -10,7 +10,7 @@ namespace rosetta::passes {
 void erase_idle_variables(Program& program) {
   Graph& graph = program.graph;
   NodeSet targets;
-  for (const NodeId id : graph.reachable(program.roots())) {
+  for (const NodeId id : needed_nodes(program)) {
     const Node& node = graph[id];
     if (node.is<op::Gradient>()) targets.insert(node.operands.begin() + 1, node.operands.end());
   }

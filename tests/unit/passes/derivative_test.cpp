@@ -81,9 +81,11 @@ TEST(Derivative, OfContractions) {
 
 TEST(Derivative, OfStableFormulas) {
   expect_right({"Y ← softmax[j] A", "Y ← (logsoftmax[i] A, logsumexp[i,j] A)", "Y ← (⍳[i] crossentropy[j] A)",
-                "Y ← layernorm[j] A", "Y ← 3 × A ÷ √ mean[i] A²", "Y ← (A − mean[i,j] A) ÷ √ (variance[i,j] A) + s", "C ← A − mean[i] A\nY ← C ÷ √ 0.1 + mean[j] C²", "Y ← (A − v)[i=3|ids]", "P ← ÷ 1 + *−v\nY ← (⍟P, ⍟ 1−P, ⍟ 1 + *v)",
-                "Y ← ⍟ (softmax[j] A)[j=ids]", "E ← * A − ⌈/[j] A\nY ← (E ÷ +/[j] E, ⍟ +/[j] E)",
-                "Y ← (softmax[j] A) +.× B"});
+                "Y ← layernorm[j] A", "Y ← 3 × A ÷ √ mean[i] A²",
+                "Y ← (A − mean[i,j] A) ÷ √ (variance[i,j] A) + s",
+                "C ← A − mean[i] A\nY ← C ÷ √ 0.1 + mean[j] C²", "Y ← (A − v)[i=3|ids]",
+                "P ← ÷ 1 + *−v\nY ← (⍟P, ⍟ 1−P, ⍟ 1 + *v)", "Y ← ⍟ (softmax[j] A)[j=ids]",
+                "E ← * A − ⌈/[j] A\nY ← (E ÷ +/[j] E, ⍟ +/[j] E)", "Y ← (softmax[j] A) +.× B"});
 }
 
 TEST(Derivative, OfRearranging) {

@@ -77,6 +77,10 @@ TEST(Stability, DoesNotDependOnOtherDerivatives) {
               ElementsAre(0.5, -0.5));
 }
 
+TEST(Stability, DoesNotDependOnOtherTargets) {
+  EXPECT_THAT(result_of("Z : [a] ← 0 2000\nP ← softmax Z\nG ← ∇(Z P) ⍟P[a=0]"), ElementsAre(1, -1));
+}
+
 TEST(Stability, HoldsForConstants) {
   EXPECT_THAT(result_of("Z : [a=2] ← 1000\nP ← softmax Z"), ElementsAre(0.5, 0.5));
   EXPECT_THAT(result_of("x ← 2\nG ← ∇x x × ⍟ 1 + *1000"), ElementsAre(1000));
