@@ -28,6 +28,7 @@ class Surroundings {
 
   [[nodiscard]] llvm::Value* base(plan::BufferId buffer);
   [[nodiscard]] llvm::Value* position_slot(int depth) const;
+  [[nodiscard]] llvm::Value* new_counter() { return prologue_.CreateAlloca(builder.getInt64Ty()); }
   // Any variable but those of a nest.
   [[nodiscard]] llvm::Value* value(plan::Var var);
   void define(plan::Var var, llvm::Value* value) { variables_[var] = value; }

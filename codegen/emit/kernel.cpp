@@ -13,12 +13,13 @@ using plan::Var;
 
 class KernelEmitter {
  public:
-  KernelEmitter(Surroundings& around, const Kernel& kernel, std::vector<Value*> last_tiles)
-      : around_(around),
-        builder_(around.builder),
-        kernel_(kernel),
-        last_tiles_(std::move(last_tiles)),
-        tiles_(kernel.splits.size()) {}
+  KernelEmitter(Surroundings& around, const Kernel& kernel)
+      : around_(around), builder_(around.builder), kernel_(kernel), tiles_(kernel.splits.size()) {
+    for (const Kernel::Stage& stage : kernel.stages) {
+      last_tiles_.push_back(kernel.lasts_between_tiles(stage) ? around.new_counter() : nullptr);
+      if (last_tiles_.back()) builder_.CreateStore(builder_.getInt64(-1), last_tiles_.back());
+    }
+  }
 
   void emit_task(Value* task) {
     for (int split = static_cast<int>(kernel_.splits.size()) - 1; split >= 0; --split) {
@@ -94,14 +95,8 @@ llvm::Function* emit_kernel(llvm::Module& module, const plan::Plan& plan, const 
                             const Target& target) {
   Builder builder(module.getContext());
   llvm::Function* function = begin_function(builder, module, "kernel", "piip");
-  std::vector<Value*> last_tiles;
-  for (const Kernel::Stage& stage : kernel.stages) {
-    last_tiles.push_back(kernel.lasts_between_tiles(stage) ? builder.CreateAlloca(builder.getInt64Ty())
-                                                           : nullptr);
-    if (last_tiles.back()) builder.CreateStore(builder.getInt64(-1), last_tiles.back());
-  }
   Surroundings around(builder, plan, target, function->getArg(0), function->getArg(3));
-  KernelEmitter emitter(around, kernel, std::move(last_tiles));
+  KernelEmitter emitter(around, kernel);
   if (kernel.tasks() == 1) {
     emitter.emit_task(builder.getInt64(0));
   } else {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "codegen/emit/accumulators.h"
+#include "codegen/emit/prefetcher.h"
 
 namespace rosetta::emit {
 namespace {
@@ -14,6 +15,8 @@ using llvm::Value;
 // equal terms, the worst case, within 3e-7.
 constexpr std::int64_t kBlock = 32;
 constexpr std::int64_t kLongestUnblocked = 48;
+
+constexpr double kLongestBurst = 10;  // prefetches; more would fill the queue that loads wait in
 
 class NestEmitter {
  public:
@@ -30,7 +33,11 @@ class NestEmitter {
   }
 
   void run() {
+    const double tiles = all_turns(outer_);
+    prefetches_inside_ = !inner_.empty() && Prefetcher::lines(nest_.prefetches) > kLongestBurst * tiles;
+    prefetcher_.emplace(around_, nest_.prefetches, tiles * (prefetches_inside_ ? all_turns(inner_) : 1));
     emit_loops(outer_, [&] {
+      if (!prefetches_inside_) prefetcher_->emit_turn();
       if (nest_.reduces()) reduce();
       tile_.store(/*inside=*/false);
     });
@@ -39,6 +46,12 @@ class NestEmitter {
  private:
   std::int64_t turns(int loop) const {
     return plan::divide_up(nest_.loops[loop].extent, nest_.schedule.tile(loop));
+  }
+
+  double all_turns(const std::vector<int>& loops) const {
+    double product = 1;
+    for (const int loop : loops) product *= static_cast<double>(turns(loop));
+    return product;
   }
 
   void choose_blocks() {
@@ -65,6 +78,7 @@ class NestEmitter {
     if (!inner_.empty()) tile_.hoist();
     accumulators_.emplace(around_, nest_, tile_, blocked_ >= 0);
     emit_loops(inner_, [&] {
+      if (prefetches_inside_) prefetcher_->emit_turn();
       accumulators_->add_terms();
       tile_.store(/*inside=*/true);
     });
@@ -117,10 +131,12 @@ class NestEmitter {
   const plan::Nest& nest_;
   Tile tile_;
   std::vector<int> outer_;
-  std::vector<int> inner_;  // the reduced loops of more than one tile
-  int blocked_ = -1;        // the loop that sums are blocked along
-  std::int64_t block_ = 0;  // its turns in a block
-  bool tested_ = false;     // the nest's condition holds here
+  std::vector<int> inner_;          // the reduced loops of more than one tile
+  int blocked_ = -1;                // the loop that sums are blocked along
+  std::int64_t block_ = 0;          // its turns in a block
+  bool tested_ = false;             // the nest's condition holds here
+  bool prefetches_inside_ = false;  // the reduction
+  std::optional<Prefetcher> prefetcher_;
   std::optional<Accumulators> accumulators_;
 };
 

@@ -24,9 +24,10 @@ struct Demand {
   double arithmetic = 0;  // instructions
   double memory = 0;      // cycles
   double accesses = 0;
+  double drag = 0;  // cycles that are lost even when no unit is the limit
 
   [[nodiscard]] double cycles(double latency) const {
-    return std::max({arithmetic / kInstructionsPerCycle, memory, latency}) + 0.15 * accesses + 0.5;
+    return std::max({arithmetic / kInstructionsPerCycle, memory, latency}) + drag + 0.3;
   }
   [[nodiscard]] double instructions() const { return arithmetic + accesses; }
 };
@@ -42,7 +43,7 @@ class Tile {
       average_[loop] = static_cast<double>(cells) / static_cast<double>(repeats_[loop]);
       most_[loop] = std::min<std::int64_t>(cells, schedule.unroll[loop]);
       if (most_[loop] > 1) unrolled_ |= bit(loop);
-      if (repeats_[loop] > 1 && extents[loop] % schedule.tile(loop) != 0) ++tails;
+      if (repeats_[loop] > 1 && extents[loop] % schedule.tile(loop) != 0) tails_ |= bit(loop);
     }
   }
 
@@ -54,13 +55,16 @@ class Tile {
   [[nodiscard]] double most_cells(LoopMask over) const { return volume(over & unrolled_, most_); }
   [[nodiscard]] double repeats(LoopMask over) const { return volume(over, repeats_); }
 
-  int tails = 0;
+  [[nodiscard]] int sides() const { return std::popcount(unrolled_); }
+  [[nodiscard]] int tails() const { return std::popcount(tails_); }
+  [[nodiscard]] bool has_tail(int loop) const { return has(tails_, loop); }
 
  private:
   std::array<std::int64_t, 64> repeats_;
   std::array<std::int64_t, 64> most_;
   std::array<double, 64> average_;
   LoopMask unrolled_ = 0;
+  LoopMask tails_ = 0;
 };
 
 // Adds the cost of moving `count` vectors or scalars.
@@ -69,6 +73,7 @@ void charge(Demand& demand, const Walk& walk, const Schedule& schedule, double c
   const double move = walk.writes ? 1 : streams ? 1.25 : 0.5;
   if (walk.adds) count *= 2;
   demand.accesses += count;
+  demand.drag += count * (has(walk.loops, schedule.lane) ? 0.12 : 0.05);
   if (!has(walk.loops, schedule.lane)) {
     demand.memory += count * (walk.writes ? 1 : 0.5);
     return;
@@ -88,6 +93,7 @@ void charge(Demand& demand, const Walk& walk, const Schedule& schedule, double c
     demand.arithmetic += count * 2 * (padded * std::log2(padded) + lanes - padded) / columns;
   } else {
     demand.memory += count * (walk.writes ? 2 : 1.5) * lanes;
+    demand.accesses += count * lanes;
   }
 }
 
@@ -187,14 +193,14 @@ double Profile::cycles(const Schedule& schedule, std::span<const std::int64_t> e
     for (int loop = 0; loop < nest->rank(); ++loop) {
       const bool aliases =
           walk.strides[loop] != 0 && walk.strides[loop] * walk.element_bytes % kAliasingBytes == 0;
-      if (aliases && schedule.unroll[loop] >= kCacheWays) inside.accesses += cells;
+      if (aliases && schedule.unroll[loop] >= kCacheWays) inside.drag += 0.1 * cells;
     }
   }
 
   const double accumulators = reductions * tile.most_cells(kept | lane);
   const double spare = compute_bound ? operands - streamed + 2 : 4;
   if (accumulators > 1 + reductions && accumulators + spare > registers) return kImpossible;
-  if (tile.tails > kMostTails) return kImpossible;
+  if (tile.tails() > kMostTails) return kImpossible;
   if (lane & reduced)
     after.arithmetic += reductions * tile.cells(kept) * (tile.cells(lane) + 3 * std::log2(schedule.width));
 
@@ -205,8 +211,11 @@ double Profile::cycles(const Schedule& schedule, std::span<const std::int64_t> e
       reduced == 0 ? 0 : steps * inside.cycles(steps > 8 ? chain : chain / 4) + (steps > 1 ? 6 : 0);
   const double running = tile.repeats(kept) * (reducing + after.cycles(0));
   // Code takes time to compile, and room in the instruction cache.
-  const double code = (inside.instructions() + after.instructions()) * (1 << tile.tails);
-  return running * (1 + code * (compute_bound ? 2e-5 : 4e-4)) + 2 * code / nest->trips;
+  const double code = (inside.instructions() + after.instructions()) * (1 << tile.tails());
+  // An awkward tile also restricts the tiles that the kernel can have.
+  const int awkwardness =
+      (schedule.lane >= 0 && tile.has_tail(schedule.lane) ? 2 : 0) + std::max(0, tile.sides() - 2);
+  return running * (1 + code * (compute_bound ? 2e-5 : 4e-4) + 0.01 * awkwardness) + 2 * code / nest->trips;
 }
 
 }  // namespace rosetta::plan

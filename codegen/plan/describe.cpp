@@ -106,6 +106,8 @@ class Describer {
       }
     }
     if (nest.condition.valid()) loops.emplace_back("only where the quick result was not finite");
+    for (const Prefetch& region : nest.prefetches)
+      loops.push_back("fetching ahead in " + name(region.buffer));
     if (!loops.empty()) line(fmt::format("    over {}", fmt::join(loops, ", ")));
   }
 

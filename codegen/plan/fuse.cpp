@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bitset>
 #include <map>
-#include <set>
+#include <unordered_set>
 #include <utility>
 
 #include "codegen/plan/kernel.h"
@@ -81,59 +81,82 @@ class Fuser {
     std::ranges::stable_sort(edges_, std::greater<>(), &Edge::bytes);
   }
 
-  // Whether some third group has to run between two.
-  bool separated(int first, int second) const {
-    NestSet reached = followers_[first] & ~(nests_[first] | nests_[second]);
-    NestSet visited;
-    for (bool grew = true; grew;) {
-      grew = false;
+  // The nests that must wait for a group, however indirectly, and its own.
+  NestSet downstream(int group) const {
+    NestSet reached = nests_[group];
+    for (NestSet visited; visited != reached;) {
       for (std::size_t nest = 0; nest < leader_.size(); ++nest) {
         if (!reached[nest] || visited[nest]) continue;
-        if (leader_[nest] == second) return true;
         visited |= nests_[leader_[nest]];
-        reached |= followers_[leader_[nest]];
-        grew = true;
+        reached |= nests_[leader_[nest]] | followers_[leader_[nest]];
       }
     }
-    return false;
+    return reached;
+  }
+
+  // Two groups and all that have to run between them, in an order to run them in.
+  std::vector<int> hull(int first, int second) const {
+    if (downstream(second)[first]) std::swap(first, second);
+    const NestSet after_first = downstream(first);
+    std::vector<std::pair<std::size_t, int>> found;
+    for (int group = 0; group < static_cast<int>(leader_.size()); ++group) {
+      if (leader_[group] != group || !(after_first[group] || group == second)) continue;
+      const NestSet after = downstream(group);
+      if (after[second] || group == first) found.emplace_back(after.count(), group);
+    }
+    std::ranges::sort(found, std::greater<>());
+    std::vector<int> groups;
+    for (const auto& [count, group] : found) groups.push_back(group);
+    return groups;
   }
 
   bool is_lone_pack(int group) const {
     return groups_[group].members.size() == 1 && groups_[group].members[0].unit->nest.is_pack;
   }
 
-  bool keep_if_faster(Group both, int a, int b) {
-    choose_tiling(plan_, both, users_, target_);
-    if (both.cycles > groups_[a].cycles + groups_[b].cycles) return false;
-    groups_[a] = std::move(both);
-    groups_[b] = {};
-    nests_[a] |= nests_[b];
-    followers_[a] |= followers_[b];
-    std::ranges::replace(leader_, b, a);
+  bool keep_if_faster(Group whole, const std::vector<int>& parts) {
+    choose_tiling(plan_, whole, users_, target_);
+    double apart = 0;
+    for (const int part : parts) apart += groups_[part].cycles;
+    if (whole.cycles > apart) return false;
+    for (const int part : parts) {
+      groups_[part] = {};
+      nests_[parts[0]] |= nests_[part];
+      followers_[parts[0]] |= followers_[part];
+      std::ranges::replace(leader_, part, parts[0]);
+    }
+    groups_[parts[0]] = std::move(whole);
     return true;
   }
 
   bool try_join(const Edge& edge) {
     const int a = leader_[edge.from];
     const int b = leader_[edge.to];
-    const std::size_t sizes[] = {groups_[a].members.size(), groups_[b].members.size()};
-    if (a == b || sizes[0] + sizes[1] > kLargestGroup || is_lone_pack(a) || (is_lone_pack(b) && !edge.flows))
-      return false;
+    if (a == b || is_lone_pack(a) || (is_lone_pack(b) && !edge.flows)) return false;
     if (std::max(groups_[a].cycles, groups_[b].cycles) < kTooSmallToFuse) return false;
-    if (separated(a, b) || separated(b, a) || !tried_.emplace(a, sizes[0], b, sizes[1]).second) return false;
-    const bool a_leads = groups_[a].cycles >= groups_[b].cycles;
-    return keep_if_faster(joined(groups_[a_leads ? a : b], groups_[a_leads ? b : a]), a, b);
+    const std::vector<int> parts = hull(a, b);
+    NestSet nests;
+    for (const int part : parts) nests |= nests_[part];
+    if (nests.count() > kLargestGroup || !tried_.insert(nests).second) return false;
+    Group whole = groups_[parts[0]];
+    for (const int part : std::span(parts).subspan(1)) {
+      const Group& next = groups_[part];
+      const double longest = std::max(whole.cycles, next.cycles);
+      whole = whole.cycles >= next.cycles ? joined(whole, next) : joined(next, whole);
+      whole.cycles = longest;
+    }
+    return keep_if_faster(std::move(whole), parts);
   }
 
   void try_pack(const Edge& edge) {
     const int pack = leader_[edge.from];
     const int reader = leader_[edge.to];
-    if (!edge.flows || pack == reader || !is_lone_pack(pack) || separated(pack, reader)) return;
+    if (!edge.flows || pack == reader || !is_lone_pack(pack) || hull(pack, reader).size() > 2) return;
     const Nest& copy = groups_[pack].members[0].unit->nest;
     for (const Group::Member& member : groups_[reader].members) {
       if (writes(member.unit->nest, copy.exprs[0].access.buffer)) return;
     }
-    keep_if_faster(with_pack(groups_[reader], groups_[pack]), reader, pack);
+    keep_if_faster(with_pack(groups_[reader], groups_[pack]), {reader, pack});
   }
 
   std::vector<Group> in_order() {
@@ -161,7 +184,7 @@ class Fuser {
   std::vector<NestSet> followers_;  // the nests that must wait for each group
   std::vector<NestSet> nests_;      // in each group
   std::vector<Edge> edges_;
-  std::set<std::tuple<int, std::size_t, int, std::size_t>> tried_;
+  std::unordered_set<NestSet> tried_;
 };
 
 }  // namespace

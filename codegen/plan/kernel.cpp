@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "codegen/plan/pieces.h"
+#include "codegen/plan/prefetch.h"
 #include "codegen/plan/schedule.h"
 #include "codegen/plan/tiling.h"
 
@@ -109,6 +110,7 @@ std::vector<Nest> KernelWriter::write(const Group& group) {
   }
   merge_nests(plan_, nests, own, target_);
   for (const TileNest& tiled : nests) kernel.stages.push_back(stage_of(plan_, tiled, group.splits, target_));
+  add_prefetches(plan_, kernel, target_);
   plan_.steps.emplace_back(std::move(kernel));
   return following;
 }

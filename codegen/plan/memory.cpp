@@ -8,7 +8,6 @@
 namespace rosetta::plan {
 namespace {
 
-constexpr std::int64_t kCacheLine = 64;
 constexpr std::int64_t kPage =
     4096;  // threads' scratch is this far apart, or they would fetch ahead into each other's
 constexpr std::int64_t kBeyondAnyMemory = std::int64_t{1} << 60;

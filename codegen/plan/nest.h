@@ -21,6 +21,8 @@ using LoopMask = std::uint64_t;
 // Marks a value that is known only once the reduction has run.
 inline constexpr LoopMask kAfterReduction = bit(63);
 
+inline constexpr std::int64_t kCacheLine = 64;  // bytes
+
 enum class ValueType : std::uint8_t { Bool, Whole, F32, F64 };
 [[nodiscard]] ValueType value_type(DType dtype);
 
@@ -98,6 +100,16 @@ struct Schedule {
   }
 };
 
+// Cache lines that a later tile will need: runs of them at even steps, numbered straight through.
+struct Prefetch {
+  BufferId buffer;
+  Linear start;             // an element
+  std::int64_t run = 0;     // lines
+  std::int64_t stride = 0;  // bytes from one run to the next
+  std::int64_t first = 0;
+  std::int64_t end = 0;
+};
+
 // A perfect nest of loops around some stores. A store whose place depends on a reduced loop happens inside
 // the reduction, and the others after it.
 struct Nest {
@@ -110,6 +122,7 @@ struct Nest {
   bool is_pack = false;  // only copies an operand into the layout that the next nest wants
   double trips = 1;      // how often the program's loops run it
   Schedule schedule;
+  std::vector<Prefetch> prefetches;
 
   [[nodiscard]] const Expr& operator[](ExprId id) const { return exprs[id.index()]; }
   [[nodiscard]] int rank() const { return static_cast<int>(loops.size()); }

@@ -6,7 +6,6 @@
 namespace rosetta::plan {
 namespace {
 
-constexpr std::int64_t kCacheLine = 64;
 // Rows a multiple of this many bytes apart fall into few of the cache's sets.
 constexpr std::int64_t kAliasingStride = 1024;
 

@@ -9,6 +9,7 @@
 #include "codegen/plan/lifetime.h"
 #include "codegen/plan/lower.h"
 #include "codegen/plan/memory.h"
+#include "codegen/plan/natural_order.h"
 #include "codegen/plan/packs.h"
 #include "codegen/plan/winograd.h"
 
@@ -32,6 +33,7 @@ std::vector<Planned::StoredArray> stored_arrays(const plan::Plan& plan) {
 Planned make_plan(const Program& program, const Target& target) {
   plan::Plan plan = plan::lower_to_nests(program);
   plan::drop_copies(plan);
+  plan::choose_natural_orders(plan);
   plan::use_winograd(plan);
   plan::choose_layouts(plan, target);
   plan::add_packs(plan, target);

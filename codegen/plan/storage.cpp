@@ -91,7 +91,10 @@ class Chooser {
     for (const NodeId operand : IdSet<NodeId>(node.operands)) {
       // A scalar is worked out once, outside the loops.
       const bool hoisted = graph_.axes_of(operand).empty() && !node.type.axes.empty();
-      if (!hoisted) known.cost += facts(operand).cost;
+      // Nor does a much smaller operand cost more than a load, since it is stored if it would.
+      const bool repeated =
+          4 * volume(graph_.axes_of(operand)) <= volume(node.type.axes) && !node.is<op::View>();
+      if (!hoisted) known.cost += repeated ? std::min(facts(operand).cost, 0.5) : facts(operand).cost;
       known.source = std::max(known.source, facts(operand).source);
       all_affine = all_affine && facts(operand).affine;
     }

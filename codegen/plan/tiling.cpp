@@ -9,7 +9,6 @@
 namespace rosetta::plan {
 namespace {
 
-constexpr std::int64_t kCacheLine = 64;
 constexpr double kTooSmallToCut = 4000;  // cycles
 constexpr std::int64_t kMiddlingTile = 128;
 constexpr std::int64_t kTaskGoals[] = {1, 2, 4, 8, 16, 32, 64};
@@ -50,6 +49,7 @@ class TilingSearch {
       : group_(std::move(group)), model_(plan, group_, users, target) {
     for (std::size_t split = 0; split < group_.splits.size(); ++split) {
       sizes_.push_back(tile_sizes(group_, split));
+      set_tile(split, group_.splits[split].tile);
       reduced_.push_back(std::ranges::any_of(
           group_.members, [&](const Group::Member& member) { return member.reduces_along(split); }));
     }
@@ -57,10 +57,7 @@ class TilingSearch {
 
   // Starts again from tiles of about this size.
   void start_from(std::int64_t size) {
-    for (std::size_t split = 0; split < sizes_.size(); ++split) {
-      group_.splits[split].tile =
-          *std::ranges::lower_bound(sizes_[split], std::min(size, sizes_[split].back()));
-    }
+    for (std::size_t split = 0; split < sizes_.size(); ++split) set_tile(split, size);
   }
 
   const Group& measured() {
@@ -94,6 +91,11 @@ class TilingSearch {
   }
 
  private:
+  void set_tile(std::size_t split, std::int64_t at_least) {
+    group_.splits[split].tile =
+        *std::ranges::lower_bound(sizes_[split], std::min(at_least, sizes_[split].back()));
+  }
+
   // Each tile is a task of its own, up to the first split of a reduction. From there on, tiles form runs,
   // which are only as many as the goal needs.
   void share_out() {
@@ -125,6 +127,7 @@ class TilingSearch {
 }  // namespace
 
 void choose_tiling(const Plan& plan, Group& group, const Users& users, const Target& target) {
+  const Group inherited = group;
   TilingSearch search(plan, group, users, target);
   search.start_from(INT64_MAX);
   group = search.measured();
@@ -136,6 +139,7 @@ void choose_tiling(const Plan& plan, Group& group, const Users& users, const Tar
   if (group.splits.size() < 2) return;
   search.start_from(kMiddlingTile);
   keep_best(search.descend());
+  if (group.members.size() > 1) keep_best(TilingSearch(plan, inherited, users, target).descend());
 
   // The order matters only where tiles share an operand.
   if (std::ranges::none_of(group.members,

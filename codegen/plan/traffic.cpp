@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "codegen/plan/prefetch.h"
+
 namespace rosetta::plan {
 namespace {
 
@@ -15,8 +17,12 @@ constexpr double kLastLevelBytes = 24 << 20;
 constexpr double kHoarding = 0.3;  // per byte of an intermediate array beyond that: memory is dear too
 constexpr double kRunStart = 128;  // the bytes' worth of time that it takes to start a run of neighbours
 constexpr double kStreams = 24;    // runs that the processor follows at once
+// The shares of a wait for memory that arithmetic does not hide.
+constexpr double kExposedInProducts = 0.4;
+constexpr double kExposedByPrefetch = 0.3;
 constexpr double kNestStart = 25;  // cycles
-constexpr double kThreadsStart = 4000;
+constexpr double kThreadsStart = 6000;
+constexpr double kOwnKernel = 500;  // code that is not tiled shares its kernel, which is quicker to compile
 constexpr double kWorkPerThread = 30000;
 constexpr double kTailCode = 0.01;
 
@@ -87,17 +93,10 @@ double TimeModel::miss_cycles(double distance) const {
 }
 
 // The bytes that a visit takes in a row.
-double TimeModel::run_bytes(const Visit& visit) const {
+double TimeModel::run_bytes(const Visit& visit, const Runs& runs) const {
   const Walk& walk = *visit.walk;
-  const Buffer& buffer = *arrays_[visit.array].buffer;
   const std::vector<std::int64_t>& tile = tiles_[visit.member];
-  if (walk.panel) return visit.tile_bytes;
-  auto run = static_cast<double>(walk.element_bytes);
-  for (auto dimension = buffer.order.rbegin(); dimension != buffer.order.rend(); ++dimension) {
-    const double span = span_of(walk.access->index[*dimension], tile);
-    run *= span;
-    if (span < 0.9 * static_cast<double>(buffer.extents[*dimension])) break;
-  }
+  const auto run = static_cast<double>(runs.length * walk.element_bytes);
 
   // A register tile that moves down a column, or across rows, takes a little of each run at a time.
   const Unit& unit = *group_.members[visit.member].unit;
@@ -150,31 +149,41 @@ double TimeModel::measure_tiles() {
   return lasting + most;
 }
 
-double TimeModel::fetching(const Visit& visit, double working_set) const {
+TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) const {
   const Array& array = arrays_[visit.array];
   const double runs = runs_[visit.member];
-  if (visit.previous == static_cast<int>(visit.member)) return 0;
+  const Profile& profile = group_.members[visit.member].unit->profile;
+  const double exposure = profile.compute_bound ? kExposedInProducts : 1;
+  if (visit.previous == static_cast<int>(visit.member)) return {};
   if (visit.previous >= 0) {
     const double between = 0.7 * (bytes_before_[visit.member + 1] - bytes_before_[visit.previous]);
     const bool same_tile = runs_[visit.previous] >= runs;
-    return runs * visit.tile_bytes * miss_cycles(same_tile ? std::min(between, working_set) : working_set);
+    return {exposure * runs * visit.tile_bytes *
+            miss_cycles(same_tile ? std::min(between, working_set) : working_set)};
   }
   const bool hoarded = visit.walk->writes && !array.buffer->external();
   const double hoarding =
       hoarded ? kHoarding * std::max(0.0, (array.is_private ? 4 * visit.tile_bytes : visit.whole_bytes) -
                                               kLastLevelBytes)
               : 0;
-  if (array.is_private) return runs * visit.tile_bytes * miss_cycles(working_set) + hoarding;
+  if (array.is_private) return {exposure * runs * visit.tile_bytes * miss_cycles(working_set) + hoarding};
 
   const double fresh = std::min(runs, changes(visit.splits)) * visit.tile_bytes;
   const double first_time = std::min(fresh, visit.whole_bytes);
   const double far =
       first_time * miss_cycles(std::max(2 * shared_bytes_, 0.8 * static_cast<double>(target_.l2_bytes))) +
       (fresh - first_time) * miss_cycles(shared_bytes_ + working_set);
-  const double run = run_bytes(visit);
-  const double start = run < visit.whole_bytes ? 1 + kRunStart / run : 1;
-  return far * start * (visit.walk->writes ? 1.5 : 1) +
-         (runs * visit.tile_bytes - fresh) * miss_cycles(working_set) + hoarding;
+  const double near = exposure * (runs * visit.tile_bytes - fresh) * miss_cycles(working_set) + hoarding;
+  const Runs shape = runs_of(*visit.walk, tiles_[visit.member]);
+  const double run = run_bytes(visit, shape);
+  const double moving =
+      far * (run < visit.whole_bytes ? 1 + kRunStart / run : 1) * (visit.walk->writes ? 1.5 : 1);
+  if (has(visit.splits, fastest_split(group_.splits)) &&
+      can_prefetch(*array.buffer, *visit.walk, shape, target_))
+    return {near, moving};
+  // The rows of a product pass slowly enough for the processor to fetch ahead by itself.
+  const bool rows = !has(visit.walk->loops, group_.members[visit.member].unit->schedule.lane);
+  return {near + moving * (rows ? exposure : 1)};
 }
 
 // A register tile reads a panel of one operand once for each of its rows, and the other once for each panel.
@@ -246,7 +255,13 @@ TimeModel::Estimate TimeModel::estimate() {
     work += runs_[member] * once + rereading(member) + combining(member);
     if (runs_[member] < tiles) repeated += runs_[member] == 1 ? 2 * once : once / 2;
   }
-  for (const Visit& visit : visits_) work += fetching(visit, working_set);
+  Waiting waiting;
+  for (const Visit& visit : visits_) {
+    const Waiting more = fetching(visit, working_set);
+    waiting = {waiting.exposed + more.exposed, waiting.prefetched + more.prefetched};
+  }
+  work = std::max(work, waiting.prefetched) + kExposedByPrefetch * std::min(work, waiting.prefetched) +
+         waiting.exposed;
   work *= 1 + kTailCode * static_cast<double>(std::ranges::count_if(group_.splits, &Split::has_tail));
 
   // Two threads matter most, and many more must not go idle.
@@ -255,7 +270,7 @@ TimeModel::Estimate TimeModel::estimate() {
   };
   const double shared =
       (work + repeated) / 2 * (imbalance(2) + 0.03 * idle(8) + 0.005 * idle(64)) + kThreadsStart;
-  const double alone = work * (1 + (0.03 * idle(8) + 0.005 * idle(64)) / 2);
+  const double alone = work + (tiles > 1 ? kOwnKernel : 0);
   return {std::min(shared, alone), shared < alone};
 }
 

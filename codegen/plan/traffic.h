@@ -39,11 +39,16 @@ class TimeModel {
     double tile_bytes = 0;
   };
 
+  struct Waiting {
+    double exposed = 0;     // cycles
+    double prefetched = 0;  // those that the kernel's arithmetic can hide
+  };
+
   [[nodiscard]] double changes(std::uint64_t splits) const;
   [[nodiscard]] double miss_cycles(double distance) const;
-  [[nodiscard]] double run_bytes(const Visit& visit) const;
+  [[nodiscard]] double run_bytes(const Visit& visit, const Runs& runs) const;
   [[nodiscard]] double measure_tiles();
-  [[nodiscard]] double fetching(const Visit& visit, double working_set) const;
+  [[nodiscard]] Waiting fetching(const Visit& visit, double working_set) const;
   [[nodiscard]] double rereading(std::size_t member) const;
   [[nodiscard]] double combining(std::size_t member) const;
   [[nodiscard]] double imbalance(double threads) const;

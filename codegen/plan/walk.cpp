@@ -1,8 +1,10 @@
 #include "codegen/plan/walk.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace rosetta::plan {
 
@@ -24,11 +26,36 @@ Walk walk_of(const Plan& plan, const Nest& nest, const Access& access,
   const Linear element = address(buffer, access.index);
   for (int loop = 0; loop < nest.rank(); ++loop) walk.strides.push_back(element.stride(local(loop)));
   for (const ExprId value : inputs_of(access)) walk.computed |= of_exprs[value.index()];
+  walk.is_computed = element.has(Var::Kind::Value);
   if (access.panel_loop >= 0) {
-    walk.strides[access.panel_loop] = 1;
+    walk.panel_stride = std::exchange(walk.strides[access.panel_loop], 1) * buffer.panel;
     walk.panel = buffer.panel;
   }
   return walk;
+}
+
+Runs runs_of(const Walk& walk, std::span<const std::int64_t> extents) {
+  Runs runs{.regular = !walk.is_computed};
+  std::array<std::pair<std::int64_t, std::int64_t>, 64> steps;  // each a stride and its count
+  std::size_t known = 0;
+  for (int loop = 0; loop < static_cast<int>(extents.size()); ++loop) {
+    const std::int64_t within =
+        loop == walk.access->panel_loop ? std::min(extents[loop], walk.panel) : extents[loop];
+    if (within < extents[loop]) steps[known++] = {walk.panel_stride, divide_up(extents[loop], within)};
+    if (within > 1 && walk.strides[loop] != 0) steps[known++] = {std::abs(walk.strides[loop]), within};
+    runs.regular = runs.regular && walk.strides[loop] >= 0;
+  }
+  std::sort(steps.begin(), steps.begin() + known);
+  for (const auto& [stride, count] : std::span(steps).first(known)) {
+    if (runs.count == 1 && stride <= runs.length + kCacheLine / walk.element_bytes) {
+      runs.length += stride * (count - 1);
+      continue;
+    }
+    if (runs.count == 1) runs.stride = stride;
+    runs.regular = runs.regular && stride == runs.stride * runs.count;
+    runs.count *= count;
+  }
+  return runs;
 }
 
 double span_of(const Linear& index, std::span<const std::int64_t> extents) {

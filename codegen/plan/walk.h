@@ -19,6 +19,8 @@ struct Walk {
   LoopMask computed = 0;  // those that reach it through a computed index
   std::int64_t element_bytes = 0;
   std::int64_t panel = 0;
+  std::int64_t panel_stride = 0;
+  bool is_computed = false;  // even if no loop reaches it so
   bool writes = false;
   bool adds = false;
 
@@ -29,6 +31,15 @@ struct Walk {
 
 [[nodiscard]] Walk walk_of(const Plan& plan, const Nest& nest, const Access& access,
                            const std::vector<LoopMask>& of_exprs);
+
+// The shape of what a walk reaches, in elements.
+struct Runs {
+  std::int64_t length = 1;  // of a run of neighbours
+  std::int64_t count = 1;
+  std::int64_t stride = 0;
+  bool regular = true;  // the runs are evenly spaced, at places known in advance
+};
+[[nodiscard]] Runs runs_of(const Walk& walk, std::span<const std::int64_t> extents);
 
 // The elements that an index runs over, when the loops have these extents.
 [[nodiscard]] double span_of(const Linear& index, std::span<const std::int64_t> extents);

@@ -16,7 +16,7 @@ constexpr int kPoints = kBlock + kKernel - 1;
 constexpr double kNear = 0.625;
 constexpr double kFar = 1.5;
 
-constexpr double kLeastChannels = 16;  // and as many filters; with fewer, the transforms cost what they save
+constexpr double kLeastChannels = 24;  // and as many filters; with fewer, the transforms cost what they save
 constexpr double kLeastBlocks = 32;    // over which the kernel's transform pays off
 constexpr double kLeastFill = 0.6;     // the share of the blocks' results that are wanted
 

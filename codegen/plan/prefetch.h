@@ -1,0 +1,19 @@
+#pragma once
+
+#include "codegen/plan/walk.h"
+#include "codegen/target.h"
+
+namespace rosetta::plan {
+
+// Has a kernel's stages fetch the next tile's part of each large array while they work on this one, each
+// stage a share that matches its length. Otherwise a stage would wait for memory, and memory then idle while
+// the others compute.
+void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target);
+
+// Whether that can be done for what one walk reaches in a tile.
+[[nodiscard]] bool can_prefetch(const Buffer& buffer, const Walk& walk, const Runs& runs,
+                                const Target& target);
+// The split whose tile changes most often, or −1.
+[[nodiscard]] int fastest_split(const std::vector<Split>& splits);
+
+}  // namespace rosetta::plan
