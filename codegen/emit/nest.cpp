@@ -16,12 +16,13 @@ using llvm::Value;
 constexpr std::int64_t kBlock = 32;
 constexpr std::int64_t kLongestUnblocked = 48;
 
-constexpr double kLongestBurst = 10;  // prefetches; more would fill the queue that loads wait in
+constexpr std::int64_t kShortestStrip = 4;
+constexpr double kBurst = 4;  // prefetches; more would fill the queue that loads wait in
 
 class NestEmitter {
  public:
   NestEmitter(Surroundings& around, const plan::Nest& nest)
-      : around_(around), builder_(around.builder), nest_(nest), tile_(around, nest) {
+      : around_(around), builder_(around.builder), nest_(nest), tile_(around, nest), strips_(nest.rank()) {
     // A loop of one tile is no loop, and opening it first lets more be hoisted.
     for (const int loop : nest.schedule.order) {
       if (turns(loop) == 1) outer_.push_back(loop);
@@ -33,11 +34,9 @@ class NestEmitter {
   }
 
   void run() {
-    const double tiles = all_turns(outer_);
-    prefetches_inside_ = !inner_.empty() && Prefetcher::lines(nest_.prefetches) > kLongestBurst * tiles;
-    prefetcher_.emplace(around_, nest_.prefetches, tiles * (prefetches_inside_ ? all_turns(inner_) : 1));
+    prefetcher_.emplace(around_, nest_.prefetches, choose_prefetch_site());
+    if (prefetching_ < 0) prefetcher_->emit_turn();
     emit_loops(outer_, [&] {
-      if (!prefetches_inside_) prefetcher_->emit_turn();
       if (nest_.reduces()) reduce();
       tile_.store(/*inside=*/false);
     });
@@ -48,10 +47,23 @@ class NestEmitter {
     return plan::divide_up(nest_.loops[loop].extent, nest_.schedule.tile(loop));
   }
 
-  double all_turns(const std::vector<int>& loops) const {
-    double product = 1;
-    for (const int loop : loops) product *= static_cast<double>(turns(loop));
-    return product;
+  // Prefetches go in the outermost loop that takes them in short bursts. Returns the number of bursts.
+  double choose_prefetch_site() {
+    const double wanted = Prefetcher::lines(nest_.prefetches) / kBurst;
+    double bursts = 1;
+    for (const std::vector<int>* loops : {&outer_, &inner_}) {
+      for (const int loop : *loops) {
+        if (bursts >= wanted || turns(loop) == 1) continue;
+        prefetching_ = loop;
+        const auto apart = static_cast<std::int64_t>(static_cast<double>(turns(loop)) * bursts / wanted);
+        if (loop != summing_) strips_[loop] = apart < kShortestStrip ? 0 : apart;
+        const std::int64_t full = nest_.loops[loop].extent / nest_.schedule.tile(loop);
+        bursts *=
+            static_cast<double>(strips_[loop] == 0 ? turns(loop) : plan::divide_up(full, strips_[loop]));
+        if (strips_[loop] != 0 && loop != summing_) return bursts;
+      }
+    }
+    return bursts;
   }
 
   void choose_blocks() {
@@ -60,25 +72,26 @@ class NestEmitter {
              expr.type == plan::ValueType::F32;
     });
     std::int64_t terms = 1;
+    std::int64_t block = 0;
     for (int loop = 0; loop < nest_.rank(); ++loop) {
       if (plan::has(nest_.reduced(), loop) && loop != nest_.schedule.lane)
         terms *= nest_.schedule.unroll[loop];
     }
     for (auto loop = inner_.rbegin(); loop != inner_.rend(); ++loop) {
-      if (blocked_ < 0 && terms * turns(*loop) > kBlock) {
-        blocked_ = *loop;
-        block_ = std::max<std::int64_t>(1, kBlock / terms);
+      if (summing_ < 0 && terms * turns(*loop) > kBlock) {
+        summing_ = *loop;
+        block = std::max<std::int64_t>(1, kBlock / terms);
       }
       terms *= turns(*loop);
     }
-    if (!sums_floats || terms <= kLongestUnblocked) blocked_ = -1;
+    if (!sums_floats || terms <= kLongestUnblocked) summing_ = -1;
+    if (summing_ >= 0) strips_[summing_] = block;
   }
 
   void reduce() {
     if (!inner_.empty()) tile_.hoist();
-    accumulators_.emplace(around_, nest_, tile_, blocked_ >= 0);
+    accumulators_.emplace(around_, nest_, tile_, summing_ >= 0);
     emit_loops(inner_, [&] {
-      if (prefetches_inside_) prefetcher_->emit_turn();
       accumulators_->add_terms();
       tile_.store(/*inside=*/true);
     });
@@ -98,7 +111,9 @@ class NestEmitter {
     const std::int64_t extent = nest_.loops[loop].extent;
     const std::int64_t tile = nest_.schedule.tile(loop);
     const std::int64_t whole = extent / tile * tile;
+    const std::int64_t strip = strips_[loop] * tile;
     const auto piece = [&](Value* start, std::int64_t count) {
+      if (loop == prefetching_ && strip == 0) prefetcher_->emit_turn();
       tile_.within(loop, start, count, [&] { emit_loops(loops.subspan(1), body); });
     };
     std::vector<Value*> nothing;
@@ -108,14 +123,13 @@ class NestEmitter {
     };
 
     if (extent > tile) tile_.hoist();
-    if (loop == blocked_) {
-      emit_loop(builder_, builder_.getInt64(0), builder_.getInt64(whole), block_ * tile, carried,
-                [&](Value* begin) {
-                  Value* end = builder_.CreateNSWAdd(begin, builder_.getInt64(block_ * tile));
-                  tiles(begin,
-                        builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, end, builder_.getInt64(whole)));
-                  accumulators_->end_block();
-                });
+    if (strip != 0) {
+      emit_loop(builder_, builder_.getInt64(0), builder_.getInt64(whole), strip, carried, [&](Value* begin) {
+        if (loop == prefetching_) prefetcher_->emit_turn();
+        Value* end = builder_.CreateNSWAdd(begin, builder_.getInt64(strip));
+        tiles(begin, builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, end, builder_.getInt64(whole)));
+        if (loop == summing_) accumulators_->end_block();
+      });
     } else if (whole > tile) {
       tiles(builder_.getInt64(0), builder_.getInt64(whole));
     } else if (whole == tile) {
@@ -123,7 +137,7 @@ class NestEmitter {
     }
     if (whole == extent) return;
     piece(builder_.getInt64(whole), extent - whole);
-    if (loop == blocked_) accumulators_->end_block();
+    if (loop == summing_) accumulators_->end_block();
   }
 
   Surroundings& around_;
@@ -131,11 +145,13 @@ class NestEmitter {
   const plan::Nest& nest_;
   Tile tile_;
   std::vector<int> outer_;
-  std::vector<int> inner_;          // the reduced loops of more than one tile
-  int blocked_ = -1;                // the loop that sums are blocked along
-  std::int64_t block_ = 0;          // its turns in a block
-  bool tested_ = false;             // the nest's condition holds here
-  bool prefetches_inside_ = false;  // the reduction
+  std::vector<int> inner_;  // the reduced loops of more than one tile
+  // For each loop, the turns after which it pauses, or 0 if it never does.
+  std::vector<std::int64_t> strips_;
+  int summing_ = -1;      // the loop that pauses to end a block of sums
+  int prefetching_ = -1;  // the loop that prefetches when it pauses, or else at every turn
+  bool tested_ = false;   // the nest's condition holds here
+
   std::optional<Prefetcher> prefetcher_;
   std::optional<Accumulators> accumulators_;
 };

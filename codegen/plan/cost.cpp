@@ -73,7 +73,7 @@ void charge(Demand& demand, const Walk& walk, const Schedule& schedule, double c
   const double move = walk.writes ? 1 : streams ? 1.25 : 0.5;
   if (walk.adds) count *= 2;
   demand.accesses += count;
-  demand.drag += count * (has(walk.loops, schedule.lane) ? 0.12 : 0.05);
+  demand.drag += count * (has(walk.loops, schedule.lane) ? 0.12 : 0.1);
   if (!has(walk.loops, schedule.lane)) {
     demand.memory += count * (walk.writes ? 1 : 0.5);
     return;
@@ -193,6 +193,9 @@ double Profile::cycles(const Schedule& schedule, std::span<const std::int64_t> e
     for (int loop = 0; loop < nest->rank(); ++loop) {
       const bool aliases =
           walk.strides[loop] != 0 && walk.strides[loop] * walk.element_bytes % kAliasingBytes == 0;
+      // Among equals, rows that are near one another win.
+      if (schedule.unroll[loop] > 1)
+        inside.drag += 0.002 * std::bit_width(static_cast<std::uint64_t>(std::abs(walk.strides[loop])));
       if (aliases && schedule.unroll[loop] >= kCacheWays) inside.drag += 0.1 * cells;
     }
   }

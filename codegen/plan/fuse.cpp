@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t kLongestSegment = 256;  // nests that are searched together; it bounds a quadratic cost
 constexpr std::size_t kLargestGroup = 48;
+constexpr std::size_t kLongestChain = 4;
 constexpr double kTooSmallToFuse = 2000;  // cycles
 
 using NestSet = std::bitset<kLongestSegment>;
@@ -38,6 +39,7 @@ class Fuser {
     for (bool changed = true; changed;) {
       changed = false;
       for (const Edge& edge : edges_) changed = try_join(edge) || changed;
+      changed = changed || try_chains();
     }
     // Packs come last, or one that lacks a split would keep its reader from having it.
     for (const Edge& edge : edges_) try_pack(edge);
@@ -134,7 +136,25 @@ class Fuser {
     const int b = leader_[edge.to];
     if (a == b || is_lone_pack(a) || (is_lone_pack(b) && !edge.flows)) return false;
     if (std::max(groups_[a].cycles, groups_[b].cycles) < kTooSmallToFuse) return false;
-    const std::vector<int> parts = hull(a, b);
+    return try_join(hull(a, b));
+  }
+
+  // A chain of groups may gain from being one kernel though no two neighbours in it do.
+  bool try_chains() {
+    std::vector<int> large;
+    for (int group = 0; group < static_cast<int>(leader_.size()); ++group) {
+      if (leader_[group] == group && groups_[group].parallel && !is_lone_pack(group)) large.push_back(group);
+    }
+    for (std::size_t apart = 2; apart <= kLongestChain; ++apart) {
+      for (std::size_t at = 0; at + apart < large.size(); ++at) {
+        if (downstream(large[at])[large[at + apart]] && try_join(hull(large[at], large[at + apart])))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  bool try_join(const std::vector<int>& parts) {
     NestSet nests;
     for (const int part : parts) nests |= nests_[part];
     if (nests.count() > kLargestGroup || !tried_.insert(nests).second) return false;

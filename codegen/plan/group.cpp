@@ -77,20 +77,40 @@ Group combined(Group group, const Group& other, const std::vector<int>& matches)
 Unit::Unit(const Plan& plan, Nest of, int at, const Target& target)
     : nest(std::move(of)), position(at), profile(plan, nest, target), extents(nest.extents()) {
   schedule = choose_schedule(profile, target).schedule;
-  if (profile.compute_bound) return;
+  if (profile.compute_bound) {
+    for (int loop = 0; loop < nest.rank(); ++loop) {
+      if (schedule.tile(loop) == 1) continue;
+      std::vector<std::int64_t> thin = extents;
+      thin[loop] = 1;
+      alternatives.push_back(best_tile(profile, thin).schedule);
+    }
+    return;
+  }
   Nest flat = nest;
   flatten(plan, flat);
   cycles_per_element =
       choose_schedule(Profile(plan, flat, target), target).cycles / nest.volume(nest.all_loops());
 }
 
-double Unit::cycles(std::span<const std::int64_t> tile) const {
-  if (profile.compute_bound) return profile.cycles(schedule, tile);
+std::pair<const Schedule*, double> Unit::speed(std::span<const std::int64_t> tile) const {
+  if (profile.compute_bound) {
+    std::pair best(&schedule, profile.cycles(schedule, tile));
+    for (const Schedule& other : alternatives) {
+      const double cycles = profile.cycles(other, tile);
+      if (cycles < best.second) best = {&other, cycles};
+    }
+    return best;
+  }
   const double terms = volume(profile.reduced, tile);
-  const double elements = volume(nest.all_loops(), tile);
+  double elements = volume(nest.all_loops(), tile);
+  if (schedule.lane >= 0 && tile[schedule.lane] < extents[schedule.lane]) {
+    elements *= static_cast<double>(round_up(tile[schedule.lane], schedule.width)) /
+                static_cast<double>(tile[schedule.lane]);
+  }
   // Each piece of a reduction has to be finished, and added to the others.
   const double finish = has(profile.reduced, schedule.lane) ? 12 : 4.0 / schedule.width;
-  return elements * (cycles_per_element + (terms < nest.volume(profile.reduced) ? finish / terms : 0));
+  return {&schedule,
+          elements * (cycles_per_element + (terms < nest.volume(profile.reduced) ? finish / terms : 0))};
 }
 
 void Group::select_splits(const std::vector<std::size_t>& kept) {

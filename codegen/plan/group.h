@@ -13,14 +13,15 @@ struct Unit {
   Unit(const Plan& plan, Nest nest, int position, const Target& target);
   Unit(const Unit&) = delete;
 
-  // For a tile with these extents.
-  [[nodiscard]] double cycles(std::span<const std::int64_t> tile) const;
+  // The schedule for a tile with these extents, and its cycles.
+  [[nodiscard]] std::pair<const Schedule*, double> speed(std::span<const std::int64_t> tile) const;
 
   Nest nest;
   int position;  // in the program's order
   Profile profile;
   std::vector<std::int64_t> extents;
   Schedule schedule;
+  std::vector<Schedule> alternatives;  // for tiles that are thin along a side of its register tile
   double cycles_per_element = 0;
 };
 

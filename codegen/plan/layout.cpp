@@ -13,6 +13,8 @@ namespace rosetta::plan {
 namespace {
 
 constexpr double kTransposition = 0.35;  // cycles per element
+constexpr double kLostLocality = 0.4;
+constexpr double kLargeArray = 1 << 15;  // elements
 constexpr int kUndecided = -1;
 
 // A nest with its vectors along one loop.
@@ -44,6 +46,11 @@ int innermost(const Buffer& buffer) {
     if (buffer.extents[*dimension] > 1) return *dimension;
   }
   return kUndecided;
+}
+
+// A kernel stays in cache by taking a large array a few slices at a time, which it cannot do along the lanes.
+bool is_batch(const Buffer& buffer, int dimension) {
+  return buffer.order.size() > 2 && buffer.order.front() == dimension && buffer.volume() > kLargeArray;
 }
 
 // Loops that every access treats alike will become one, so a short lane loop is made up by its fellows.
@@ -81,6 +88,7 @@ Option weigh(const Plan& plan, const Profile& actual, int lane) {
     const double elements = packs ? footprint(walk, extents) : nest.volume(walk.loops);
     const double penalty = kTransposition * (walk.adds ? 8 : 1) * elements * (once ? 1 : nest.trips);
     option.wishes.push_back({walk.access->buffer, dimension, penalty});
+    if (is_batch(buffer, dimension)) option.cycles += kLostLocality * footprint(walk, extents) * nest.trips;
     walk.strides[lane] = walk.access->index[dimension].stride(local(lane));
     if (packs && std::abs(walk.strides[lane]) > 1) {
       walk.strides[lane] = 1;

@@ -173,6 +173,7 @@ class Packer {
 
     std::vector<std::pair<const Access*, std::pair<int, double>>> packed;
     for (const Walk& walk : actual.walks) {
+      if (walk.writes) align_rows(plan_[walk.access->buffer], false, actual.width);
       if (!can_pack(actual, walk)) continue;
       const auto place = earliest_place(*walk.access, step, nest.trips);
       const double reuse =

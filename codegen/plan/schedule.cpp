@@ -144,14 +144,18 @@ std::vector<int> loop_order(const Profile& profile, const Schedule& schedule, co
   return order;
 }
 
-Scheduled choose_schedule(const Profile& profile, const Target& target) {
-  const std::vector<std::int64_t> extents = profile.nest->extents();
+Scheduled best_tile(const Profile& profile, std::span<const std::int64_t> extents) {
   Scheduled best = best_tile(profile, -1, extents);
   for (int lane = 0; lane < profile.nest->rank(); ++lane) {
-    if (!profile.can_be_lane(lane)) continue;
+    if (extents[lane] == 1 || !profile.can_be_lane(lane)) continue;
     Scheduled trial = best_tile(profile, lane, extents);
     if (trial.cycles < best.cycles) best = std::move(trial);
   }
+  return best;
+}
+
+Scheduled choose_schedule(const Profile& profile, const Target& target) {
+  Scheduled best = best_tile(profile, profile.nest->extents());
   best.schedule.order = loop_order(profile, best.schedule, target);
   return best;
 }

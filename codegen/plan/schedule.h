@@ -12,6 +12,9 @@ struct Scheduled {
 // The best register tile whose vectors run along one loop, or along none for −1. Leaves the order empty.
 [[nodiscard]] Scheduled best_tile(const Profile& profile, int lane, std::span<const std::int64_t> extents);
 
+// The same, along the best loop.
+[[nodiscard]] Scheduled best_tile(const Profile& profile, std::span<const std::int64_t> extents);
+
 // Chooses the register tile, and the order of the loops around it.
 //
 //   for i, j, k: C[i,j] += A[i,k] × B[k,j]    becomes    for j by 4 vectors, for i by 6 rows, for k: 24

@@ -10,34 +10,37 @@ namespace rosetta::plan {
 namespace {
 
 constexpr double kTooSmallToCut = 4000;  // cycles
-constexpr std::int64_t kMiddlingTile = 128;
+constexpr double kWorthAThoroughSearch = 1e6;
+constexpr std::int64_t kMiddlingTile = 64;
 constexpr std::int64_t kTaskGoals[] = {1, 2, 4, 8, 16, 32, 64};
 
 // The tiles worth trying along a split, in rising order.
 std::vector<std::int64_t> tile_sizes(const Group& group, std::size_t split) {
   const std::int64_t extent = group.splits[split].extent;
-  std::int64_t required = 1;   // whole panels, and whole cache lines
-  std::int64_t preferred = 1;  // whole register tiles
-  double heaviest = 0;
+  std::int64_t panels = 1;
+  std::int64_t vectors = 1;
+  std::int64_t register_tile = 1;  // of the longest product
+  double longest = 0;
   for (const Group::Member& member : group.members) {
     const int loop = member.loops[split];
     if (loop < 0) continue;
     const Unit& unit = *member.unit;
     for (const Walk& walk : unit.profile.walks) {
-      const bool vectors = !unit.profile.compute_bound || loop == unit.schedule.lane;
-      if (walk.access->panel_loop == loop) required = std::lcm(required, walk.panel);
-      if (walk.strides[loop] == 1 && vectors)
-        required = std::lcm(required, std::min<std::int64_t>(16, kCacheLine / walk.element_bytes));
+      if (walk.access->panel_loop == loop) panels = std::lcm(panels, walk.panel);
+      if (walk.strides[loop] == 1) vectors = std::max<std::int64_t>(vectors, unit.profile.width);
     }
-    const double weight = unit.profile.compute_bound ? unit.nest.volume(unit.nest.all_loops()) : 0;
-    if (weight > heaviest) preferred = unit.schedule.tile(loop);
-    heaviest = std::max(heaviest, weight);
+    const double length = unit.profile.compute_bound ? unit.nest.volume(unit.nest.all_loops()) : 0;
+    if (length > longest) register_tile = unit.schedule.tile(loop);
+    longest = std::max(longest, length);
   }
   std::set<std::int64_t> sizes = {extent};
   for (std::int64_t power = 1; power < extent; power *= 2) {
     for (const std::int64_t size : {power, divide_up(extent, 2 * power), divide_up(extent, 3 * power)}) {
-      sizes.insert(std::min(extent, round_up(size, required)));
-      if (size > preferred / 2) sizes.insert(std::min(extent, round_up(size, std::lcm(required, preferred))));
+      const auto add = [&](std::int64_t multiple) {
+        sizes.insert(std::min(extent, round_up(size, std::lcm(panels, multiple))));
+      };
+      add(size < vectors ? 1 : vectors);
+      if (register_tile > 1 && size > register_tile / 2) add(register_tile);
     }
   }
   return {sizes.begin(), sizes.end()};
@@ -55,9 +58,10 @@ class TilingSearch {
     }
   }
 
-  // Starts again from tiles of about this size.
+  // Starts again from tiles of about this size, with every reduction whole.
   void start_from(std::int64_t size) {
-    for (std::size_t split = 0; split < sizes_.size(); ++split) set_tile(split, size);
+    for (std::size_t split = 0; split < sizes_.size(); ++split)
+      set_tile(split, reduced_[split] ? INT64_MAX : size);
   }
 
   const Group& measured() {
@@ -137,24 +141,29 @@ void choose_tiling(const Plan& plan, Group& group, const Users& users, const Tar
   };
   keep_best(search.descend());
   if (group.splits.size() < 2) return;
-  search.start_from(kMiddlingTile);
-  keep_best(search.descend());
-  if (group.members.size() > 1) keep_best(TilingSearch(plan, inherited, users, target).descend());
+  const auto search_from = [&](const Group& start, bool thoroughly) {
+    TilingSearch again(plan, start, users, target);
+    keep_best(again.descend());
+    if (!thoroughly) return;
+    again.start_from(kMiddlingTile);
+    keep_best(again.descend());
+  };
+  search_from(inherited, true);
 
   // The order matters only where tiles share an operand.
   if (std::ranges::none_of(group.members,
                            [](const Group::Member& member) { return member.unit->profile.compute_bound; }))
     return;
   const Group start = group;
-  for (std::size_t moved = 0; moved + 1 < start.splits.size(); ++moved) {
+  for (std::size_t moved = 1; moved < start.splits.size(); ++moved) {
     if (start.splits[moved].tiles() == 1) continue;
     std::vector<std::size_t> order(start.splits.size());
     std::iota(order.begin(), order.end(), 0);
-    std::rotate(order.begin() + static_cast<std::ptrdiff_t>(moved),
-                order.begin() + static_cast<std::ptrdiff_t>(moved) + 1, order.end());
+    std::erase(order, moved);
+    order.insert(order.begin(), moved);
     Group reordered = start;
     reordered.select_splits(order);
-    keep_best(TilingSearch(plan, std::move(reordered), users, target).descend());
+    search_from(reordered, group.cycles > kWorthAThoroughSearch);
   }
 }
 

@@ -14,21 +14,23 @@ constexpr double kFirstLevelMiss = 0.02;
 constexpr double kSecondLevelMiss = 0.13;
 constexpr double kLastLevelMiss = 0.12;
 constexpr double kLastLevelBytes = 24 << 20;
-constexpr double kHoarding = 0.3;  // per byte of an intermediate array beyond that: memory is dear too
+constexpr double kHoarding = 1;    // per byte of an intermediate array beyond that: memory is dear too
 constexpr double kRunStart = 128;  // the bytes' worth of time that it takes to start a run of neighbours
 constexpr double kStreams = 24;    // runs that the processor follows at once
 // The shares of a wait for memory that arithmetic does not hide.
-constexpr double kExposedInProducts = 0.4;
+constexpr double kExposedInRows = 0.4;
+constexpr double kExposedInPanels = 0.8;
 constexpr double kExposedByPrefetch = 0.3;
 constexpr double kNestStart = 25;  // cycles
 constexpr double kThreadsStart = 6000;
 constexpr double kOwnKernel = 500;  // code that is not tiled shares its kernel, which is quicker to compile
 constexpr double kWorkPerThread = 30000;
+constexpr double kSeldom = 0.01;  // how often a nest with a condition runs
 constexpr double kTailCode = 0.01;
 
 // The share of the accesses that miss a cache, when so many bytes pass between two uses of a line.
 double overflow(double distance, double capacity) {
-  return std::clamp((distance / capacity - 0.55) / 0.6, 0.0, 1.0);
+  return std::clamp((distance / capacity - 0.65) / 0.7, 0.0, 1.0);
 }
 
 double exact_tiles(const Split& split) {
@@ -114,25 +116,28 @@ double TimeModel::run_bytes(const Visit& visit, const Runs& runs) const {
 // Returns the bytes that one tile keeps busy.
 double TimeModel::measure_tiles() {
   for (Array& array : arrays_) array.tile_bytes = 0;
+  const double tiles = changes(~std::uint64_t{0});
   bytes_before_.assign(1, 0);
   for (std::size_t member = 0; member < group_.members.size(); ++member) {
     for (std::size_t split = 0; split < group_.splits.size(); ++split) {
       const int loop = group_.members[member].loops[split];
       if (loop >= 0) tiles_[member][loop] = group_.splits[split].tile;
     }
-    runs_[member] = changes(member_splits_[member]);
+    runs_[member] =
+        changes(member_splits_[member]) * (group_.members[member].unit->nest.condition.valid() ? kSeldom : 1);
+    const double presence = runs_[member] / tiles;
     bytes_before_.push_back(bytes_before_.back());
     for (std::size_t at = first_visit_[member]; at < first_visit_[member + 1]; ++at) {
       Visit& visit = visits_[at];
       visit.tile_bytes =
           footprint(*visit.walk, tiles_[member]) * static_cast<double>(visit.walk->element_bytes);
-      arrays_[visit.array].tile_bytes = std::max(arrays_[visit.array].tile_bytes, visit.tile_bytes);
-      if (visit.previous != static_cast<int>(member)) bytes_before_.back() += visit.tile_bytes;
+      arrays_[visit.array].tile_bytes =
+          std::max(arrays_[visit.array].tile_bytes, presence * visit.tile_bytes);
+      if (visit.previous != static_cast<int>(member)) bytes_before_.back() += presence * visit.tile_bytes;
     }
   }
 
   // Private arrays take over one another's memory.
-  const double tiles = changes(~std::uint64_t{0});
   std::vector<double> change(group_.members.size() + 1);
   double lasting = 0;
   for (const Array& array : arrays_) {
@@ -153,7 +158,10 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
   const Array& array = arrays_[visit.array];
   const double runs = runs_[visit.member];
   const Profile& profile = group_.members[visit.member].unit->profile;
-  const double exposure = profile.compute_bound ? kExposedInProducts : 1;
+  // The rows of a product pass slowly enough for the processor to fetch ahead by itself. A panel does not.
+  const bool panel =
+      profile.feeds(*visit.walk) && has(visit.walk->loops, group_.members[visit.member].unit->schedule.lane);
+  const double exposure = !profile.compute_bound ? 1 : panel ? kExposedInPanels : kExposedInRows;
   if (visit.previous == static_cast<int>(visit.member)) return {};
   if (visit.previous >= 0) {
     const double between = 0.7 * (bytes_before_[visit.member + 1] - bytes_before_[visit.previous]);
@@ -181,22 +189,20 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
   if (has(visit.splits, fastest_split(group_.splits)) &&
       can_prefetch(*array.buffer, *visit.walk, shape, target_))
     return {near, moving};
-  // The rows of a product pass slowly enough for the processor to fetch ahead by itself.
-  const bool rows = !has(visit.walk->loops, group_.members[visit.member].unit->schedule.lane);
-  return {near + moving * (rows ? exposure : 1)};
+  return {near + moving * (visit.walk->writes ? 1 : exposure)};
 }
 
 // A register tile reads a panel of one operand once for each of its rows, and the other once for each panel.
-double TimeModel::rereading(std::size_t member) const {
+double TimeModel::rereading(std::size_t member, const Schedule& schedule) const {
   const Unit& unit = *group_.members[member].unit;
   const std::vector<std::int64_t>& tile = tiles_[member];
-  const int lane = unit.schedule.lane;
+  const int lane = schedule.lane;
   if (!unit.profile.compute_bound || lane < 0) return 0;
   const LoopMask kept = unit.nest.all_loops() & ~unit.profile.reduced;
   const auto passes = [&](LoopMask loops) {
     double count = 1;
     for (int loop = 0; loop < unit.nest.rank(); ++loop) {
-      if (has(loops, loop)) count *= static_cast<double>(divide_up(tile[loop], unit.schedule.tile(loop)));
+      if (has(loops, loop)) count *= static_cast<double>(divide_up(tile[loop], schedule.tile(loop)));
     }
     return count;
   };
@@ -251,9 +257,11 @@ TimeModel::Estimate TimeModel::estimate() {
   double work = 0;
   double repeated = 0;  // by each thread
   for (std::size_t member = 0; member < group_.members.size(); ++member) {
-    const double once = group_.members[member].unit->cycles(tiles_[member]) + kNestStart;
-    work += runs_[member] * once + rereading(member) + combining(member);
-    if (runs_[member] < tiles) repeated += runs_[member] == 1 ? 2 * once : once / 2;
+    const auto [schedule, cycles] = group_.members[member].unit->speed(tiles_[member]);
+    const double once = cycles + kNestStart;
+    work += runs_[member] * once + rereading(member, *schedule) + combining(member);
+    if (runs_[member] < tiles && group_.members[member].unit->nest.is_pack)
+      repeated += runs_[member] == 1 ? 2 * once : once / 2;
   }
   Waiting waiting;
   for (const Visit& visit : visits_) {

@@ -49,7 +49,7 @@ class TimeModel {
   [[nodiscard]] double run_bytes(const Visit& visit, const Runs& runs) const;
   [[nodiscard]] double measure_tiles();
   [[nodiscard]] Waiting fetching(const Visit& visit, double working_set) const;
-  [[nodiscard]] double rereading(std::size_t member) const;
+  [[nodiscard]] double rereading(std::size_t member, const Schedule& schedule) const;
   [[nodiscard]] double combining(std::size_t member) const;
   [[nodiscard]] double imbalance(double threads) const;
 
