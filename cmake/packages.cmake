@@ -1,5 +1,8 @@
 # What `cmake --install`, the wheel and the .deb hold, beside the tools, which install themselves.
 
+# Otherwise CMake pads a tool's library path with an empty entry, which the loader reads as the present folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+
 if(SKBUILD)
   # pyproject.toml adds the Python package to the wheel.
   set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
