@@ -130,11 +130,15 @@ W : [layer=2, a, c=3]
 h : [c] ← 0
 for T { for layer { h ← sin h + X[T] +.× W[layer] } }
 output h)");
-  for (const NodeId product : nodes_named(program, "contract")) {
-    for (const RegionId region : program.graph[product].free) {
-      EXPECT_EQ(program.graph.axes[program.graph.region_axis(region)].name, "T");
-    }
-  }
+  const std::vector<NodeId> products = nodes_named(program, "contract");
+  ASSERT_THAT(products, SizeIs(1));
+  EXPECT_THAT(program.graph.axes_of(products[0]), SizeIs(1)) << "it is not worked out for every T each time";
+}
+
+TEST(Loops, OneWrittenToSaveMemoryStacksOnlyItsResult) {
+  EXPECT_EQ(stacked_elements(lowered("X : [part=9, b=100, d=50]\nW : [d, c=10]\n"
+                                     "for part { Y[part] ← +/[c] (sin X[part]) +.× W }\noutput Y")),
+            900);
 }
 
 TEST(Loops, ALongOneStacksNothing) {
