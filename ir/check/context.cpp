@@ -1,5 +1,6 @@
 #include "ir/check/context.h"
 
+#include <algorithm>
 #include <charconv>
 #include <numbers>
 
@@ -29,6 +30,10 @@ bool Interface::note_used(const std::filesystem::path& path) {
   std::error_code unreadable;
   const std::filesystem::path canonical = std::filesystem::weakly_canonical(path, unreadable);
   return used.insert(unreadable ? path : canonical).second;
+}
+
+void Interface::note_file(const std::filesystem::path& path) {
+  if (std::ranges::find(files, path) == files.end()) files.push_back(path);
 }
 
 Context::Context(Sources& all_sources, CheckOptions given)
@@ -65,6 +70,10 @@ const syntax::Module& Context::parse(FileId file) {
 void Context::report(Diagnostic found) {
   if (found.severity == Severity::Error) recorder.stop();
   reporter.report(std::move(found));
+}
+
+std::filesystem::path Context::locate(const std::string& path, Span written) const {
+  return std::filesystem::path(sources[written.file].name()).parent_path() / path;
 }
 
 NodeId Context::add_input(Input input) {

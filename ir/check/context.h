@@ -20,6 +20,13 @@
 #include "ir/check/scope.h"
 #include "ir/check/wording.h"
 
+// The checker walks the syntax tree once per call, and adds nodes as it goes:
+//
+//   statements/    what each kind of statement does to names, the ledger and the program's edge
+//   expressions/   how a phrase is read, and how a function is called
+//   primitives/    each built-in function's rule for types, and its nodes
+//
+// A mistake is thrown as an Error, which the statement that it is in reports.
 namespace rosetta::check {
 
 // Where random draws stand: each one written, in each call, is a new site.
@@ -43,6 +50,7 @@ struct Interface {
 
   // Whether the source file is new, under any of its paths.
   bool note_used(const std::filesystem::path& path);
+  void note_file(const std::filesystem::path& path);
 };
 
 // What is remembered of earlier errors, to keep one mistake to one message.
@@ -70,6 +78,8 @@ class Context {
   int new_serial() { return serials_++; }
 
   [[nodiscard]] Files& files() { return options.files != nullptr ? *options.files : disk_; }
+  // A path is relative to the source file that names it.
+  [[nodiscard]] std::filesystem::path locate(const std::string& path, Span written) const;
   [[nodiscard]] bool is_library() const {
     return options.mode == CheckOptions::Mode::Library || options.mode == CheckOptions::Mode::Backward;
   }

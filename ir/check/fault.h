@@ -7,7 +7,7 @@
 
 namespace rosetta::check {
 
-// Builds a diagnostic: `Fault("name", span, message).label(…).note(…).raise()`.
+// Builds a diagnostic: `Fault(name, span, message).label(…).note(…).raise()`.
 class Fault {
  public:
   Fault(std::string name, Span span, std::string message)

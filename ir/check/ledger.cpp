@@ -111,15 +111,20 @@ std::optional<std::int64_t> Ledger::label(AxisId axis, const std::string& text) 
   return found - labels.begin();
 }
 
-std::optional<std::int64_t> Ledger::find_size(AxisId axis) {
+std::optional<std::int64_t> Ledger::implied_size(AxisId axis) const {
   const auto is_sized = [&](AxisId other) { return entries_.at(other).sized; };
+  if (is_sized(axis)) return table_->size(axis);
   for (const Window& window : windows_) {
-    if (is_sized(axis)) break;
     if (window.position != axis || !is_sized(window.source) || !is_sized(window.kernel)) continue;
-    const std::int64_t positions = positions_that_fit(window, *table_);
-    if (positions >= 1) set_size(axis, positions, entries_.at(axis).declared);
+    if (const std::int64_t positions = positions_that_fit(window, *table_); positions >= 1) return positions;
   }
-  return (*table_)[axis].size;
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> Ledger::find_size(AxisId axis) {
+  const std::optional<std::int64_t> size = implied_size(axis);
+  if (size) set_size(axis, *size, entries_.at(axis).declared);
+  return size;
 }
 
 bool Ledger::is_excused(AxisId axis) const {
@@ -319,7 +324,8 @@ std::vector<Listing> Ledger::listing() const {
   std::vector<Listing> lines;
   for (const AxisId axis : declared_axes()) {
     const Entry& entry = entries_.at(axis);
-    std::string text = entry.sized ? std::to_string(table_->size(axis)) : "no size";
+    const std::optional<std::int64_t> size = implied_size(axis);
+    std::string text = size ? std::to_string(*size) : "no size";
     if (entry.labelled) text += fmt::format(" {{{}}}", fmt::join((*table_)[axis].labels, ", "));
     for (const AxisId other : entry.declared_congruent) text += fmt::format(" ≅ {}", name(other));
     for (const AxisOrder& factors : entry.products) text += " ≅ " + joined(factors, " × ");

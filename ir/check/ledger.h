@@ -90,6 +90,8 @@ class Ledger {
  private:
   AxisId add(const std::string& name, AxisId copy_of);
   void link(AxisId a, AxisId b);
+  // Its size, or the one that a declared window would give it.
+  [[nodiscard]] std::optional<std::int64_t> implied_size(AxisId axis) const;
   // The one axis of a ≅ that has no size, if any.
   AxisId unknown_of(AxisId whole, const AxisOrder& parts, Span span);
   [[noreturn]] void refuse_sizes(AxisId whole, const AxisOrder& parts, const std::string& sign,

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "ir/check/expressions/expressions.h"
+#include "ir/check/expressions/reading.h"
 #include "ir/check/names.h"
 
 namespace rosetta::check {
@@ -16,6 +17,16 @@ using Kind = record::Statement::Kind;
 Operand evaluate_statement(Context& cx, Scope& scope, const syntax::Phrase& phrase) {
   declare_plain_sizes(cx, scope, phrase);
   return evaluate_data(cx, scope, phrase);
+}
+
+void check_use(Context& cx, const syntax::Use& use) {
+  const Context::Nested nested(cx, use.path.span);
+  const std::filesystem::path path = cx.locate(interpolate(cx, cx.top, use.path), use.path.span);
+  if (!cx.interface.note_used(path)) return;
+  cx.interface.note_file(path);
+  const syntax::Module& module = cx.parse(cx.files().read_source(cx.sources, path, use.path.span));
+  if (module.statements.empty() && !module.errors.empty()) throw AlreadyReported{};
+  check_top_level(cx, module.statements);
 }
 
 // One call operator per kind of statement.
@@ -70,7 +81,7 @@ class Statements {
 
   record::Statement operator()(const syntax::Expression& expression) const {
     const Operand value = evaluate_statement(cx_, scope_, expression.value);
-    print(cx_, value);
+    print(cx_, value, bare_name(expression.value));
     return {.kind = Kind::Show, .value = value.expr};
   }
 

@@ -26,14 +26,20 @@ void recover(Context& cx, Scope& scope, const syntax::Statement& failed);
 // assignments.cpp
 
 record::Statement check_assignment(Context& cx, Scope& scope, const syntax::Assignment& assignment);
-record::Statement check_declaration(Context& cx, Scope& scope, const syntax::Declaration& declaration);
-record::Statement check_update(Context& cx, Scope& scope, const syntax::Update& update);
 record::Statement check_definition(Context& cx, Scope& scope, const syntax::Definition& definition);
 record::ExprId bind_parameter(Context& cx, Scope& scope, const syntax::Pattern& pattern,
                               const Operand& argument);
+
+// declarations.cpp
+
+record::Statement check_declaration(Context& cx, Scope& scope, const syntax::Declaration& declaration);
 // A declaration's right side, before it is given the declared type.
 [[nodiscard]] Operand declared_value(Context& cx, Scope& scope, const syntax::Declaration& declaration,
                                      const std::optional<ArrayType>& type);
+
+// updates.cpp
+
+record::Statement check_update(Context& cx, Scope& scope, const syntax::Update& update);
 
 // defines.cpp
 
@@ -64,16 +70,20 @@ void check_supplied(Context& cx);
 // Sets the program's outputs once it has ended: for a backward pass, the inputs' adjoints.
 void finish_outputs(Context& cx);
 
-// transfers.cpp: what goes to and from files and the screen
+// effects.cpp
+
+// `name` is the expression, if that is only a name.
+void print(Context& cx, const Operand& value, const syntax::Name* name);
+record::Statement check_save(Context& cx, Scope& scope, const syntax::Save& save, Span span);
+
+// loading.cpp
 
 [[nodiscard]] bool is_load(Scope& scope, const syntax::Phrase& phrase);
 // Loads a value with the structure and the types of `like`, whose axes need have no sizes yet. `name` is what
 // `save` would have called it; `among_others` says that the file must be searched for that key.
 [[nodiscard]] Operand load(Context& cx, Scope& scope, const syntax::Phrase& phrase, const Value& like,
                            const std::string& name, bool among_others = false);
-void print(Context& cx, const Operand& value);
-record::Statement check_save(Context& cx, Scope& scope, const syntax::Save& save, Span span);
-void check_use(Context& cx, const syntax::Use& use);
+// With what the ledger knows of the axes, and no path yet.
 [[nodiscard]] LoadRequest request_for(Context& cx, const AxisOrder& axes);
 // Gives the axes the sizes of some data, or checks that they have them. `source` is the file's name, say.
 void size_from_data(Context& cx, const AxisOrder& axes, const std::vector<std::int64_t>& shape,

@@ -1,18 +1,11 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "ir/check/expressions/expressions.h"
 #include "ir/check/names.h"
 #include "ir/check/statements/statements.h"
 
 namespace rosetta::check {
 namespace {
-
-// Relative to the source file that names it.
-std::filesystem::path locate(const Context& cx, const std::string& path, Span written) {
-  return std::filesystem::path(cx.sources[written.file].name()).parent_path() / path;
-}
 
 DeclaredAxis as_declared(Context& cx, AxisId axis) {
   return {cx.ledger.name(axis), cx.ledger.find_size(axis), cx.graph.axes[axis].labels};
@@ -51,30 +44,6 @@ std::optional<DeclaredAxis> read_label_axis(Context& cx, Scope& scope, const syn
               load.span);
 }
 
-void note_file(Context& cx, const std::filesystem::path& path) {
-  std::vector<std::filesystem::path>& files = cx.interface.files;
-  if (std::ranges::find(files, path) == files.end()) files.push_back(path);
-}
-
-void perform(Context& cx, Effect effect, const std::vector<NamedTensor>& values) {
-  if (const Region* weave = cx.regions.weave()) {
-    throw Error(
-        "effect-in-weave",
-        fmt::format(
-            "the slices of the weave `¨[{0}]` have no order, so it cannot {1}; use a loop, `for {0}`",
-            cx.say.name(weave->axis),
-            effect.kind == Effect::Kind::Save ? "`save`" : "print `" + cx.say.quote(effect.span) + "`"),
-        effect.span);
-  }
-  if (cx.is_library()) return;
-  std::vector<NodeId> nodes;
-  for (const NamedTensor& value : values) {
-    effect.values.push_back({.name = value.name, .order = value.tensor.type.real, .span = effect.span});
-    nodes.push_back(value.tensor.node);
-  }
-  cx.regions.perform(std::move(effect), std::move(nodes));
-}
-
 }  // namespace
 
 LoadRequest request_for(Context& cx, const AxisOrder& axes) {
@@ -99,7 +68,8 @@ void size_from_data(Context& cx, const AxisOrder& axes, const std::vector<std::i
       continue;
     }
     Fault("data-size", span,
-          fmt::format("axis {} has {}, but {} has {} along it; its shape is ({})", cx.say.name(axes[at]),
+          fmt::format("{} has {}, but {} has {} along it; its shape is ({})",
+                      cx.ledger[axes[at]].unnamed ? "the vector's axis" : cx.say.axes({axes[at]}),
                       size ? fmt::format("size {}", *size) : "at least one coordinate", source, shape[at],
                       fmt::join(shape, ", ")))
         .note(cx.say.origins({axes[at]}))
@@ -123,8 +93,8 @@ Operand load(Context& cx, Scope& scope, const syntax::Phrase& phrase, const Valu
     throw Error("misplaced-load", "`load` needs a path, as in `load \"x.npy\"`", phrase.span);
   const std::optional<DeclaredAxis> label_axis = read_label_axis(cx, scope, phrase.items[0]);
   const std::string written = read_text(cx, scope, phrase.items[1], {});
-  const std::filesystem::path path = locate(cx, written, phrase.span);
-  note_file(cx, path);
+  const std::filesystem::path path = cx.locate(written, phrase.span);
+  cx.interface.note_file(path);
 
   std::vector<NodeId> nodes;
   for (const NamedTensor& leaf : named_leaves(like, name)) {
@@ -156,43 +126,6 @@ Operand load(Context& cx, Scope& scope, const syntax::Phrase& phrase, const Valu
                     .span = phrase.span,
                     .text = written};
   return {value, phrase.span, cx.recorder.add(std::move(expr), value)};
-}
-
-void print(Context& cx, const Operand& value) {
-  perform(cx, {.kind = Effect::Kind::Print, .span = value.span}, named_leaves(value.value, ""));
-}
-
-record::Statement check_save(Context& cx, Scope& scope, const syntax::Save& save, Span span) {
-  if (cx.is_library()) {
-    throw Error("save-in-library",
-                "a library cannot `save`; make the values outputs, and let its caller write them", span);
-  }
-  const std::string path = locate(cx, interpolate(cx, scope, save.path), span).string();
-  std::vector<NamedTensor> values;
-  std::set<std::string> names;
-  std::vector<record::ExprId> exprs;
-  for (const syntax::Place& place : save.places) {
-    const Operand saved = read_place(cx, scope, place);
-    require_data(cx, saved);
-    exprs.push_back(saved.expr);
-    for (NamedTensor& leaf : named_leaves(saved.value, name_of(place))) {
-      if (names.insert(leaf.name).second) values.push_back(std::move(leaf));
-    }
-  }
-  perform(cx, {.kind = Effect::Kind::Save, .path = path, .span = span}, values);
-  return {.kind = record::Statement::Kind::Save,
-          .value = cx.recorder.add_targets(std::move(exprs),
-                                           cover(save.places.front().span, save.places.back().span))};
-}
-
-void check_use(Context& cx, const syntax::Use& use) {
-  const Context::Nested nested(cx, use.path.span);
-  const std::filesystem::path path = locate(cx, interpolate(cx, cx.top, use.path), use.path.span);
-  if (!cx.interface.note_used(path)) return;
-  note_file(cx, path);
-  const syntax::Module& module = cx.parse(cx.files().read_source(cx.sources, path, use.path.span));
-  if (module.statements.empty() && !module.errors.empty()) throw AlreadyReported{};
-  check_top_level(cx, module.statements);
 }
 
 }  // namespace rosetta::check

@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include "ir/check/expressions/expressions.h"
+#include "ir/check/names.h"
+#include "ir/check/statements/statements.h"
+
+namespace rosetta::check {
+namespace {
+
+void perform(Context& cx, Effect effect, const std::vector<NamedTensor>& values) {
+  if (const Region* weave = cx.regions.weave()) {
+    throw Error(
+        "effect-in-weave",
+        fmt::format(
+            "the slices of the weave `¨[{0}]` have no order, so it cannot {1}; use a loop, `for {0}`",
+            cx.say.name(weave->axis),
+            effect.kind == Effect::Kind::Save ? "`save`" : "print `" + cx.say.quote(effect.span) + "`"),
+        effect.span);
+  }
+  if (cx.is_library()) return;
+  std::vector<NodeId> nodes;
+  for (const NamedTensor& value : values) {
+    effect.values.push_back({.name = value.name, .order = value.tensor.type.real, .span = effect.span});
+    nodes.push_back(value.tensor.node);
+  }
+  cx.regions.perform(std::move(effect), std::move(nodes));
+}
+
+}  // namespace
+
+void print(Context& cx, const Operand& value, const syntax::Name* name) {
+  // A leaf's number alone would read as a value.
+  const Tuple* tuple = value.value.tuple();
+  const bool is_numbered = tuple != nullptr && tuple->fields.empty();
+  const std::string prefix = !is_numbered ? "" : name != nullptr ? name->text : "(…)";
+  perform(cx, {.kind = Effect::Kind::Print, .span = value.span}, named_leaves(value.value, prefix));
+}
+
+record::Statement check_save(Context& cx, Scope& scope, const syntax::Save& save, Span span) {
+  if (cx.is_library()) {
+    throw Error("save-in-library",
+                "a library cannot `save`; make the values outputs, and let its caller write them", span);
+  }
+  const std::string path = cx.locate(interpolate(cx, scope, save.path), span).string();
+  std::vector<NamedTensor> values;
+  std::set<std::string> names;
+  std::vector<record::ExprId> exprs;
+  for (const syntax::Place& place : save.places) {
+    const Operand saved = read_place(cx, scope, place);
+    require_data(cx, saved);
+    exprs.push_back(saved.expr);
+    for (NamedTensor& leaf : named_leaves(saved.value, name_of(place))) {
+      if (names.insert(leaf.name).second) values.push_back(std::move(leaf));
+    }
+  }
+  perform(cx, {.kind = Effect::Kind::Save, .path = path, .span = span}, values);
+  return {.kind = record::Statement::Kind::Save,
+          .value = cx.recorder.add_targets(std::move(exprs),
+                                           cover(save.places.front().span, save.places.back().span))};
+}
+
+}  // namespace rosetta::check
