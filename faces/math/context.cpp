@@ -40,23 +40,20 @@ Index Context::label(AxisId axis, std::int64_t coordinate) const {
 
 Phrase Context::size(AxisId axis) const {
   const SymbolId name = names.size_name(axis);
-  return name.valid() ? set(names.look(name), name)
-                      : math::number(record.axes.size(axis), names.symbol(axis));
+  return name.valid() ? set(names.look(name), name) : number(record.axes.size(axis), names.symbol(axis));
 }
 
 Phrase Context::last(AxisId axis) const {
   return names.size_name(axis).valid() ? minus(size(axis), whole(1)) : whole(record.axes.size(axis) - 1);
 }
 
-Phrase Context::number(const record::Expr& scalar) const {
-  if (scalar.symbol.valid() && record[scalar.symbol].name == "π")
-    return {leaf(Form::Letter, "π", scalar.symbol)};
-  return math::number(scalar.numbers[0], scalar.symbol);
-}
-
 Phrase Context::variable(SymbolId symbol, const std::vector<std::string>& fields,
                          std::vector<Formula> indices) const {
   if (countdowns.contains(symbol)) return position(countdowns.at(symbol)).phrase();
+  if (const auto history = histories.find(symbol); history != histories.end()) {
+    indices[0] = (position(history->second.axis) + history->second.offset).formula();
+    return set(names.look(history->second.name), symbol, indices);
+  }
   const auto& clock = assigning_ ? next_times : times;
   if (const auto time = clock.find(symbol); time != clock.end()) {
     indices.insert(indices.begin(), time->second.formula());
@@ -105,6 +102,14 @@ Formula Context::take_draws() {
 std::string_view Context::prelude_name(record::FunctionId id) const {
   const record::Function& function = record[id];
   return function.prelude && function.symbol.valid() ? record[function.symbol].name : std::string_view();
+}
+
+record::Value assigned_type(const record::Record& record, record::ExprId target) {
+  const record::Expr& expr = record[target];
+  if (expr.kind != Kind::Index) return expr.value;
+  record::Value slice = assigned_type(record, expr.operands[0]);
+  std::erase_if(slice.axes, [&](AxisId axis) { return AxisSet(expr.axes).contains(axis); });
+  return slice;
 }
 
 void add_assigned(const record::Record& record, const record::Statement& statement,

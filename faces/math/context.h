@@ -25,7 +25,6 @@ class Context {
   [[nodiscard]] Phrase size(AxisId axis) const;
   [[nodiscard]] Phrase last(AxisId axis) const;  // size − 1
 
-  [[nodiscard]] Phrase number(const record::Expr& scalar) const;
   // A name, or a field of one, at these indices. In a recurrence, its time comes before them.
   [[nodiscard]] Phrase variable(SymbolId symbol, const std::vector<std::string>& fields,
                                 std::vector<Formula> indices) const;
@@ -53,6 +52,13 @@ class Context {
   const Names names;
   std::map<AxisId, Index> loops;
   std::map<AxisId, Index> weaves;
+  // A collected name that stands for the steps of a recurrence: its slice t is `name` at time t + offset.
+  struct History {
+    SymbolId name;
+    AxisId axis;
+    std::int64_t offset = 0;
+  };
+  std::map<SymbolId, History> histories;
   std::map<SymbolId, AxisId> countdowns;  // the names that count a loop backwards
   std::map<SymbolId, Index> times;        // which step of its recurrence a name holds
   std::map<SymbolId, Index> next_times;   // and which it holds once it is next assigned
@@ -63,6 +69,9 @@ class Context {
   std::map<const record::Expr*, Look> draws_;
   std::vector<Formula> explanations_;
 };
+
+// The type of what a target is given: for an update, one slice.
+[[nodiscard]] record::Value assigned_type(const record::Record& record, record::ExprId target);
 
 // Adds the names that a statement assigns, in its body too.
 void add_assigned(const record::Record& record, const record::Statement& statement,

@@ -74,7 +74,7 @@ std::vector<Equation> Equations::assignment(const Statement& statement, bool def
 
 // Numbers are shown as a table while they are few. Other data show only where they lie.
 std::optional<Equation> Equations::data(const Statement& statement, const Formula& relation) {
-  const record::Value& type = record_[statement.target].value;
+  const record::Value type = assigned_type(record_, statement.target);
   if (type.is_tuple()) return std::nullopt;
   if (statement.value.valid()) {
     const Expr& value = record_[statement.value];
@@ -100,8 +100,7 @@ std::optional<Equation> Equations::data(const Statement& statement, const Formul
   }
   std::vector<Formula> sizes;
   for (const AxisId axis : type.axes) {
-    sizes.push_back(indexed_ && record_.axes[axis].size ? context_.size(axis).formula
-                                                        : context_.names.axis(axis));
+    sizes.push_back(record_.axes[axis].size ? context_.size(axis).formula : context_.names.axis(axis));
   }
   Phrase space{leaf(Form::Sign, type.whole ? "ℤ" : "ℝ")};
   if (!sizes.empty()) space = raised(space, separated(sizes, leaf(Form::Operator, "×")));
@@ -132,7 +131,7 @@ Equation Equations::element(const Statement& statement, const std::vector<Leaf>&
                             const Formula& relation) {
   AxisOrder axes;
   for (const Leaf& leaf : leaves) {
-    for (const AxisId axis : record_[leaf.target].value.axes) {
+    for (const AxisId axis : assigned_type(record_, leaf.target).axes) {
       if (std::ranges::find(axes, axis) == axes.end()) axes.push_back(axis);
     }
   }
@@ -140,21 +139,20 @@ Equation Equations::element(const Statement& statement, const std::vector<Leaf>&
   std::vector<Phrase> right;
   const Phrase value = elements_.with_letters(axes, {}, [&](const IndexStyle::At& at) {
     for (const Leaf& leaf : leaves) {
-      const Expr& target = record_[leaf.target];
+      const AxisOrder own = assigned_type(record_, leaf.target).axes;
       // A declaration lays an unnamed vector out in storage order.
       IndexStyle::At source = at;
       const AxisOrder& given = leaf_at(record_[statement.value].value, leaf.path).axes;
-      if (given.size() == 1 && !at.contains(given[0]))
-        source[given[0]] = elements_.fused(target.value.axes, at);
+      if (given.size() == 1 && !at.contains(given[0])) source[given[0]] = elements_.fused(own, at);
       right.push_back(elements_.element(statement.value, source, leaf.path));
 
       if (statement.kind != Statement::Kind::Collect) {
         left.push_back(context_.assigning([&] { return elements_.element(leaf.target, at); }));
         continue;
       }
-      std::vector<Formula> indices = elements_.indices(target.value.axes, at);
+      std::vector<Formula> indices = elements_.indices(own, at);
       indices.insert(indices.begin(), context_.position(statement.axis).formula());
-      left.push_back(context_.variable(target.symbol, {}, indices));
+      left.push_back(context_.variable(record_[leaf.target].symbol, {}, indices));
     }
     return leaves.size() == 1 ? right[0] : tuple(right);
   });

@@ -28,7 +28,8 @@ double estimate_width(const Node& node) {
     case Form::Prose:
     case Form::Keyword:
     case Form::Sign:
-    case Form::Delimiter: return unicode::width(node.text);
+    case Form::Open:
+    case Form::Close: return unicode::width(node.text);
     case Form::Operator:
     case Form::Relation: return 1.5 + unicode::width(node.text);
     case Form::Comma: return 0.7;
@@ -76,9 +77,10 @@ void cut_into_pieces(const Formula& formula, int depth, double width, std::vecto
     for (const Formula& part : formula->parts) cut_into_pieces(part, depth, width, pieces);
   } else if (formula->form == Form::Fence && formula->width > 0.8 * width) {
     const auto [open, close] = delimiters(*formula);
-    Node side{.form = Form::Delimiter, .text = open, .width = 1, .height = formula->height};
+    Node side{.form = Form::Open, .text = open, .width = 1, .height = formula->height};
     pieces.push_back({std::make_shared<Node>(side), depth});
     cut_into_pieces(formula->parts[0], depth + 1, width, pieces);
+    side.form = Form::Close;
     side.text = close;
     pieces.push_back({std::make_shared<Node>(side), depth + 1});
   } else {

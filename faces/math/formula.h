@@ -25,10 +25,11 @@ enum class Form {
   Operator,  // + ⊙
   Relation,  // = ←
   Comma,
-  Large,      // ∑ ∏
-  Times,      // the unwritten sign between two factors; `text` is a space if they need keeping apart
-  Gap,        // a wide space
-  Delimiter,  // one side of a fence that was broken across rows
+  Large,  // ∑ ∏
+  Times,  // the unwritten sign between two factors; `text` is a space if they need keeping apart
+  Gap,    // a wide space
+  Open,   // the sides of a fence that was broken across rows
+  Close,
 
   Row,       // (items…)
   Fraction,  // (numerator, denominator)

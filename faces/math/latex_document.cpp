@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "base/unicode.h"
 #include "faces/math/lines.h"
@@ -15,7 +16,7 @@ namespace rosetta::math {
 namespace {
 
 // In letters.
-constexpr double kPageWidth = 76;
+constexpr double kPageWidth = 84;
 constexpr int kMeaningWidth = 44;
 
 // KaTeX knows both colours, and reads only the second argument. LaTeX reads the first, and does without
@@ -71,30 +72,35 @@ std::vector<std::string> wrapped(std::string_view words) {
   return lines;
 }
 
-// An array cannot run over a page, so a long table comes in several.
-std::string table(const std::vector<TableRow>& entries, std::string_view first, std::string_view last) {
+// Columns that would be empty are left out. An array cannot run over a page, so a long table comes in
+// several.
+std::string table(const std::vector<TableRow>& entries, std::string_view name, std::string_view extent) {
   constexpr std::size_t kRowsPerArray = 36;
   const bool meanings =
       std::ranges::any_of(entries, [](const TableRow& entry) { return !entry.meaning.empty(); });
-  const auto cells = [&](const std::string& name, std::string_view meaning, const std::string& extent) {
-    const std::string words = meaning.empty() ? "" : to_latex(leaf(Form::Prose, meaning));
-    return meanings ? fmt::format("{} & {} & {}", name, words, extent) : fmt::format("{} & {}", name, extent);
+  const bool structures =
+      std::ranges::any_of(entries, [](const TableRow& entry) { return entry.structure != nullptr; });
+  const auto cells = [&](const TableRow& entry, const std::string& words) {
+    const auto cell = [](const Formula& formula) { return formula ? to_latex(formula) : ""; };
+    return cell(entry.name) +
+           (meanings ? " & " + cell(words.empty() ? nullptr : leaf(Form::Prose, words)) : "") + " & " +
+           cell(entry.extent) + (structures ? " & " + cell(entry.structure) : "");
   };
   std::vector<std::string> rows;
   for (const TableRow& entry : entries) {
-    const std::vector<std::string> lines = wrapped(entry.meaning);
-    rows.push_back(cells(to_latex(entry.name), lines[0], entry.extent ? to_latex(entry.extent) : ""));
-    for (std::size_t at = 1; at < lines.size(); ++at) rows.push_back(cells("", lines[at], ""));
+    bool first = true;
+    for (const std::string& words : wrapped(entry.meaning)) {
+      rows.push_back(cells(std::exchange(first, false) ? entry : TableRow(), words));
+    }
   }
+  const std::string head = cells({leaf(Form::Prose, name), {}, leaf(Form::Prose, extent)}, "Meaning");
+  const std::string columns(2 + (meanings ? 1 : 0) + (structures ? 1 : 0), 'l');
   std::string out;
   for (std::size_t at = 0; at < rows.size(); at += kRowsPerArray) {
     const std::span<const std::string> part(&rows[at], std::min(kRowsPerArray, rows.size() - at));
-    out += fmt::format(
-        "\\begin{{equation*}}\n  \\begin{{array}}{{{}}}\n    {} \\\\ \\hline\n    {}\n  "
-        "\\end{{array}}\n\\end{{equation*}}\n",
-        meanings ? "lll" : "ll",
-        cells(fmt::format("\\text{{{}}}", first), "Meaning", fmt::format("\\text{{{}}}", last)),
-        fmt::join(part, " \\\\\n    "));
+    out += fmt::format("\\begin{{equation*}}\n  \\begin{{array}}{{{}}}\n    {} \\\\ \\hline\n    {}\n",
+                       columns, head, fmt::join(part, " \\\\\n    "));
+    out += "  \\end{array}\n\\end{equation*}\n";
   }
   return out;
 }

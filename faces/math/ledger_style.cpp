@@ -39,7 +39,7 @@ Phrase LedgerStyle::value(ExprId id) { return as_number(phrase(id)); }
 
 Phrase LedgerStyle::target(ExprId id, const std::vector<Formula>& indices) {
   const Expr& expr = record_[id];
-  if (expr.kind == Kind::Index) return indexed(expr, true);
+  if (expr.kind == Kind::Index) return indexed(expr, assigned_type(record_, id), true);
   if (expr.kind != Kind::Tuple) return variable(id, expr.value, indices, true);
   std::vector<Phrase> parts;
   for (const ExprId part : expr.operands) parts.push_back(target(part));
@@ -98,7 +98,7 @@ Phrase LedgerStyle::phrase(ExprId id) {
       return prefixed(limits(fold_sign(Fn::Add, expr.symbol), summed(type.axes)), value(expr.operands[0]));
     }
     case Kind::Inner: return inner(expr);
-    case Kind::Index: return indexed(expr, false);
+    case Kind::Index: return indexed(expr, expr.value, false);
     case Kind::Reverse:
       return mapping("reverse", expr.symbol, {context_.names.axis(expr.axes[0])}, expr.operands[0]);
     case Kind::Transpose: return raised(value(expr.operands[0]), leaf(Form::Sign, "⊤", expr.symbol));
@@ -136,11 +136,19 @@ Phrase LedgerStyle::variable(ExprId id, const record::Value& type, const std::ve
                              bool defining) {
   const Access access = access_of(record_, id);
   const Phrase name = context_.variable(access.symbol, access.fields, indices);
-  if (ink_ != Ink::Short) return shaped(name, type);
+  // The virtual axes that a reduction leaves are shown only where they are put to use.
+  record::Value shape = type;
+  if (!context_.names.is_declared(access.symbol)) {
+    shape.virtual_axes = (AxisSet(type.virtual_axes) & matched_).items();
+    shape.repeats_over_any = type.repeats_over_any && !AxisSet(type.axes).includes(matched_);
+  }
+  if (ink_ != Ink::Short) return shaped(name, shape);
+  if (context_.histories.contains(access.symbol)) return name;
   const auto [shown, first] = declared_.try_emplace({access.symbol, access.fields}, record_[id].value.axes);
   const bool known = !first && !defining && shown->second == record_[id].value.axes;
   shown->second = record_[id].value.axes;
-  return known ? name : shaped(name, type);
+  const bool announced = shape.virtual_axes.empty() || context_.names.is_declared(access.symbol);  // E5
+  return known && announced ? name : shaped(name, shape);
 }
 
 Phrase LedgerStyle::shaped(const Phrase& phrase, const record::Value& type) const {
@@ -154,7 +162,7 @@ Phrase LedgerStyle::shaped(const Phrase& phrase, const record::Value& type) cons
 }
 
 Phrase LedgerStyle::numbers(const Expr& expr) const {
-  if (expr.numbers.size() == 1 && expr.value.axes.empty()) return context_.number(expr);
+  if (expr.numbers.size() == 1 && expr.value.axes.empty()) return number(expr.numbers[0], expr.symbol);
   std::vector<Phrase> parts;
   for (const Scalar& element : expr.numbers) parts.push_back(number(element));
   return tuple(parts);
@@ -172,10 +180,15 @@ Phrase LedgerStyle::size(const Expr& expr) const {
 }
 
 // A loop's own coordinate, or a label, says which axis it selects on. Any other index names it.
-Phrase LedgerStyle::indexed(const Expr& expr, bool defining) {
+Phrase LedgerStyle::indexed(const Expr& expr, const record::Value& type, bool defining) {
   std::vector<Formula> indices;
   for (std::size_t at = 0; at < expr.axes.size(); ++at) {
     const Expr& index = record_[expr.operands[at + 1]];
+    if (const AxisId part = part_taken(expr.axes[at], expr.operands[at + 1]); part.valid()) {
+      indices.push_back(
+          compared({context_.names.axis(expr.axes[at])}, "→", {context_.names.axis(part)}).formula);
+      continue;
+    }
     const Ink ink = std::exchange(ink_, Ink::Plain);
     const Phrase place = value(expr.operands[at + 1]);
     ink_ = ink;
@@ -184,14 +197,33 @@ Phrase LedgerStyle::indexed(const Expr& expr, bool defining) {
                             : compared({context_.names.axis(expr.axes[at])}, "=", place).formula);
   }
   if (access_of(record_, expr.operands[0]).symbol.valid()) {
-    return variable(expr.operands[0], expr.value, indices, defining);
+    return variable(expr.operands[0], type, indices, defining);
   }
   return subscripted(value(expr.operands[0]), indices);
 }
 
+// With J ≅ E + D, the index ⍳[D] + ≢[E] takes the part D.
+AxisId LedgerStyle::part_taken(AxisId joined, ExprId index) const {
+  AxisOrder parts;
+  const Expr* at = &record_[index];
+  for (; at->kind == Kind::Map && at->fn == Fn::Add; at = &record_[at->operands[0]]) {
+    const Expr& before = record_[at->operands[1]];
+    if (before.kind != Kind::Size || before.axes.size() != 1) return {};
+    parts.insert(parts.begin(), before.axes[0]);
+  }
+  const record::LedgerEntry* entry = at->kind == Kind::Coordinate ? record_.entry(joined) : nullptr;
+  if (entry == nullptr) return {};
+  parts.push_back(at->axes[0]);
+  return std::ranges::mismatch(parts, entry->sum).in1 == parts.end() ? parts.back() : AxisId();
+}
+
 Phrase LedgerStyle::map(const Expr& expr) {
   std::vector<Phrase> arguments;
-  for (const ExprId operand : expr.operands) arguments.push_back(phrase(operand));
+  for (const ExprId operand : expr.operands) {
+    const AxisSet outer = std::exchange(matched_, matched_ | AxisSet(expr.value.axes));
+    arguments.push_back(phrase(operand));
+    matched_ = outer;
+  }
   if (expr.fn != Fn::Multiply) return elementwise(expr.fn, arguments, expr.symbol, context_.names.idioms());
   const Expr& a = record_[expr.operands[0]];
   const Expr& b = record_[expr.operands[1]];
@@ -222,8 +254,7 @@ Phrase LedgerStyle::renamed(const Expr& expr) {
     chain.push_back(&record_[chain.back()->operands[0]]);
   const Expr& stack = record_[chain.back()->operands[0]];
   if (stack.kind != Kind::Stack || !has_factor(expr, stack.axes[0], &record::Renaming::from)) {
-    return applied(subscript(leaf(Form::Letter, "ρ", expr.symbol), listed(arrows(expr))),
-                   {value(expr.operands[0])});
+    return mapping("ρ", expr.symbol, arrows(expr), expr.operands[0]);
   }
   std::vector<Formula> steps;
   for (const Expr* rename : chain) steps.insert(steps.begin(), listed(arrows(*rename)));
@@ -294,9 +325,14 @@ Phrase LedgerStyle::derivative(const Expr& expr) {
 // E5: whatever rearranges shows its axes. A tuple that is written out gives the arguments.
 Phrase LedgerStyle::mapping(std::string_view name, SymbolId symbol, const std::vector<Formula>& arrows,
                             ExprId operand) {
-  const Formula head = subscript(leaf(Form::Function, name, symbol), listed(arrows));
-  if (record_[operand].kind == Kind::Tuple) return {row({head, value(operand).formula})};
-  return applied(head, {value(operand)});
+  const Formula head =
+      subscript(leaf(name == "ρ" ? Form::Letter : Form::Function, name, symbol), listed(arrows));
+  // ρρ(X) needs no brackets between.
+  const Phrase argument = value(operand);
+  const bool chained = name == "ρ" && record_[operand].kind == Kind::Rename;
+  if (chained) return {row({head, leaf(Form::Times, " "), argument.formula})};
+  if (record_[operand].kind == Kind::Tuple) return {row({head, argument.formula})};
+  return applied(head, {argument});
 }
 
 Formula LedgerStyle::axes(const AxisOrder& order, const Formula& separator) const {

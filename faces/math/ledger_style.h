@@ -35,7 +35,8 @@ class LedgerStyle {
   Phrase shaped(const Phrase& phrase, const record::Value& type) const;
   Phrase numbers(const record::Expr& expr) const;
   Phrase size(const record::Expr& expr) const;
-  Phrase indexed(const record::Expr& expr, bool defining);
+  Phrase indexed(const record::Expr& expr, const record::Value& type, bool defining);
+  AxisId part_taken(AxisId joined, record::ExprId index) const;
   Phrase map(const record::Expr& expr);
   Phrase inner(const record::Expr& expr);
   Phrase renamed(const record::Expr& expr);
@@ -53,6 +54,7 @@ class LedgerStyle {
   Context& context_;
   const record::Record& record_;
   Ink ink_;
+  AxisSet matched_;  // the axes of the element-wise functions being written
   std::map<std::pair<SymbolId, std::vector<std::string>>, AxisOrder> declared_;  // the shapes shown so far
 };
 

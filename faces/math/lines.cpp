@@ -1,9 +1,9 @@
 #include "faces/math/lines.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
-#include "faces/math/print/print.h"
 #include "faces/math/recurrence.h"
 
 namespace rosetta::math {
@@ -18,7 +18,11 @@ using record::StatementId;
 class Writer {
  public:
   Writer(const record::Record& record, Style style, bool headlines_only)
-      : record_(record), context_(record), loops_(record), style_(style), headlines_only_(headlines_only) {
+      : record_(record),
+        context_(record),
+        loops_(record, context_.names),
+        style_(style),
+        headlines_only_(headlines_only) {
     for (std::size_t at = 0; at < record.functions.size(); ++at) {
       const record::Function& function = record.functions[at];
       if (!function.prelude) signatures_[function.symbol].emplace_back(at);
@@ -27,17 +31,11 @@ class Writer {
 
   std::vector<Line> write(const std::vector<StatementId>& statements) {
     // A line that is shown alone cannot lean on the times that other lines give.
-    if (!headlines_only_ && statements == record_.program) {
-      recurrences_ = loops_.recurrences();
-      for (const auto& [loop, recurrence] : recurrences_) {
-        for (const SymbolId name : recurrence.carried) context_.next_times[name] = Index{.offset = -1};
-      }
-    } else {
-      for (const StatementId id : record_.program) {
-        if (id == statements.front()) break;
-        if (!record_[id].target.valid()) continue;
-        for (const SymbolId name : record::assigned(record_, record_[id].target)) defined_.insert(name);
-      }
+    timing_ = !headlines_only_ && statements == record_.program;
+    find_recurrences(statements);
+    for (const StatementId id : record_.program) {
+      if (id == statements.front()) break;
+      add_assigned(record_, record_[id], defined_);
     }
     Equations equations(context_, style_);
     for (const StatementId id : statements) statement(id, equations);
@@ -45,6 +43,29 @@ class Writer {
   }
 
  private:
+  void find_recurrences(const std::vector<StatementId>& block) {
+    if (!timing_) return;
+    for (auto& [loop, recurrence] : loops_.recurrences(block)) {
+      for (const SymbolId name : recurrence.carried) context_.next_times[name] = Index{.offset = -1};
+      recurrences_[loop] = std::move(recurrence);
+    }
+  }
+
+  // Keeping hₜ for a later loop needs no line: that loop can speak of hₜ itself.
+  bool keeps_history(const Statement& statement) {
+    if (statement.kind != Statement::Kind::Collect || record_[statement.value].kind != Kind::Name)
+      return false;
+    const SymbolId kept = record_[statement.value].symbol;
+    const SymbolId history = record_[statement.target].symbol;
+    const auto time = context_.times.find(kept);
+    if (time == context_.times.end() || time->second.letters != context_.loops.at(statement.axis).letters ||
+        !loops_.is_only_replayed(history)) {
+      return false;
+    }
+    context_.histories[history] = {kept, statement.axis, time->second.offset};
+    return true;
+  }
+
   void statement(StatementId id, Equations& equations) {
     const Statement& statement = record_[id];
     switch (statement.kind) {
@@ -67,6 +88,7 @@ class Writer {
   void assignment(StatementId id, Equations& equations) {
     const Statement& statement = record_[id];
     if (statement.value.valid() && record_[statement.value].kind == Kind::Text) return;
+    if (keeps_history(statement)) return;
     const std::vector<SymbolId> names = record::assigned(record_, statement.target);
     bool defines = true;
     for (const SymbolId name : names) {
@@ -107,6 +129,7 @@ class Writer {
     const Recurrence recurrence = recurrences_.contains(id) ? recurrences_[id] : Recurrence();
     for (const SymbolId name : recurrence.carried) context_.times[name] = index + -1;
     for (const SymbolId name : recurrence.timed) context_.next_times[name] = index;
+    find_recurrences(loop.body);
     ++depth_;
     for (std::size_t at = countdown.valid() ? 1 : 0; at < loop.body.size(); ++at)
       statement(loop.body[at], equations);
@@ -115,6 +138,21 @@ class Writer {
 
     context_.loops = outer;
     context_.release(index);
+  }
+
+  // A formula as text that is the same whatever its axes are called.
+  void describe(const Formula& formula, std::vector<std::string>& axes, std::string& text) const {
+    if (!formula) return;
+    const bool named = formula->form == Form::Letter || formula->form == Form::Word;
+    if (named && formula->symbol.valid() && record_[formula->symbol].role == record::Role::Axis) {
+      const auto known = std::ranges::find(axes, formula->text);
+      text += "#" + std::to_string(known - axes.begin());
+      if (known == axes.end()) axes.push_back(formula->text);
+      return;
+    }
+    text += formula->text + "(";
+    for (const Formula& part : formula->parts) describe(part, axes, text);
+    text += ")";
   }
 
   // One definition for each way that the function's signatures read.
@@ -130,8 +168,9 @@ class Writer {
       const std::size_t first = lines_.size();
       define(id, function);
       std::string text;
+      std::vector<std::string> axes;
       for (std::size_t at = first; at < lines_.size(); ++at) {
-        text += to_latex(row({lines_[at].equation.left, lines_[at].equation.right}));
+        describe(row({lines_[at].equation.left, lines_[at].equation.right}), axes, text);
       }
       if (!written.insert(text).second) lines_.resize(first);
     }
@@ -160,6 +199,8 @@ class Writer {
       for (const SymbolId name : record::assigned(record_, parameter)) defined_.insert(name);
     }
 
+    const auto outer_times = std::pair(context_.times, context_.next_times);
+    find_recurrences(body);
     Equations equations(context_, style_);
     equations.enter(function);
     const bool block = body.size() > 1;
@@ -172,6 +213,7 @@ class Writer {
     }
     depth_ -= block ? 1 : 0;
 
+    std::tie(context_.times, context_.next_times) = outer_times;
     defined_ = outer_names;
     for (const Index& index : borrowed) context_.release(index);
     context_.loops = outer_loops;
@@ -202,6 +244,7 @@ class Writer {
   std::vector<Line> lines_;
   int depth_ = 0;
   bool in_headline_ = false;
+  bool timing_ = false;
 };
 
 }  // namespace

@@ -56,10 +56,12 @@ std::vector<MathmlLine> mathml_lines(const record::Record& record, Style style, 
 std::string mathml_ledger(const record::Record& record) {
   const std::vector<TableRow> rows = ledger_table(record, Style::Ledger);
   if (rows.empty()) return {};
-  std::string out = "<table><thead><tr><th>Axis</th><th>Meaning</th><th>Size</th></tr></thead><tbody>";
+  std::string out =
+      "<table><thead><tr><th>Axis</th><th>Meaning</th><th>Size</th><th>Made of</th></tr></thead><tbody>";
   for (const TableRow& entry : rows) {
-    out += fmt::format("<tr><td>{}</td><td>{}</td><td>{}</td></tr>", inline_mathml(entry.name),
-                       escape_markup(entry.meaning), inline_mathml(entry.extent));
+    out += fmt::format("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>", inline_mathml(entry.name),
+                       escape_markup(entry.meaning), inline_mathml(entry.extent),
+                       inline_mathml(entry.structure));
   }
   return out + "</tbody></table>";
 }

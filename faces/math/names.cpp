@@ -110,6 +110,8 @@ Names::Names(const record::Record& record) : record_(record), looks_(record.symb
     if (!statement.target.valid()) continue;
     for (const SymbolId name : record::assigned(record, statement.target)) {
       assignments_[name][statement.span] = statement.value;
+      using enum record::Statement::Kind;
+      if (statement.kind == Declare || statement.kind == Input) declared_.insert(name);
     }
   }
   name_values();
@@ -164,7 +166,8 @@ void Names::name_values() {
   }
 }
 
-// Spellings choose first, then axes that are named by their letter, then the rest.
+// Spellings choose first, then axes that are named by their letter, then the rest. Failing its initial, a
+// loop counts with t.
 void Names::name_indices() {
   const auto claim = [&](AxisId axis, const Look& look) {
     if (!indices_.contains(axis) && taken_.insert(look).second) indices_[axis] = look;
@@ -182,6 +185,10 @@ void Names::name_indices() {
         if (!own || look == look_of(name)) claim(entry.axis, look);
       }
     }
+  }
+  for (const record::Statement& statement : record_.statements) {
+    if (statement.kind != record::Statement::Kind::Loop) continue;
+    for (const char* letter : {"t", "n"}) claim(statement.axis, {.stem = letter});
   }
   for (const record::LedgerEntry& entry : record_.ledger) {
     if (record_.axes[entry.axis].name.ends_with("′") && !entry.congruent.empty() &&

@@ -46,6 +46,7 @@ class Names {
   [[nodiscard]] Look spare(std::string_view name, const std::set<Look>& in_use) const;
 
   [[nodiscard]] Idioms idioms() const;
+  [[nodiscard]] bool is_declared(SymbolId symbol) const { return declared_.contains(symbol); }
   // How many statements of the source assign the name.
   [[nodiscard]] std::size_t assignments(SymbolId symbol) const;
 
@@ -62,6 +63,7 @@ class Names {
   std::map<AxisId, SymbolId> sizes_;
   std::map<Span, Look> anonymous_;
   std::map<SymbolId, std::map<Span, record::ExprId>> assignments_;
+  std::set<SymbolId> declared_;
   std::set<Look> taken_;
 };
 

@@ -148,6 +148,11 @@ Phrase negated(const Phrase& a, SymbolId symbol) {
 }
 
 Phrase times(const Phrase& a, const Phrase& b, SymbolId symbol, std::string_view sign) {
+  // 2x, not x·2
+  if (b.formula->form == Form::Number && a.level >= Level::Product &&
+      first_of(a.formula).form != Form::Number) {
+    return times(b, a, symbol, sign);
+  }
   const Phrase right = after_sign(Level::Product, b);
   const Node& start = first_of(right.formula);
   const Formula left = first_factor(a);
@@ -176,6 +181,10 @@ Phrase over(const Phrase& a, const Phrase& b, SymbolId symbol) {
 }
 
 Phrase raised(const Phrase& base, const Formula& exponent) {
+  const Node& node = *base.formula;
+  if (base.level == Level::Atom && node.form == Form::Limits && node.parts[1]->form == Form::Shape) {
+    return {limits(raised({node.parts[0], base.level}, exponent).formula, node.parts[1]), Level::Factor};
+  }
   const Formula under = at_least(Level::Atom, base);
   if (under->form == Form::Scripts && !under->parts[2]) {
     return {make(Form::Scripts, {under->parts[0], under->parts[1], exponent}), Level::Factor};
@@ -191,7 +200,8 @@ Phrase subscripted(const Phrase& base, const std::vector<Formula>& indices) {
 }
 
 Phrase applied(Formula function, const std::vector<Phrase>& arguments) {
-  return {row({std::move(function), tuple(arguments).formula})};
+  return {row({std::move(function),
+               arguments.size() == 1 ? fenced(at_end(arguments[0])) : tuple(arguments).formula})};
 }
 
 Phrase prefixed(Formula head, const Phrase& body) {

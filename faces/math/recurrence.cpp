@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "faces/math/context.h"
-
 namespace rosetta::math {
 
 using record::Expr;
@@ -13,64 +11,79 @@ using record::StatementId;
 
 namespace {
 
-// Whether a target is whole arrays, and no slice, field or tuple that has a name.
-bool is_plain(const record::Record& record, record::ExprId target) {
-  bool plain = true;
-  each_expr(record, target, [&](const Expr& expr) {
-    plain = plain && (expr.kind == Kind::Tuple || (expr.kind == Kind::Name && !expr.value.is_tuple()));
-  });
-  return plain;
-}
-
 bool is_difference(const Expr& expr) { return expr.kind == Kind::Map && expr.fn == record::Fn::Subtract; }
+
+bool collects(const record::Record& record, const std::vector<StatementId>& body, AxisId axis) {
+  return std::ranges::any_of(body, [&](StatementId id) {
+    return (record[id].kind == Statement::Kind::Collect && record[id].axis == axis) ||
+           collects(record, record[id].body, axis);
+  });
+}
 
 }  // namespace
 
-LoopPatterns::LoopPatterns(const record::Record& record) : record_(record), mentions_(record.symbols.size()) {
+LoopPatterns::LoopPatterns(const record::Record& record, const Names& names)
+    : record_(record), names_(names) {
   for (const Expr& expr : record.exprs) {
-    if (expr.kind == Kind::Name) ++mentions_[expr.symbol.index()];
-  }
-  for (std::size_t at = 0; at < record.statements.size(); ++at) {
-    if (!record.statements[at].target.valid()) continue;
-    for (const SymbolId name : record::assigned(record, record.statements[at].target))
-      assignments_[name].emplace_back(at);
+    if (expr.kind == Kind::Name) mentions_[expr.symbol].insert(expr.span);
   }
   for (const record::Function& function : record.functions) {
-    each_expr(record, function.body, [&](const Expr& expr) { in_functions_.insert(expr.symbol); });
-  }
-}
-
-bool LoopPatterns::can_be_timed(SymbolId name, const Statement& loop) const {
-  if (in_functions_.contains(name)) return false;
-  int in_body = 0;
-  for (const StatementId id : assignments_.at(name)) {
-    const Statement& statement = record_[id];
-    const bool inside = std::ranges::find(loop.body, id) != loop.body.end();
-    const bool before = !inside && std::ranges::find(record_.program, id) != record_.program.end() &&
-                        statement.span.file == loop.span.file && statement.span.begin < loop.span.begin;
-    if ((!inside && !before) || statement.kind == Statement::Kind::Collect ||
-        !is_plain(record_, statement.target)) {
-      return false;
+    std::set<SymbolId> locals;
+    for (const StatementId id : function.body) add_assigned(record, record[id], locals);
+    each_expr(record, function.body, [&](const Expr& expr) {
+      if (expr.kind == Kind::Name && !locals.contains(expr.symbol)) shared_.insert(expr.symbol);
+    });
+    for (const record::ExprId parameter : function.parameters) {
+      for (const SymbolId name : record::assigned(record, parameter)) shared_.insert(name);
     }
-    in_body += inside ? 1 : 0;
   }
-  return in_body == 1 && assignments_.at(name).size() <= 2;
+  for (const Statement& loop : record.statements) {
+    if (loop.kind != Statement::Kind::Loop) continue;
+    const SymbolId counter = countdown(loop);
+    each_expr(record, loop.body, [&](const Expr& expr) {
+      if (expr.kind != Kind::Index || expr.axes[0] != loop.axis) return;
+      const Expr& array = record[expr.operands[0]];
+      const Expr& index = record[expr.operands[1]];
+      const bool counts = counter.valid() ? index.symbol == counter
+                                          : index.kind == Kind::Position && index.axes[0] == loop.axis;
+      if (counts && array.kind == Kind::Name && !array.value.is_tuple() && array.value.axes[0] == loop.axis) {
+        replays_[array.symbol].insert(array.span);
+      }
+    });
+  }
 }
 
-std::map<StatementId, Recurrence> LoopPatterns::recurrences() const {
+int LoopPatterns::mentions(SymbolId name) const { return static_cast<int>(mentions_.at(name).size()); }
+
+// The names of the whole arrays that a statement assigns, if it assigns no slice, field or named tuple.
+std::set<SymbolId> LoopPatterns::plain_targets(StatementId statement) const {
+  std::set<SymbolId> names;
+  bool plain = record_[statement].kind != Statement::Kind::Collect;
+  each_expr(record_, record_[statement].target, [&](const Expr& expr) {
+    plain = plain && (expr.kind == Kind::Tuple || (expr.kind == Kind::Name && !expr.value.is_tuple()));
+    if (expr.kind == Kind::Name && !shared_.contains(expr.symbol)) names.insert(expr.symbol);
+  });
+  return plain ? names : std::set<SymbolId>();
+}
+
+std::map<StatementId, Recurrence> LoopPatterns::recurrences(const std::vector<StatementId>& block) const {
   std::map<StatementId, Recurrence> found;
-  std::set<SymbolId> earlier;
-  for (const StatementId id : record_.program) {
-    const Statement& statement = record_[id];
-    std::set<SymbolId> names;
-    add_assigned(record_, statement, names);
-    bool suits = statement.kind == Statement::Kind::Loop && !countdown(statement).valid();
-    each_expr(record_, statement.body,
-              [&](const Expr& expr) { suits = suits && expr.kind != Kind::Gradient; });
+  std::set<SymbolId> started;
+  for (const StatementId id : block) {
+    const Statement& loop = record_[id];
+    started.merge(plain_targets(id));
+    bool suits = loop.kind == Statement::Kind::Loop && !countdown(loop).valid();
+    each_expr(record_, loop.body, [&](const Expr& expr) { suits = suits && expr.kind != Kind::Gradient; });
+    if (!suits) continue;
+
+    std::set<SymbolId> plain;
+    for (const StatementId inner : loop.body) plain.merge(plain_targets(inner));
+    std::set<SymbolId> assigned;
+    add_assigned(record_, loop, assigned);
     Recurrence recurrence;
-    for (const SymbolId name : names) {
-      const bool carried = !earlier.insert(name).second;
-      if (suits && can_be_timed(name, statement)) {
+    for (const SymbolId name : assigned) {
+      const bool carried = started.contains(name);
+      if (plain.contains(name) && names_.assignments(name) == (carried ? 2 : 1)) {
         recurrence.timed.insert(name);
         if (carried) recurrence.carried.insert(name);
       } else if (carried) {
@@ -80,6 +93,12 @@ std::map<StatementId, Recurrence> LoopPatterns::recurrences() const {
     if (suits && !recurrence.carried.empty()) found[id] = std::move(recurrence);
   }
   return found;
+}
+
+bool LoopPatterns::is_only_replayed(SymbolId collected) const {
+  const auto replays = replays_.find(collected);
+  return replays != replays_.end() && !shared_.contains(collected) &&
+         std::ssize(replays->second) + 1 == mentions(collected);
 }
 
 SymbolId LoopPatterns::countdown(const Statement& loop) const {
@@ -99,22 +118,17 @@ SymbolId LoopPatterns::countdown(const Statement& loop) const {
     return {};
   }
   int positions = 0;
-  int mentions = 0;
+  int inside = 0;
   each_expr(record_, loop.body, [&](const Expr& expr) {
     // A function of the program's own might read the loop's coordinate.
     positions +=
         is_along(expr, Kind::Position) || (expr.kind == Kind::Call && !record_[expr.function].prelude) ? 1
                                                                                                        : 0;
-    mentions += expr.kind == Kind::Name && expr.symbol == target.symbol ? 1 : 0;
+    inside += expr.kind == Kind::Name && expr.symbol == target.symbol ? 1 : 0;
   });
-  const bool collects = std::ranges::any_of(record_.statements, [&](const Statement& statement) {
-    return statement.kind == Statement::Kind::Collect && statement.axis == loop.axis &&
-           statement.span.file == loop.span.file && statement.span.begin > loop.span.begin &&
-           statement.span.end <= loop.span.end;
-  });
-  const bool alone = positions == 1 && !collects && mentions == mentions_[target.symbol.index()] &&
-                     assignments_.at(target.symbol).size() == 1;
-  return alone ? target.symbol : SymbolId();
+  const bool alone =
+      positions == 1 && inside == mentions(target.symbol) && names_.assignments(target.symbol) == 1;
+  return alone && !collects(record_, loop.body, loop.axis) ? target.symbol : SymbolId();
 }
 
 AxisSet LoopPatterns::enclosing(const std::vector<StatementId>& body) const {

@@ -28,15 +28,20 @@ Formula made_of(const Names& names, const AxisOrder& axes, std::string_view sign
   return row({leaf(Form::Relation, "≅"), separated(parts, leaf(Form::Operator, sign))});
 }
 
-Formula extent(const Context& context, const record::LedgerEntry& entry) {
+Formula extent(const Context& context, AxisId axis) {
+  const std::optional<std::int64_t> size = context.record.axes[axis].size;
+  if (!size) return nullptr;
+  const SymbolId name = context.names.size_name(axis);
+  if (!name.valid()) return whole(*size).formula;
+  // A size that was only assumed has a name, and no number worth showing.
+  return (context.names.assignments(name) > 0 ? compared(context.size(axis), "=", whole(*size))
+                                              : context.size(axis))
+      .formula;
+}
+
+Formula structure(const Context& context, const record::LedgerEntry& entry) {
   const Axis& axis = context.record.axes[entry.axis];
   std::vector<Formula> facts;
-  if (axis.size) {
-    const SymbolId name = context.names.size_name(entry.axis);
-    const Phrase size = name.valid() ? context.size(entry.axis) : whole(*axis.size);
-    const bool is_assigned = name.valid() && context.names.assignments(name) > 0;
-    facts.push_back((is_assigned ? compared(size, "=", whole(*axis.size)) : size).formula);
-  }
   if (!axis.labels.empty()) facts.push_back(labels(axis));
   const auto relate = [&](const AxisOrder& axes, std::string_view sign) {
     facts.push_back(row({context.names.axis(entry.axis), made_of(context.names, axes, sign)}));
@@ -44,7 +49,10 @@ Formula extent(const Context& context, const record::LedgerEntry& entry) {
   for (const AxisId other : entry.congruent) relate({other}, "");
   for (const AxisOrder& factors : entry.products) relate(factors, "⋅");
   if (!entry.sum.empty()) relate(entry.sum, "+");
-  return facts.empty() ? nullptr : separated(facts, leaf(Form::Gap, ""));
+  for (const record::Window& window : context.record.windows) {
+    if (window.source == entry.axis) facts.push_back(window_arrow(context.names, window));
+  }
+  return facts.empty() ? nullptr : listed(facts);
 }
 
 }  // namespace
@@ -55,11 +63,8 @@ std::vector<TableRow> ledger_table(const record::Record& record, Style style) {
   for (const record::LedgerEntry& entry : record.ledger) {
     Formula name = context.names.axis(entry.axis);
     if (style == Style::Index) name = compared(context.position(entry.axis).phrase(), "∈", {name}).formula;
-    rows.push_back({name, entry.symbol.valid() ? meaning(record[entry.symbol]) : "", extent(context, entry)});
-  }
-  if (style == Style::Index) return rows;
-  for (const record::Window& window : record.windows) {
-    rows.push_back({leaf(Form::Word, "window"), "", window_arrow(context.names, window)});
+    rows.push_back({name, entry.symbol.valid() ? meaning(record[entry.symbol]) : "",
+                    extent(context, entry.axis), structure(context, entry)});
   }
   return rows;
 }

@@ -12,10 +12,11 @@ namespace rosetta::math {
 struct TableRow {
   Formula name;
   std::string meaning;  // the user's comment
-  Formula extent;       // null if there is nothing to say
+  Formula extent;       // null, like the next, if there is nothing to say
+  Formula structure;
 };
 
-// Each axis with its size and what it is made of, and then the windows. In the index style an axis is listed
+// Each axis with its size and what it is made of. In the index style an axis is listed
 // by its letter.
 [[nodiscard]] std::vector<TableRow> ledger_table(const record::Record& record, Style style);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace rosetta::math::adjoint {
 namespace {
@@ -83,6 +84,8 @@ Term* Algebra::number(double value) {
   return draft_.term({.numbers = {whole ? Scalar(static_cast<std::int64_t>(value)) : Scalar(value)}});
 }
 
+Term* Algebra::pi() { return draft_.term({.numbers = {std::numbers::pi}, .text = "π"}); }
+
 Term* Algebra::size(const AxisOrder& axes) {
   if (std::ranges::none_of(axes, [&](AxisId axis) { return draft_.is_unnamed(axis); })) {
     return draft_.term({.kind = Kind::Size, .axes = axes});
@@ -108,29 +111,36 @@ Term* Algebra::map(Fn fn, Term* a, Term* b) {
   const bool b_covers = covers(b->type(), a->axes());
   const bool agree =
       (a_covers && (b_covers || b->type().repeats_over_any)) || (b_covers && a->type().repeats_over_any);
-  Type type{.axes = merged(a->type().axes, b->type().axes)};
+  Type type{.axes = merged(a->type().axes, b->type().axes),
+            .repeats_over_any = a->type().repeats_over_any && b->type().repeats_over_any};
   if (a->type().axes.empty() || b->type().axes.empty()) type = a->type().axes.empty() ? b->type() : a->type();
   return draft_.term({.kind = Kind::Map, .value = type, .fn = fn, .outer = !agree}, {a, b});
 }
 
-Term* Algebra::reduce(Term* x, const AxisSet& axes) {
+Term* Algebra::reduce(Term* x, const AxisSet& axes, Fn fold) {
   if (axes.empty()) return x;
   const AxisOrder kept = without(x->type().axes, axes);
   const AxisOrder summed = without(x->type().axes, AxisSet(kept));
-  return draft_.term({.kind = Kind::Reduce, .value = {.axes = kept, .virtual_axes = summed}, .axes = summed},
-                     {x});
+  return draft_.term(
+      {.kind = Kind::Reduce, .value = {.axes = kept, .virtual_axes = summed}, .fold = fold, .axes = summed},
+      {x});
 }
 
 Term* Algebra::index(Term* x, const AxisOrder& axes, const std::vector<Term*>& indices) {
   Type type = x->type();
   type.axes = without(type.axes, AxisSet(axes));
-  std::vector<Term*> operands{x};
+  // X[a=i][b=j] is X[a=i, b=j].
+  const bool nested =
+      x->is(Kind::Index) && std::all_of(x->operands.begin() + 1, x->operands.end(),
+                                        [](const Term* index) { return index->type().axes.empty(); });
+  std::vector<Term*> operands = nested ? x->operands : std::vector{x};
   for (Term* index : indices) {
     type.axes = merged(type.axes, index->type().axes);
     operands.push_back(index);
   }
   type.virtual_axes = without(type.virtual_axes, AxisSet(type.axes));
-  return draft_.term({.kind = Kind::Index, .value = type, .axes = axes}, operands);
+  return draft_.term({.kind = Kind::Index, .value = type, .axes = nested ? merged(x->form.axes, axes) : axes},
+                     operands);
 }
 
 Term* Algebra::rename(Term* x, const std::vector<record::Renaming>& arrows) {
@@ -175,15 +185,15 @@ Term* Algebra::multiplied(double constant, const std::vector<Term*>& factors) {
   return product;
 }
 
-Term* Algebra::guarded(const Product::Guard& guard, Term* value) {
-  Term* condition = guard.condition;
-  const AxisSet axes = condition->axes() | value->axes();
-  if (!condition->type().repeats_over_any || !covers(value->type(), axes))
-    condition = repeatable(condition, axes);
-  value = repeatable(value, axes);
-  const Type type{.axes = merged(value->type().axes, condition->type().axes)};
-  return draft_.term({.kind = Kind::Map, .value = type, .fn = Fn::Where},
-                     {condition, guard.holds ? value : number(0), guard.holds ? number(0) : value});
+// `where` has no outer form. One argument may lean on its `…`, if another has all the axes.
+Term* Algebra::choose(Term* condition, Term* a, Term* b) {
+  const AxisSet axes = condition->axes() | a->axes() | b->axes();
+  a = repeatable(a, axes);
+  b = repeatable(b, axes);
+  const bool led = a->axes() == axes || b->axes() == axes;
+  if (!condition->type().repeats_over_any || !led) condition = repeatable(condition, axes);
+  const Type type{.axes = merged(merged(a->type().axes, b->type().axes), condition->type().axes)};
+  return draft_.term({.kind = Kind::Map, .value = type, .fn = Fn::Where}, {condition, a, b});
 }
 
 Term* Algebra::term(const Product& product) {
@@ -205,8 +215,10 @@ Term* Algebra::term(const Product& product) {
     result = map(Fn::Divide, multiplied(above, product.factors), multiplied(below, product.divisors));
   }
   if (product.above < 0) result = map(Fn::Negate, result);
-  for (auto guard = product.guards.rbegin(); guard != product.guards.rend(); ++guard)
-    result = guarded(*guard, result);
+  for (auto guard = product.guards.rbegin(); guard != product.guards.rend(); ++guard) {
+    result = guard->holds ? choose(guard->condition, result, number(0))
+                          : choose(guard->condition, number(0), result);
+  }
   return result;
 }
 

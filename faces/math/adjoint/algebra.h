@@ -21,10 +21,13 @@ struct Product {
   std::vector<Term*> divisors;
   std::vector<Guard> guards;  // where one fails the product is 0, whatever its factors are
 
+  bool masked = false;  // whether its first factor is 0 wherever something later did not choose
+
   [[nodiscard]] Product times(Term* factor) const;
   [[nodiscard]] Product times(double constant) const;
   [[nodiscard]] Product over(Term* divisor) const;
   [[nodiscard]] Product where(Term* condition, bool holds = true) const;
+  [[nodiscard]] bool has_holes() const { return masked || !guards.empty(); }
   [[nodiscard]] AxisSet axes() const;
   // The variable, if that is all that it is.
   [[nodiscard]] Variable* lone() const;
@@ -39,12 +42,14 @@ class Algebra {
   explicit Algebra(Draft& draft) : draft_(draft) {}
 
   [[nodiscard]] Term* number(double value);
+  [[nodiscard]] Term* pi();
   [[nodiscard]] Term* size(const AxisOrder& axes);
   [[nodiscard]] Term* coordinate(AxisId axis);
   [[nodiscard]] Term* label(AxisId axis, std::int64_t coordinate);
   [[nodiscard]] Term* map(Fn fn, Term* x);
   [[nodiscard]] Term* map(Fn fn, Term* a, Term* b);
-  [[nodiscard]] Term* reduce(Term* x, const AxisSet& axes);
+  [[nodiscard]] Term* choose(Term* condition, Term* a, Term* b);
+  [[nodiscard]] Term* reduce(Term* x, const AxisSet& axes, Fn fold = Fn::Add);
   [[nodiscard]] Term* index(Term* x, const AxisOrder& axes, const std::vector<Term*>& indices);
   [[nodiscard]] Term* rename(Term* x, const std::vector<record::Renaming>& arrows);
   // A scan, a reversal, or a function of the prelude that keeps its axes.
@@ -67,7 +72,6 @@ class Algebra {
 
  private:
   Term* multiplied(double constant, const std::vector<Term*>& factors);
-  Term* guarded(const Product::Guard& guard, Term* value);
 
   Draft& draft_;
 };

@@ -86,7 +86,7 @@ Step& Draft::insert(Block& into, Place place, Step step) {
   if (Variable* target = place->target) {
     target->step = &*place;
     target->block = place->kind == Step::Kind::Collect ? into.parent : &into;
-    target->ready = place;
+    target->place = target->ready = place;
     if (place->value != nullptr) link_inputs(*place->value, target);
     if (place->base != nullptr) link(place->base, target);
   }
@@ -97,10 +97,9 @@ Variable* Draft::define(std::string stem, Term* value) {
   return add({.target = variable(std::move(stem), value->type()), .value = value}).target;
 }
 
-Block& Draft::open_loop(AxisId axis, bool in_source) {
-  AxisSet open;
-  for (const Block* outer = block; outer != &top; outer = outer->parent) open.insert(outer->axis);
-  while (!in_source && (open.contains(axis) || source_names.contains(axes[axis].name)))
+Block& Draft::open_loop(AxisId axis, bool in_source, AxisSet avoid) {
+  for (const Block* outer = block; outer != &top; outer = outer->parent) avoid.insert(outer->axis);
+  while (!in_source && (avoid.contains(axis) || source_names.contains(axes[axis].name)))
     axis = primed(axis, {axis});
   block = &blocks_.emplace_back(Block{.parent = block, .axis = axis});
   block->counter = variable(axes[axis].name, {});

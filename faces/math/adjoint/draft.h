@@ -121,6 +121,7 @@ struct Variable {
   Type type;
   Block* block = nullptr;
   Step* step = nullptr;  // none for what a loop gives
+  Place place;           // of that step
   Place ready;           // a step after which it can be read
 
   bool in_source = false;  // whether the source itself computes it
@@ -132,6 +133,7 @@ struct Variable {
   Variable* primal = nullptr;   // what it is the adjoint or the tape of
   enum class Role { Value, Adjoint, CarriedAdjoint, Tape, Counter } role = Role::Value;
   Variable* tape = nullptr;
+  bool masked = false;  // an adjoint that is 0 wherever a choice or an index passed over its primal
 
   std::vector<Variable*> made_from;  // what must be computed first, beyond what its step reads
   std::vector<Variable*> inputs;     // what it has a derivative with respect to
@@ -156,7 +158,7 @@ class Draft {
   Variable* define(std::string stem, Term* value);
 
   // Opens a loop over this axis or, if its name is not free, over the axis primed.
-  Block& open_loop(AxisId axis, bool in_source = false);
+  Block& open_loop(AxisId axis, bool in_source = false, AxisSet avoid = {});
   void close_loop(record::StatementId source = {});
   // Joins up the four variables of a carried name, once its loop is closed.
   static void carry(Block& loop, Carry carry);

@@ -13,7 +13,9 @@ using record::ExprId;
 
 Forward::Terms Forward::evaluate(ExprId id) {
   const Expr& expr = record_[id];
-  if (expr.kind == Kind::Name) return names_of(lookup(expr.symbol));
+  if (expr.kind == Kind::Name)
+    return record_[expr.symbol].role == record::Role::Operator ? Terms{make_.pi()}
+                                                               : names_of(lookup(expr.symbol));
   if (expr.kind == Kind::Position) return {draft_.name(counters_.at(expr.axes[0]))};
   if (expr.kind == Kind::Weave) return weave(expr);
   if (expr.kind == Kind::Gradient) return gradient(expr);
@@ -74,8 +76,6 @@ Forward::Terms Forward::by_leaf(const Type& type, std::vector<Terms> operands,
 Term* Forward::primitive(const Expr& expr, const Type& type, std::vector<Term*> operands) {
   Expr form = expr;
   form.value = type;
-  if (expr.kind == Kind::Number)
-    form.text = expr.symbol.valid() && record_[expr.symbol].name == "π" ? "π" : "";
   if (expr.kind == Kind::Reduce) {
     std::erase_if(form.axes, [&](AxisId axis) { return !operands[0]->axes().contains(axis); });
     if (form.axes.empty()) return operands[0];
@@ -115,10 +115,9 @@ Forward::Terms Forward::call(const Expr& expr, const std::vector<Terms>& argumen
   const bool named_axes = !function.axes.empty() && std::ranges::none_of(function.axes, [&](AxisId axis) {
     return draft_.is_unnamed(axis);
   });
-  // The rules say these functions by name, and several say softmax.
-  const bool sayable = !draft_.source_names.contains(name) &&
-                       (pointwise || name == "mean" || !draft_.source_names.contains("softmax"));
-  if (has_rule(name) && sayable && (pointwise || (named_axes && !expr.value.is_tuple()))) {
+  // A rule says its function by name.
+  if (has_rule(name) && !draft_.source_names.contains(name) &&
+      (pointwise || (named_axes && !expr.value.is_tuple()))) {
     return by_leaf(expr.value, arguments, [&](const Type& type, std::vector<Term*> leaves) {
       return draft_.term({.kind = Kind::Call, .value = type, .axes = function.axes, .text = name},
                          std::move(leaves));
@@ -196,7 +195,15 @@ Forward::Terms Forward::gradient(const Expr& expr) {
 }
 
 Forward::Terms Forward::jacobian(const Terms& targets, const Terms& y, const Type& type, const Expr& expr) {
-  if (!type.is_tuple()) return {primitive(expr, type, {targets.leaf, y.leaf})};
+  if (!type.is_tuple()) {
+    if (std::ranges::any_of(type.axes, [&](AxisId axis) { return draft_.is_unnamed(axis); })) {
+      return {primitive(expr, type, {targets.leaf, y.leaf})};
+    }
+    ++inlining_;
+    Term* rows = jacobian_rows(targets.leaf->variable, shared(y.leaf), type);
+    --inlining_;
+    return {rows};
+  }
   const Terms each_y = y.parts.empty() ? Terms{shared(y.leaf)} : y;
   Terms tuple{.fields = type.fields};
   for (std::size_t at = 0; at < type.parts.size(); ++at) {
@@ -204,6 +211,26 @@ Forward::Terms Forward::jacobian(const Terms& targets, const Terms& y, const Typ
                                           : jacobian(targets, y.parts[at], type.parts[at], expr));
   }
   return tuple;
+}
+
+// A gradient for each element of y, collected by a loop over each of its axes.
+Term* Forward::jacobian_rows(Variable* target, Term* y, const Type& type) {
+  if (!y->type().axes.empty()) {
+    const AxisId axis = y->type().axes[0];
+    Block& block = draft_.open_loop(axis, false, AxisSet(type.axes) - AxisSet{axis});
+    Term* slice = make_.index(y, {axis}, {draft_.name(block.counter)});
+    Variable* stack = collected(block, {}, jacobian_rows(target, slice, type));
+    draft_.close_loop();
+    return along_written(block, axis, stack);
+  }
+  Sweep sweep(draft_, {target}, {{draft_.define({}, y), make_.number(1)}});
+  std::vector<record::Renaming> primes;
+  auto primed = type.axes.end() - std::ssize(target->type.axes);
+  for (const AxisId axis : target->type.axes) {
+    if (axis != *primed) primes.push_back({{axis}, {*primed}});
+    ++primed;
+  }
+  return make_.rename(draft_.name(sweep.adjoint(target)), primes);
 }
 
 // A term that several others may hold.

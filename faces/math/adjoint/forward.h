@@ -58,6 +58,7 @@ class Forward {
   Terms weave(const record::Expr& expr);
   Terms gradient(const record::Expr& expr);
   Terms jacobian(const Terms& targets, const Terms& y, const Type& type, const record::Expr& expr);
+  Term* jacobian_rows(Variable* target, Term* y, const Type& type);
   Term* shared(Term* term);
   Terms names_of(const Variables& variables);
   Variables& lookup(record::SymbolId symbol);

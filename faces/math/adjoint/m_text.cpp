@@ -142,6 +142,9 @@ MText::Piece MText::piece(const Term& term) const {
                           draft_.axes[form.axes[0]].name, listed(term.operands)),
               Hold::Prefixed};
     case Kind::Call:
+      if (form.text == "softmax" && draft_.source_names.contains(form.text)) {
+        return {fmt::format("(*{0}) ÷ +/{1} *{0}", atom(x()), along(term)), Hold::Product};
+      }
       if (term.operands.size() == 1) return prefixed(form.text + along(term), x());
       return dyadic(x(), form.text + along(term), Hold::Unranked, *term.operands[1]);
     case Kind::Gradient:

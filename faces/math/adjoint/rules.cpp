@@ -1,9 +1,11 @@
 // The calculus: how the adjoint of each kind of term reaches its operands.
 
 #include <algorithm>
-#include <numbers>
+#include <limits>
 
+#include "base/error.h"
 #include "faces/math/adjoint/sweep.h"
+#include "faces/math/adjoint/textbook.h"
 
 namespace rosetta::math::adjoint {
 namespace {
@@ -37,7 +39,7 @@ bool has_rule(std::string_view function) {
 // `adjoint` stands for an array with `axes`, over which the term was repeated if it lacks some. A term is
 // named where an adjoint would otherwise be written twice, or grow long.
 void Sweep::back(Term* term, const Product& adjoint, const AxisSet& axes) {
-  if (!is_active(term)) return;
+  if (!is_active(term) || adjoint.above == 0) return;
   if (!axes.includes(term->axes())) {
     // A declaration laid an unnamed vector out along named axes, which only ∇ can undo.
     Variable* flat = draft_.define({}, draft_.copy(value(term)));
@@ -71,8 +73,11 @@ void Sweep::back(Term* term, const Product& adjoint, const AxisSet& axes) {
 void Sweep::rule(Term* term, const Product& adjoint, Variable* result) {
   const record::Expr form = term->form;
   if (term->is(Kind::Name)) return pending(term->variable).push_back({adjoint});
+  if (textbook(term, adjoint, result)) return;
   Term* x = term->operands[0];
-  const auto pass = [&](Term* whole) { back(x, Product().times(whole), x->axes()); };
+  const auto pass = [&](Term* whole) {
+    back(x, {.factors = {whole}, .masked = adjoint.has_holes()}, x->axes());
+  };
   switch (form.kind) {
     case Kind::Map:
       return term->operands.size() == 1 ? elementwise(term, adjoint, result)
@@ -80,13 +85,14 @@ void Sweep::rule(Term* term, const Product& adjoint, Variable* result) {
     case Kind::Call: return prelude(term, adjoint, result);
     case Kind::Reduce: {
       if (form.fold == Fn::Add) return back(x, adjoint, x->axes());
-      if (form.fold == Fn::Multiply) break;
+      if (form.fold == Fn::Multiply) return product(term, adjoint);
       // Ties share evenly.
       Term* best = make_.map(Fn::Equal, value(x), result_of(term, result));
       return back(x, adjoint.over(make_.reduce(best, AxisSet(form.axes))).where(best), x->axes());
     }
     case Kind::Scan: {
-      if (form.fold != Fn::Add) break;
+      if (form.fold != Fn::Add)
+        return form.fold == Fn::Multiply ? product(term, adjoint) : running_best(term, adjoint);
       Term* reversed = make_.along(Kind::Reverse, form.axes, in_full(term, adjoint));
       return pass(make_.along(Kind::Reverse, form.axes, make_.along(Kind::Scan, form.axes, reversed)));
     }
@@ -113,9 +119,7 @@ void Sweep::rule(Term* term, const Product& adjoint, Variable* result) {
       for (record::Renaming& arrow : inverse) std::swap(arrow.from, arrow.to);
       return pass(make_.rename(in_full(term, adjoint), inverse));
     }
-    case Kind::Window:
-      if (term->operands.size() > 1 && is_active(term->operands[1])) break;
-      return window(term, adjoint);
+    case Kind::Window: return window(term, adjoint);
     case Kind::Join:
     case Kind::Stack: {
       Term* whole = in_full(term, adjoint);
@@ -128,15 +132,43 @@ void Sweep::rule(Term* term, const Product& adjoint, Variable* result) {
       }
       return;
     }
-    default:
-      for (Term* operand : term->operands) {
-        back(operand,
-             Product().times(make_.refusal("a derivative of this derivative", form.span, operand->type())),
-             operand->axes());
-      }
-      return;
+    default: return refuse(term, "a second derivative through a vector that has no named axis");
   }
-  local_gradient(term, adjoint);
+}
+
+void Sweep::refuse(Term* term, const std::string& reason) {
+  for (Term* operand : term->operands) {
+    back(operand, Product().times(make_.refusal(reason, term->form.span, operand->type())), operand->axes());
+  }
+}
+
+// A formula may be taken whole unless this sweep wants the adjoint of one of its steps.
+bool Sweep::textbook(Term* term, const Product& adjoint, Variable* result) {
+  const std::optional<Textbook> found = recognise(term, [&](const Variable* variable) {
+    const Step* step = variable->step;
+    return step != nullptr && step->kind == Step::Kind::Assign && step->value != nullptr &&
+           step->base == nullptr && variable->block == block_ && !variable->transient &&
+           !is_target(variable) && step->value->axes() == AxisSet(variable->type.axes);
+  });
+  if (!found) return false;
+  Term* x = draft_.name(hoist(found->argument.term, found->argument.owner));
+  if (found->negates_argument) x = make_.map(Fn::Negate, x);
+  Term* whole =
+      found->axes.empty()
+          ? make_.map(found->function == "sigmoid" ? Fn::Logistic : Fn::Softplus, x)
+          : draft_.term(
+                {.kind = Kind::Call, .value = term->type(), .axes = found->axes, .text = found->function},
+                {x});
+  rule(whole, found->negated ? adjoint.times(-1) : adjoint, found->negated ? nullptr : result);
+  return true;
+}
+
+// Before a local derivative that may be infinite: what was not chosen must get 0, not 0 × ∞.
+Product Sweep::shielded(const Product& adjoint) {
+  if (!adjoint.masked) return adjoint;
+  Product guarded = adjoint.where(make_.map(Fn::NotEqual, adjoint.factors[0], make_.number(0)));
+  guarded.masked = false;
+  return guarded;
 }
 
 void Sweep::elementwise(Term* term, const Product& adjoint, Variable* result) {
@@ -147,24 +179,25 @@ void Sweep::elementwise(Term* term, const Product& adjoint, Variable* result) {
   const auto pass = [&](const Product& product) { back(operand, product, term->axes()); };
   switch (term->form.fn) {
     case Fn::Negate: return pass(adjoint.times(-1));
-    case Fn::Reciprocal: return pass(adjoint.times(-1).over(make_.map(Fn::Square, x())));
-    case Fn::Exp: return pass(adjoint.times(y()));
-    case Fn::Log: return pass(adjoint.over(x()));
+    case Fn::Reciprocal: return pass(shielded(adjoint).times(-1).over(make_.map(Fn::Square, x())));
+    case Fn::Exp: return pass(shielded(adjoint).times(y()));
+    case Fn::Log: return pass(shielded(adjoint).over(x()));
     case Fn::Log1p: return pass(adjoint.over(make_.map(Fn::Add, make_.number(1), x())));
     case Fn::Abs: return pass(adjoint.times(make_.map(Fn::Sign, x())));
-    case Fn::Sqrt: return pass(adjoint.over(make_.number(2)).over(y()));
+    case Fn::Sqrt: return pass(shielded(adjoint).over(make_.number(2)).over(y()));
     case Fn::Square: return pass(adjoint.times(2).times(x()));
     case Fn::Sin: return pass(adjoint.times(make_.map(Fn::Cos, x())));
     case Fn::Cos: return pass(adjoint.times(-1).times(make_.map(Fn::Sin, x())));
     case Fn::Tanh: return pass(adjoint.times(one_minus(make_.map(Fn::Square, y()))));
     case Fn::Erf: {
       Term* bell = make_.map(Fn::Exp, make_.map(Fn::Negate, make_.map(Fn::Square, x())));
-      Term* pi = draft_.term({.numbers = {std::numbers::pi}, .text = "π"});
-      return pass(adjoint.times(2).times(bell).over(make_.map(Fn::Sqrt, pi)));
+
+      return pass(adjoint.times(2).times(bell).over(make_.map(Fn::Sqrt, make_.pi())));
     }
     case Fn::Logistic: return pass(adjoint.times(y()).times(one_minus(y())));
     case Fn::Softplus: return pass(adjoint.times(make_.map(Fn::Logistic, x())));
-    default: return pass(adjoint);  // Same; passes_derivative stops at the rest
+    case Fn::Same: return pass(adjoint);
+    default: throw InternalError("a function of one argument has no adjoint equation");
   }
 }
 
@@ -186,20 +219,25 @@ void Sweep::two_arguments(Term* term, const Product& adjoint, Variable* result) 
       pass(a, [&] { return adjoint.times(right); });
       return pass(b, [&] { return adjoint.times(left); });
     case Fn::Divide:
-      pass(a, [&] { return adjoint.over(right); });
-      return pass(b, [&] { return adjoint.times(-1).times(left).over(make_.map(Fn::Square, right)); });
+      pass(a, [&] { return (b->type().axes.empty() ? adjoint : shielded(adjoint)).over(right); });
+      return pass(b,
+                  [&] { return shielded(adjoint).times(-1).times(left).over(make_.map(Fn::Square, right)); });
     case Fn::Power: {
-      const std::optional<double> n = constant_of(*right);
+      // A*0 and 0*B are constant, though the formulas would give 0 × ∞ there.
+      const auto unless_zero = [&](Term* x) {
+        const std::optional<double> constant = constant_of(*x);
+        if (constant) return shielded(adjoint).times(*constant == 0 ? 0 : 1);
+        return shielded(adjoint).where(make_.map(Fn::NotEqual, x, make_.number(0)));
+      };
       pass(a, [&] {
-        if (!n)
-          return adjoint.times(right).times(
-              make_.map(Fn::Power, left, make_.map(Fn::Subtract, right, make_.number(1))));
-        if (*n == 0 || *n == 1) return adjoint.times(*n);
-        return adjoint.times(*n).times(*n == 2 ? left : make_.map(Fn::Power, left, make_.number(*n - 1)));
+        const std::optional<double> n = constant_of(*right);
+        if (n == 1.0 || n == 2.0) return n == 1.0 ? adjoint : adjoint.times(2).times(left);
+        Term* less = n ? make_.number(*n - 1) : make_.map(Fn::Subtract, right, make_.number(1));
+        return unless_zero(right).times(right).times(make_.map(Fn::Power, left, less));
       });
       return pass(b, [&] {
-        return adjoint.times(result != nullptr ? read(result) : make_.map(Fn::Power, left, right))
-            .times(make_.map(Fn::Log, left));
+        Term* power = result != nullptr ? read(result) : make_.map(Fn::Power, left, right);
+        return unless_zero(left).times(power).times(make_.map(Fn::Log, left));
       });
     }
     case Fn::Max:
@@ -218,9 +256,11 @@ void Sweep::two_arguments(Term* term, const Product& adjoint, Variable* result) 
       pass(a, [&] { return adjoint.where(condition); });
       return pass(b, [&] { return adjoint.where(condition, false); });
     }
-    default:  // Add and Subtract
+    case Fn::Add:
+    case Fn::Subtract:
       pass(a, [&] { return adjoint; });
       return pass(b, [&] { return fn == Fn::Subtract ? adjoint.times(-1) : adjoint; });
+    default: throw InternalError("a function of two arguments has no adjoint equation");
   }
 }
 
@@ -251,7 +291,7 @@ void Sweep::prelude(Term* term, const Product& adjoint, Variable* result) {
                              make_.map(Fn::Erf, make_.map(Fn::Divide, x, make_.map(Fn::Sqrt, two))));
     Term* bell =
         make_.map(Fn::Exp, make_.map(Fn::Negate, make_.map(Fn::Divide, make_.map(Fn::Square, x), two)));
-    Term* tau = make_.map(Fn::Multiply, two, draft_.term({.numbers = {std::numbers::pi}, .text = "π"}));
+    Term* tau = make_.map(Fn::Multiply, two, make_.pi());
     return pass(adjoint.times(make_.sum(
         {Product().times(chance).over(two), Product().times(x).times(bell).over(make_.map(Fn::Sqrt, tau))})));
   }
@@ -289,8 +329,12 @@ void Sweep::scatter(Term* term, const Product& adjoint, const AxisOrder& sources
     left_to_sum = left_to_sum - now;
     product = make_.summed(product.times(make_.map(Fn::Equal, make_.coordinate(axis), places[at])), now);
   }
-  back(source, renamed.empty() ? product : Product().times(make_.rename(make_.term(product), renamed)),
-       source->axes());
+  if (!renamed.empty()) product = Product().times(make_.rename(make_.term(product), renamed));
+  if (term->is(Kind::Index)) {
+    hoist(source);
+    product.masked = true;
+  }
+  back(source, product, source->axes());
 }
 
 void Sweep::window(Term* term, const Product& adjoint) {
@@ -306,22 +350,62 @@ void Sweep::window(Term* term, const Product& adjoint) {
     places.push_back(make_.sum(parts));
   }
   scatter(term, adjoint, sources, places);
+
+  Term* fill = term->operands.back();
+  if (term->operands.size() == 1 || !is_active(fill)) return;
+  Term* zeros = make_.repeated(make_.number(0), sources);
+  Term* outside = draft_.term(term->form, {zeros, make_.number(1)});
+  AxisSet axes;
+  for (const record::Window& window : term->form.windows)
+    axes = axes | AxisSet{window.position, window.kernel};
+  outside->form.value = {.axes = axes.items()};
+  back(fill, adjoint.times(outside), term->axes());
 }
 
-// Products and running extremes have no adjoint in closed form that is right at zeros and ties. They keep a ∇
-// of their own, over that one operation.
-void Sweep::local_gradient(Term* term, const Product& adjoint) {
-  std::vector<Term*> copies;
-  for (Term* operand : term->operands)
-    copies.push_back(draft_.name(draft_.define({}, draft_.copy(value(operand)))));
-  Term* again = draft_.term(term->form, copies);
-  Term* weighed = make_.reduce(make_.map(Fn::Multiply, make_.term(adjoint), again), term->axes());
-  for (std::size_t at = 0; at < copies.size(); ++at) {
-    Term* gradient =
-        draft_.term({.kind = Kind::Gradient, .value = copies[at]->type(), .span = term->form.span},
-                    {copies[at], weighed});
-    back(term->operands[at], Product().times(gradient), copies[at]->axes());
+// Each factor's adjoint is the product of the others, which is right even where some are 0. In a running
+// product it is summed over the results that the factor is in.
+void Sweep::product(Term* term, const Product& adjoint) {
+  Term* x = term->operands[0];
+  if (draft_.is_unnamed(term->form.axes[0])) return refuse(term, "a product along an axis that has no name");
+  std::vector<record::Renaming> arrows;
+  AxisSet in_use = x->axes();
+  Term* left_out = nullptr;
+  for (const AxisId axis : term->form.axes) {
+    const AxisId other = draft_.primed(axis, in_use);
+    in_use.insert(other);
+    arrows.push_back({{axis}, {other}});
+    Term* same = make_.map(Fn::Equal, make_.coordinate(other), make_.coordinate(axis));
+    left_out = left_out == nullptr ? same : make_.map(Fn::And, left_out, same);
   }
+  Product weight = adjoint;
+  AxisSet axes = x->axes();
+  if (term->is(Kind::Scan)) {
+    const AxisId axis = term->form.axes[0];
+    const AxisId result = draft_.primed(axis, in_use);
+    axes.insert(result);
+    left_out = make_.map(Fn::Or, left_out,
+                         make_.map(Fn::Greater, make_.coordinate(arrows[0].to[0]), make_.coordinate(result)));
+    weight = Product()
+                 .times(make_.rename(in_full(term, adjoint), {{{axis}, {result}}}))
+                 .where(make_.map(Fn::GreaterEqual, make_.coordinate(result), make_.coordinate(axis)));
+  }
+  Term* factors = make_.choose(left_out, make_.number(1), make_.rename(value(x), arrows));
+  back(x, weight.times(make_.reduce(factors, in_use - x->axes(), Fn::Multiply)), axes);
+}
+
+// A running maximum reads the earliest best element so far.
+void Sweep::running_best(Term* term, const Product& adjoint) {
+  const AxisId axis = term->form.axes[0];
+  if (draft_.is_unnamed(axis)) return refuse(term, "a running extreme along an axis that has no name");
+  const bool greatest = term->form.fold == Fn::Max;
+  const AxisId other = draft_.primed(axis, term->axes());
+  Term* so_far = make_.map(Fn::LessEqual, make_.coordinate(other), make_.coordinate(axis));
+  Term* worst = make_.number((greatest ? -1 : 1) * std::numeric_limits<double>::infinity());
+  Term* candidates = make_.choose(so_far, make_.rename(value(term->operands[0]), {{{axis}, {other}}}), worst);
+  Term* best = draft_.term(
+      {.kind = greatest ? Kind::ArgMax : Kind::ArgMin, .value = {.axes = term->type().axes}, .axes = {other}},
+      {candidates});
+  scatter(term, adjoint, {axis}, {best});
 }
 
 Term* Sweep::result_of(Term* term, Variable* result) {

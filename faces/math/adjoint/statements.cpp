@@ -71,6 +71,8 @@ void Forward::statement(StatementId id) {
   Terms value;
   if (statement.target.valid() && !text) {
     if (statement.value.valid()) value = evaluate(statement.value);
+    if (statement.kind == Statement::Kind::Collect)
+      value = value.map([&](Term* leaf) { return shared(leaf); });
     assign(statement.target, value, statement.kind == Statement::Kind::Collect ? statement.axis : AxisId());
   } else if (statement.kind == Statement::Kind::Show && !text) {
     value = evaluate(statement.value);
@@ -99,9 +101,12 @@ void Forward::assign(ExprId id, const Terms& value, AxisId collecting) {
     return;
   }
   if (collecting.valid()) {
-    scope_[{target.symbol, collecting}] = defined(record_[target.symbol].name, target.value, value);
-    if (inlining_ == 0)
-      scope_[{target.symbol, collecting}].each([](Variable* slice) { slice->transient = true; });
+    // What the innermost loop collects from a name needs no variable of its own.
+    const bool innermost = counters_.at(collecting) == draft_.block->counter;
+    scope_[{target.symbol, collecting}] = value.map([&](Term* leaf) {
+      return innermost && leaf->is(Kind::Name) ? leaf->variable : draft_.define({}, leaf);
+    });
+
     return;
   }
 
@@ -311,8 +316,9 @@ Forward::Variables Forward::carried_out(Block& loop, const Variables& initial, c
   if (next.parts.empty()) {
     const Variable* like = inner.leaf != nullptr ? inner.leaf : next.leaf;
     Variable* after = draft_.variable(like->stem, like->type);
-    if (inlining_ > 0) after->storage = next.leaf->storage != nullptr ? next.leaf->storage : next.leaf;
-    after->in_source = inlining_ == 0;
+    if (!next.leaf->in_source)
+      after->storage = next.leaf->storage != nullptr ? next.leaf->storage : next.leaf;
+
     Draft::carry(loop, {initial.leaf, inner.leaf, next.leaf, after});
     return {after};
   }

@@ -104,8 +104,9 @@ void Sweep::assignment(Step& step) {
   const Variable* lone = first.lone();
   const bool copy = target->stem.empty() && lone != nullptr && !lone->transient;
   const bool passes = pieces.size() == 1 && pieces[0].axes.empty() && (one || copy) && step.base == nullptr &&
-                      std::ranges::find(targets_, target) == targets_.end();
-  const Product adjoint = passes ? take(target)[0].value : Product().times(draft_.name(settled(target)));
+                      !is_target(target);
+  Product adjoint = passes ? take(target)[0].value : Product().times(draft_.name(settled(target)));
+  if (!passes) adjoint.masked = settled(target)->masked;
   if (step.value == nullptr) return;
 
   const AxisSet axes(target->type.axes);
@@ -145,7 +146,7 @@ void Sweep::loop(Block& forward) {
   std::vector<std::pair<Carry, Carry>> carries;  // forward, and its adjoint
   for (const Carry& carry : forward.carries) {
     if (!active_.contains(carry.after) && !active_.contains(carry.inner)) continue;
-    const bool wanted = std::ranges::find(targets_, carry.after) != targets_.end();
+    const bool wanted = is_target(carry.after);
     const std::vector<Piece> later =
         wanted ? std::vector<Piece>{{Product().times(draft_.name(settled(carry.after)))}} : take(carry.after);
     carries.push_back(
@@ -205,6 +206,10 @@ Variable* Sweep::version(Variable* primal, Variable* storage, Role role) {
   if (std::ranges::any_of(made->type.axes, [&](AxisId axis) { return draft_.is_unnamed(axis); })) {
     made->type = {.axes = made->type.axes};
   }
+  // Only a target's adjoint stands in for a ∇, and so needs all of its type.
+  const bool contraction =
+      primal->step != nullptr && primal->step->value != nullptr && primal->step->value->is(Kind::Inner);
+  if (contraction && !is_target(primal)) made->type = {.axes = made->type.axes};
   made->primal = primal;
   made->role = role;
   made->storage = storage == nullptr ? made : storage->storage;
@@ -241,6 +246,8 @@ Variable* Sweep::settled(Variable* variable) {
               pieces);
   }
   given->transient = false;
+  given->masked = std::ranges::all_of(
+      pieces, [](const Piece& piece) { return piece.value.has_holes() || !piece.axes.empty(); });
   return settled_[variable] = given;
 }
 
@@ -296,6 +303,10 @@ Term* Sweep::stacked(const Type& type, const std::vector<Piece>& slices) {
   return draft_.term({.kind = Kind::Stack, .value = {.axes = axes}, .axes = {axis}}, operands);
 }
 
+bool Sweep::is_target(const Variable* variable) const {
+  return std::ranges::find(targets_, variable) != targets_.end();
+}
+
 bool Sweep::is_active(const Term* term) {
   if (term->is(Kind::Name)) return active_.contains(term->variable);
   if (const auto known = active_terms_.find(term); known != active_terms_.end()) return known->second;
@@ -306,15 +317,16 @@ bool Sweep::is_active(const Term* term) {
   return active_terms_[term] = active;
 }
 
-// Gives a term of the step in hand a step of its own, just before.
-Variable* Sweep::hoist(Term* term) {
+// Gives a term a step of its own, just before the step that holds it.
+Variable* Sweep::hoist(Term* term, Variable* owner) {
   if (term->is(Kind::Name)) return term->variable;
+  const Place place = owner != nullptr ? owner->place : place_;
   Variable* variable = draft_.variable({}, term->type());
   if (is_active(term)) active_.insert(variable);
-  draft_.insert(*block_, place_,
-                {.target = variable, .value = draft_.term(term->form, term->operands), .unit = place_->unit});
+  draft_.insert(*block_, place,
+                {.target = variable, .value = draft_.term(term->form, term->operands), .unit = place->unit});
   *term = *draft_.name(variable);
-  if (place_->target != nullptr) link(variable, place_->target);
+  if (place->target != nullptr) link(variable, place->target);
   return variable;
 }
 
@@ -355,6 +367,8 @@ Term* Sweep::value(Term* term) {
   std::vector<Term*> operands;
   for (Term* operand : term->operands) operands.push_back(value(operand));
   if (term->is(Kind::Map) && operands.size() == 2) return make_.map(term->form.fn, operands[0], operands[1]);
+  if (term->is(Kind::Index))
+    return make_.index(operands[0], term->form.axes, {operands.begin() + 1, operands.end()});
   return draft_.term(term->form, operands);
 }
 

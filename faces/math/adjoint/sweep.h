@@ -61,20 +61,25 @@ class Sweep {
   Variable* total(Variable* target, const std::vector<Piece>& pieces);
   Term* stacked(const Type& type, const std::vector<Piece>& slices);
 
+  [[nodiscard]] bool is_target(const Variable* variable) const;
   bool is_active(const Term* term);
-  Variable* hoist(Term* term);
+  Variable* hoist(Term* term, Variable* owner = nullptr);
   Term* read(Variable* variable);
   Term* value(Term* term);
 
   void back(Term* term, const Product& adjoint, const AxisSet& axes);
   void rule(Term* term, const Product& adjoint, Variable* result);
+  bool textbook(Term* term, const Product& adjoint, Variable* result);
   void elementwise(Term* term, const Product& adjoint, Variable* result);
   void two_arguments(Term* term, const Product& adjoint, Variable* result);
   void prelude(Term* term, const Product& adjoint, Variable* result);
   void scatter(Term* term, const Product& adjoint, const AxisOrder& sources,
                const std::vector<Term*>& places);
   void window(Term* term, const Product& adjoint);
-  void local_gradient(Term* term, const Product& adjoint);
+  void product(Term* term, const Product& adjoint);
+  void running_best(Term* term, const Product& adjoint);
+  void refuse(Term* term, const std::string& reason);
+  Product shielded(const Product& adjoint);
   Term* result_of(Term* term, Variable* result);
   Term* in_full(const Term* term, const Product& adjoint);
 

@@ -16,6 +16,9 @@ std::string sign(std::string_view text) {
   return latex_character(unicode::decode(text)).value_or(std::string(text));
 }
 
+std::string opening(std::string_view bracket) { return bracket == "|" ? "\\lvert" : sign(bracket); }
+std::string closing(std::string_view bracket) { return bracket == "|" ? "\\rvert" : sign(bracket); }
+
 // The inside of \mathrm or \operatorname. Nothing if the word needs text mode.
 std::optional<std::string> upright(std::string_view word) {
   const std::u32string characters = unicode::decode(word);
@@ -24,8 +27,7 @@ std::optional<std::string> upright(std::string_view word) {
     const std::size_t end = end_of_character(characters, at);
     const char32_t first = characters[at];
     if (end == at + 1 && first < 0x80) {
-      if (first == U'-') return std::nullopt;
-      out += first == U'_' ? "\\_" : unicode::encode(first);
+      out += first == U'_' ? "\\_" : first == U'-' ? "\\text{-}" : unicode::encode(first);
     } else if (const auto spelt = latex_character(characters.substr(at, end - at))) {
       out += "{" + *spelt + "}";
     } else {
@@ -57,7 +59,8 @@ class Printer {
       case Form::Comma: return put((node.text == ":" ? "\\colon" : node.text) + (small_ ? "" : " "));
       case Form::Times: return put(node.text.empty() ? " " : "\\,");
       case Form::Gap: return put("\\quad ");
-      case Form::Delimiter: return delimiter(node);
+      case Form::Open: return put((node.height == Height::Tall ? "\\Biggl" : "\\bigl") + opening(node.text));
+      case Form::Close: return put((node.height == Height::Tall ? "\\Biggr" : "\\bigr") + closing(node.text));
       case Form::Row:
         for (const Formula& part : parts) print(part);
         return;
@@ -129,10 +132,10 @@ class Printer {
     const Formula& base = node.parts[0];
     if (base->form != Form::Large && base->form != Form::Function) {
       const bool binary = base->form == Form::Operator;
-      if (binary) put(" \\mathbin{");
+      if (binary) put(" \\mathbin{\\,");
       group("\\underset", node.parts[1], true);
       group("", base, binary || small_);
-      if (binary) put("} ");
+      if (binary) put("\\,} ");
       return;
     }
     base->form == Form::Large ? print(base) : function(base->text, true);
@@ -142,24 +145,12 @@ class Printer {
   }
 
   void fence(const Node& node) {
-    auto [open, close] = delimiters(node);
-    const bool bars = open == "|";
-    open = bars ? "\\lvert" : sign(open);
-    close = bars ? "\\rvert" : sign(close);
+    const auto [open, close] = delimiters(node);
     const bool tall = node.height == Height::Tall;
     const bool big = node.height == Height::Raised && !small_;
-    put((tall ? "\\left" : big ? "\\bigl" : "") + open);
+    put((tall ? "\\left" : big ? "\\bigl" : "") + opening(open));
     print(node.parts[0]);
-    put((tall ? "\\right" : big ? "\\bigr" : "") + close);
-  }
-
-  void delimiter(const Node& node) {
-    const bool opens = node.text == "(" || node.text == "[" || node.text == "⌈" || node.text == "⌊";
-    put(std::string(node.height == Height::Tall ? "\\Bigg" : "\\big") +
-        (node.text == "|" ? ""
-         : opens          ? "l"
-                          : "r") +
-        sign(node.text));
+    put((tall ? "\\right" : big ? "\\bigr" : "") + closing(close));
   }
 
   void rows(const std::string& open, const Node& node, std::string_view close) {

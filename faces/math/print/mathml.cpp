@@ -47,7 +47,8 @@ class Printer {
       case Form::Times:
         return token("mo", node, "\u2062", node.text.empty() ? kTight : R"( lspace="0" rspace="0.17em")");
       case Form::Gap: out += R"(<mspace width="1em"></mspace>)"; return;
-      case Form::Delimiter: return bracket(node, node.text);
+      case Form::Open:
+      case Form::Close: return bracket(node, node.text);
       case Form::Row: return sequence(node);
       case Form::Fraction: return element("mfrac", node, parts);
       case Form::Root: return element("msqrt", node, parts);
@@ -143,9 +144,9 @@ class Printer {
 
   void bracket(const Node& node, std::string_view text) {
     const bool tall = node.height == Height::Tall;
-    const std::string_view size = !tall                          ? R"( stretchy="false")"
-                                  : node.form == Form::Delimiter ? R"( minsize="2.4em" maxsize="2.4em")"
-                                                                 : "";
+    const std::string_view size = !tall                ? R"( stretchy="false")"
+                                  : node.parts.empty() ? R"( minsize="2.4em" maxsize="2.4em")"
+                                                       : "";
     token("mo", node, text, std::string(kTight) + std::string(size));
   }
 

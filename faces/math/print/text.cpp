@@ -117,7 +117,8 @@ class Printer {
       case Form::Keyword:
       case Form::Sign:
       case Form::Large:
-      case Form::Delimiter: return words(node.text);
+      case Form::Open:
+      case Form::Close: return words(node.text);
       case Form::Prose: {
         std::u32string text = unicode::decode(node.text);
         std::ranges::replace_if(text, unicode::is_control, unicode::kReplacement);

@@ -1,0 +1,2 @@
+rosetta_python_test(math.read-back test_read_back.py)
+rosetta_python_test(math.typesetting test_typesetting.py)

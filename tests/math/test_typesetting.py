@@ -1,0 +1,88 @@
+"""The LaTeX compiles with pdfLaTeX and parses in KaTeX.
+
+It takes the stones and the LSTM. With EVERY_PROGRAM=1 it takes every example and language test that checks.
+"""
+
+import json
+import os
+import subprocess
+import unittest
+
+from mc_case import MC, ROOT, McCase
+
+STYLES = ["index", "ledger", "short"]
+KATEX = """
+const katex = require("/usr/share/javascript/katex/katex.min.js");
+for (const [name, latex] of JSON.parse(require("fs").readFileSync(0, "utf8"))) {
+  try {
+    katex.renderToString(latex, {displayMode: true, strict: code => code == "unicodeTextInMathMode" ? "error" : "ignore"});
+  } catch (error) {
+    console.log(name, error.message);
+  }
+}
+"""
+AWKWARD = r"100% of <b> & \x_1 $5 #1 {a} ~b ^c --d σ M̂ é ⍟ 漢 \end{document} \input{secret}"
+
+
+def fragments(path, *variants):
+    """The LaTeX of a program for each list of arguments. Nothing for one that mc refuses."""
+    for arguments in variants:
+        run = subprocess.run([MC, path, "--emit=latex", *arguments], capture_output=True, encoding="utf-8")
+        assert run.returncode == 0 or "error[" in run.stderr, f"{path}: {run.stderr}"
+        if run.returncode != 0:
+            return
+        yield f"{path.name} {' '.join(arguments)}", run.stdout
+
+
+class Typesetting(McCase):
+    def pdflatex(self, document):
+        self.write("page.tex", document)
+        run = subprocess.run(
+            ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "page.tex"],
+            cwd=self.folder,
+            capture_output=True,
+            encoding="latin-1",
+        )
+        self.assertEqual(run.returncode, 0, run.stdout[-2000:])
+
+    def katex(self, named):
+        run = subprocess.run(["node", "-e", KATEX], input=json.dumps(named), capture_output=True, text=True, check=True)
+        self.assertEqual("".join(line for line in run.stdout.splitlines(True) if "KaTeX parse" in line), "")
+
+    def test_programs(self):
+        paths = [*sorted(ROOT.glob("stones/*.m")), ROOT / "examples/lstm.m"]
+        styles = [[f"--math={style}"] for style in STYLES]
+        named = [fragment for path in paths for fragment in fragments(path, *styles)]
+        self.assertEqual(len(named), 33)
+        for path in paths:
+            named += fragments(path, *([*style, "--derivative=W"] for style in styles))
+        self.assertEqual(len(named), 33 + 15)
+        if os.environ.get("EVERY_PROGRAM"):
+            for path in sorted([*ROOT.glob("examples/**/*.m"), *ROOT.glob("tests/language/*/*.m")]):
+                named += fragments(path, *styles)
+        self.katex(named)
+        # A fragment needs nothing but amsmath, unless a name is in a script that pdfLaTeX lacks.
+        body = "\n".join(f"\\typeout{{{name}}}\n{latex}" for name, latex in named if latex.isascii())
+        self.pdflatex(f"\\documentclass{{article}}\\usepackage{{amsmath}}\\begin{{document}}\n{body}\\end{{document}}")
+        print(f"{len(named)} fragments, of which {sum(not latex.isascii() for _, latex in named)} need XeLaTeX")
+
+    def test_text_stays_text(self):
+        self.write("odd.m", f"⍝ {AWKWARD}\n⍝ {AWKWARD}\naxis i = 2 ⍝ {AWKWARD}\nX : [i] ← 1 2 ⍝ {AWKWARD}\n")
+        document = self.mc("odd.m", "--emit=latex", "--math=ledger", "--standalone").stdout
+        self.assertEqual(document.count(r"100\% of \textless{}b\textgreater{} \& \textbackslash{}x\_1 \$5 \#1"), 4)
+        self.pdflatex(document)
+        self.katex([("odd.m", self.mc("odd.m", "--emit=latex", "--math=ledger").stdout)])
+
+    def test_names_of_every_kind(self):
+        names = ["Ŷ", "β₁", "h_t", "token′", "x′′", "M̂₂′", "learning_rate", "Μ", "größe", "δW1", "θ_max", "ĩ", "dθ"]
+        lines = [f"{name} : [kernel-y=2] ← 1 2\nS ← +/ {name}²" for name in names if name != "größe"]
+        self.write("names.m", "\n".join([*lines, "größe ← 2", "скорость ← größe"]))
+        for style in STYLES:
+            self.katex([(style, self.mc("names.m", "--emit=latex", f"--math={style}").stdout)])
+            document = self.mc("names.m", "--emit=latex", f"--math={style}", "--standalone").stdout
+            self.assertIn(r"\text{скорость}", document)
+            self.pdflatex(document)
+
+
+if __name__ == "__main__":
+    unittest.main()

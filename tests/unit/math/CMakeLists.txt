@@ -1,0 +1,1 @@
+rosetta_unit_tests(math rosetta_faces rosetta_driver rosetta_generator)

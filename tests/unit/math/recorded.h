@@ -1,0 +1,22 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "base/render.h"
+#include "base/source.h"
+#include "ir/check/check.h"
+#include "ir/record.h"
+
+namespace rosetta::math {
+
+// Throws the diagnostics, as text, if the program has a fault.
+inline record::Record recorded(const std::string& source) {
+  Sources sources;
+  const Checked checked = check_program(sources, sources.add("test.m", source),
+                                        {.mode = CheckOptions::Mode::Describe, .record = true});
+  if (!checked.ok()) throw std::invalid_argument(render(checked.diagnostics, sources));
+  return *checked.record;
+}
+
+}  // namespace rosetta::math
