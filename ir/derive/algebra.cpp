@@ -1,12 +1,14 @@
 #include "ir/derive/algebra.h"
 
 #include <cmath>
+#include <utility>
 
 namespace rosetta::derive {
 namespace {
 
 using enum ScalarOp;
 using passes::as_real;
+using passes::is_map;
 
 // Holding back a larger or smaller scale could make the node overflow or vanish where the adjoint does not.
 bool is_moderate(double scale) {
@@ -59,6 +61,19 @@ Adjoint Algebra::times(Adjoint g, NodeId factor) {
 
 NodeId Algebra::guarded(NodeId g, NodeId factor, NodeId plain) {
   return graph_.map(Where, {graph_.map(Equal, {g, graph_.real(0)}), graph_.map(Chain, {g, factor}), plain});
+}
+
+bool is_guarded(const Graph& graph, const Node& node) {
+  if (!is_map(node, Where)) return false;
+  const Node& test = graph[node.operands[0]];
+  const Node& at_zero = graph[node.operands[1]];
+  const Node& plain = graph[node.operands[2]];
+  if (!is_map(test, Equal) || !is_map(at_zero, Chain) || at_zero.operands[0] != test.operands[0])
+    return false;
+  const NodeId g = at_zero.operands[0];
+  const Node& factor = graph[at_zero.operands[1]];
+  if (is_map(plain, Chain)) return plain.operands == Nodes{at_zero.operands[1], g};
+  return is_map(plain, Divide) && is_map(factor, Divide) && plain.operands == Nodes{g, factor.operands[1]};
 }
 
 Adjoint Algebra::masked_times(Adjoint g, NodeId factor) {

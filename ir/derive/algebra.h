@@ -1,6 +1,6 @@
 #pragma once
 
-#include <utility>
+#include <optional>
 
 #include "ir/passes/constants.h"
 #include "ir/passes/rewrite.h"
@@ -50,5 +50,8 @@ class Algebra {
   Graph& graph_;
   passes::Constants& constants_;
 };
+
+// Whether the node is a product or a quotient that Algebra guarded. Its last operand is then the plain one.
+[[nodiscard]] bool is_guarded(const Graph& graph, const Node& node);
 
 }  // namespace rosetta::derive

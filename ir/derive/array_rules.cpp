@@ -165,7 +165,10 @@ void send_shares(Algebra& algebra, NodeId node, const Shares& shares, const Node
   if (shares.size() == 1 && send_past_sum(algebra, node, shares[0], send)) return;
 
   const Adjoint g = total(algebra, graph.axes_of(node), shares);
-  if (const auto formula = formula_adjoint(algebra, node, g)) return send(formula->first, {formula->second});
+  const ArgumentAdjoints shortcut = formula_adjoints(algebra, node, g);
+  for (const auto& [argument, adjoint] : shortcut) send(argument, {adjoint});
+  if (!shortcut.empty()) return;
+
   ArrayRules rules(algebra, node, g);
   for (const NodeId& operand : differentiable_operands(graph[node])) {
     if (!is_wanted(operand)) continue;

@@ -1,5 +1,7 @@
 #include "ir/derive/formula_rules.h"
 
+#include <optional>
+
 #include "ir/passes/stabilise.h"
 
 namespace rosetta::derive {
@@ -41,30 +43,50 @@ std::optional<AxisSet> normalised_axes(const Algebra& algebra, const Node& node)
   return matches ? std::optional(mean->over) : std::nullopt;
 }
 
-}  // namespace
+ArgumentAdjoints of_normalised(Algebra& algebra, NodeId node, const AxisSet& over, Adjoint g) {
+  const Graph& graph = algebra.graph();
+  const Adjoint unscaled{g.node};
+  const double share = -1 / static_cast<double>(graph.axes.volume(over));
+  Adjoint rest = algebra.times(algebra.scaled(algebra.sum_of_products(unscaled, node, over), share), node);
+  NodeId argument = graph[node].operands[0];
+  const Node& centred = graph[argument];
+  if (is_map(centred, Subtract) && as_mean(algebra, centred.operands[1]) == Mean{centred.operands[0], over}) {
+    argument = centred.operands[0];
+    rest = algebra.plus(rest, algebra.scaled(algebra.sum(unscaled, over), share));
+  }
+  const Adjoint sum = algebra.scaled(algebra.plus(unscaled, rest), g.scale);
+  return {{argument, algebra.over(sum, graph[node].operands[1])}};
+}
 
-std::optional<std::pair<NodeId, Adjoint>> formula_adjoint(Algebra& algebra, NodeId node, Adjoint g) {
+ArgumentAdjoints of_softmax(Algebra& algebra, NodeId node, Adjoint g) {
   const Graph& graph = algebra.graph();
   const Nodes& sides = graph[node].operands;
-  if (is_softmax(graph, graph[node])) {
-    const Adjoint expected = algebra.sum_of_products(g, node, graph[sides[1]].as<op::Reduce>()->axes);
-    return {
-        {graph[sides[0]].operands[0], algebra.times(algebra.plus(g, algebra.scaled(expected, -1)), node)}};
-  }
+  const Adjoint expected = algebra.sum_of_products(g, node, graph[sides[1]].as<op::Reduce>()->axes);
+  return {{graph[sides[0]].operands[0], algebra.times(algebra.plus(g, algebra.scaled(expected, -1)), node)}};
+}
 
+// Going through both branches of the guard instead would double the work at each order.
+ArgumentAdjoints of_guarded(Algebra& algebra, NodeId node, Adjoint g) {
+  const Graph& graph = algebra.graph();
+  const Node& plain = graph[graph[node].operands[2]];
+  const NodeId a = plain.operands[0];
+  const NodeId b = plain.operands[1];
+  const auto to = [&](NodeId argument, Adjoint share) {
+    return std::pair(argument, algebra.sum(share, graph.axes_of(node) - graph.axes_of(argument)));
+  };
+  if (is_map(plain, Chain)) return {to(a, algebra.masked_times(g, b)), to(b, algebra.masked_times(g, a))};
+  return {to(a, algebra.over(g, b)),
+          to(b, algebra.scaled(algebra.over(algebra.masked_times(g, node), b), -1))};
+}
+
+}  // namespace
+
+ArgumentAdjoints formula_adjoints(Algebra& algebra, NodeId node, Adjoint g) {
+  const Graph& graph = algebra.graph();
+  if (is_softmax(graph, graph[node])) return of_softmax(algebra, node, g);
+  if (is_guarded(graph, graph[node])) return of_guarded(algebra, node, g);
   const std::optional<AxisSet> over = normalised_axes(algebra, graph[node]);
-  if (!over) return std::nullopt;
-  const Adjoint unscaled{g.node};
-  const double share = -1 / static_cast<double>(graph.axes.volume(*over));
-  Adjoint rest = algebra.times(algebra.scaled(algebra.sum_of_products(unscaled, node, *over), share), node);
-  NodeId argument = sides[0];
-  const Node& centred = graph[argument];
-  if (is_map(centred, Subtract) &&
-      as_mean(algebra, centred.operands[1]) == Mean{centred.operands[0], *over}) {
-    argument = centred.operands[0];
-    rest = algebra.plus(rest, algebra.scaled(algebra.sum(unscaled, *over), share));
-  }
-  return {{argument, algebra.over(algebra.scaled(algebra.plus(unscaled, rest), g.scale), sides[1])}};
+  return over ? of_normalised(algebra, node, *over, g) : ArgumentAdjoints();
 }
 
 }  // namespace rosetta::derive

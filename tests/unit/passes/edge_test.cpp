@@ -62,6 +62,12 @@ TEST(ZeroAdjoint, IsNotSentThroughASlotThatTheScalarNeverReads) {
               ElementsAre(2, 2));
 }
 
+TEST(HighOrders, StayRight) {
+  EXPECT_THAT(result_of("x ← 2\nG ← ∇x ∇x ∇x ∇x ∇x ∇x ∇x ⍟x"), ElementsAre(close_to(720.0 / 128)));
+  EXPECT_THAT(result_of("x ← 0\nG ← ∇x ∇x ∇x ∇x ∇x ∇x √ 1+x²"), ElementsAre(close_to(45)));
+  EXPECT_THAT(result_of("x ← 0\nG ← ∇x ∇x ∇x ∇x ∇x ∇x ∇x tanh x"), ElementsAre(close_to(-272)));
+}
+
 TEST(Quotient, DoesNotOverflowThroughAReciprocal) {
   EXPECT_THAT(result_of("x ← 1e¯310\nG ← ∇x (detach x) × ⍟x"), ElementsAre(1));
 }
