@@ -15,7 +15,7 @@ Accumulators::Accumulators(Surroundings& around, const plan::Nest& nest, Tile& t
       builder_(around.builder),
       nest_(nest),
       tile_(tile),
-      apart_(~nest.reduced() | (nest.schedule.lane < 0 ? 0 : plan::bit(nest.schedule.lane))),
+      apart_(~nest.schedule.chained(nest.reduced(), nest.extents())),
       cells_(tile.cells(apart_)) {
   for (std::size_t at = 0; at < nest.exprs.size(); ++at) {
     const Expr& expr = nest.exprs[at];

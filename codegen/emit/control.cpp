@@ -62,6 +62,23 @@ void emit_if(Builder& builder, llvm::Value* condition, const std::function<void(
   if (otherwise) emit_arm(builder, no, otherwise, after);
 }
 
+void emit_if(Builder& builder, llvm::Value* condition, std::vector<llvm::Value*>& carried,
+             const std::function<void()>& then) {
+  const std::vector<llvm::Value*> unchanged = carried;
+  llvm::BasicBlock* before = builder.GetInsertBlock();
+  llvm::BasicBlock* changed = nullptr;
+  emit_if(builder, condition, [&] {
+    then();
+    changed = builder.GetInsertBlock();
+  });
+  for (std::size_t n = 0; n < carried.size(); ++n) {
+    llvm::PHINode* phi = builder.CreatePHI(carried[n]->getType(), 2);
+    phi->addIncoming(unchanged[n], before);
+    phi->addIncoming(carried[n], changed);
+    carried[n] = phi;
+  }
+}
+
 void emit_rarely(Builder& builder, llvm::Value* condition, const std::function<void()>& then) {
   llvm::BasicBlock* yes = new_block(builder);
   llvm::BasicBlock* after = new_block(builder);

@@ -19,6 +19,9 @@ void emit_loop(Builder& builder, llvm::Value* begin, llvm::Value* end,
 
 void emit_if(Builder& builder, llvm::Value* condition, const std::function<void()>& then,
              const std::function<void()>& otherwise = {});
+// `then` may replace the values in `carried`.
+void emit_if(Builder& builder, llvm::Value* condition, std::vector<llvm::Value*>& carried,
+             const std::function<void()>& then);
 // For what hardly ever happens.
 void emit_rarely(Builder& builder, llvm::Value* condition, const std::function<void()>& then);
 void emit_return_if(Builder& builder, llvm::Value* condition);

@@ -85,6 +85,13 @@ llvm::Value* Surroundings::value(plan::Var var) {
   return known;
 }
 
+llvm::Value* Surroundings::value(const plan::Linear& linear) {
+  llvm::Value* sum = builder.getInt64(linear.offset());
+  for (const auto& [var, stride] : linear.terms())
+    sum = builder.CreateAdd(builder.CreateMul(value(var), builder.getInt64(stride)), sum);
+  return sum;
+}
+
 llvm::Value* Surroundings::interrupted() const {
   llvm::Value* flag = builder.CreateLoad(builder.getPtrTy(), state_field(offsetof(CallState, interrupted)));
   return builder.CreateIsNotNull(builder.CreateLoad(builder.getInt32Ty(), flag, /*isVolatile=*/true));

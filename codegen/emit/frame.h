@@ -31,6 +31,7 @@ class Surroundings {
   [[nodiscard]] llvm::Value* new_counter() { return prologue_.CreateAlloca(builder.getInt64Ty()); }
   // Any variable but those of a nest.
   [[nodiscard]] llvm::Value* value(plan::Var var);
+  [[nodiscard]] llvm::Value* value(const plan::Linear& linear);
   void define(plan::Var var, llvm::Value* value) { variables_[var] = value; }
 
   [[nodiscard]] llvm::Value* state_field(std::size_t offset) const {

@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include "codegen/emit/nest.h"
+#include "codegen/emit/operations.h"
 
 namespace rosetta::emit {
 namespace {
@@ -15,8 +16,9 @@ class KernelEmitter {
  public:
   KernelEmitter(Surroundings& around, const Kernel& kernel)
       : around_(around), builder_(around.builder), kernel_(kernel), tiles_(kernel.splits.size()) {
+    if (kernel.skipping) doubts_ = around.new_counter();
     for (const Kernel::Stage& stage : kernel.stages) {
-      last_tiles_.push_back(kernel.lasts_between_tiles(stage) ? around.new_counter() : nullptr);
+      last_tiles_.push_back(stage.lasts ? around.new_counter() : nullptr);
       if (last_tiles_.back()) builder_.CreateStore(builder_.getInt64(-1), last_tiles_.back());
     }
   }
@@ -27,16 +29,26 @@ class KernelEmitter {
       around_.define({Var::Kind::Chunk, split}, builder_.CreateURem(task, chunks));
       task = builder_.CreateUDiv(task, chunks);
     }
-    emit_runs(0);
+    if (!kernel_.skipping) return emit_runs(0);
+    emit_loop(builder_, builder_.getInt64(0), builder_.getInt64(2), [&](Value* attempt) {
+      trusting_ = builder_.CreateIsNull(attempt);
+      Value* doubts = builder_.CreateSelect(trusting_, builder_.getInt64(0),
+                                            builder_.CreateLoad(builder_.getInt64Ty(), doubts_));
+      builder_.CreateStore(doubts, doubts_);
+      emit_if(builder_, builder_.CreateOr(trusting_, builder_.CreateIsNotNull(doubts)),
+              [&] { emit_runs(0); });
+    });
   }
 
  private:
   void emit_runs(int at) {
-    if (at == static_cast<int>(kernel_.splits.size())) return emit_stages();
+    if (at == static_cast<int>(kernel_.splits.size())) return emit_tile();
     const plan::Split& split = kernel_.splits[at];
     Value* first = builder_.CreateMul(around_.value({Var::Kind::Chunk, at}), builder_.getInt64(split.run));
     const auto emit_step = [&](Value* step) {
       tiles_[at] = builder_.CreateAdd(first, step);
+      if (kernel_.skipping && kernel_.skipping->split == at)
+        tiles_[at] = from_both_ends(tiles_[at], split.tiles());
       around_.define({Var::Kind::Step, at}, step);
       around_.define({Var::Kind::Origin, at}, builder_.CreateMul(tiles_[at], builder_.getInt64(split.tile)));
       emit_runs(at + 1);
@@ -46,6 +58,43 @@ class KernelEmitter {
     emit_loop(builder_, builder_.getInt64(0),
               builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, left, builder_.getInt64(split.run)),
               emit_step);
+  }
+
+  // 0, last, 1, last − 1…, so that each thread gets as many long tiles as short ones.
+  Value* from_both_ends(Value* number, std::int64_t count) {
+    Value* half = builder_.CreateLShr(number, 1);
+    return builder_.CreateSelect(builder_.CreateTrunc(number, builder_.getInt1Ty()),
+                                 builder_.CreateSub(builder_.getInt64(count - 1), half), half);
+  }
+
+  void define_limit(const plan::Skipping& skipping) {
+    Value* granule = builder_.getInt64(skipping.granule);
+    Value* all = builder_.getInt64(skipping.columns);
+    Value* shown =
+        builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, around_.value(skipping.shown), granule);
+    shown = builder_.CreateMul(
+        builder_.CreateUDiv(builder_.CreateAdd(shown, builder_.getInt64(skipping.granule - 1)), granule),
+        granule);
+    around_.define({Var::Kind::Limit, 0},
+                   builder_.CreateSelect(
+                       trusting_, builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, shown, all), all));
+  }
+
+  void hear_witnesses(const plan::Skipping& skipping) {
+    Value* doubts = builder_.CreateLoad(builder_.getInt64Ty(), doubts_);
+    for (const plan::BufferId witness : skipping.witnesses) {
+      Value* said =
+          builder_.CreateLoad(stored_type(builder_, around_.plan[witness].dtype), around_.base(witness));
+      doubts = builder_.CreateOr(
+          doubts, builder_.CreateZExt(builder_.CreateFCmpUNO(said, said), builder_.getInt64Ty()));
+    }
+    builder_.CreateStore(doubts, doubts_);
+  }
+
+  void emit_tile() {
+    if (kernel_.skipping) define_limit(*kernel_.skipping);
+    emit_stages();
+    if (kernel_.skipping) hear_witnesses(*kernel_.skipping);
   }
 
   void emit_stages() {
@@ -87,6 +136,8 @@ class KernelEmitter {
   std::vector<Value*>
       last_tiles_;             // for a stage whose result lasts between tiles, the one that it last ran on
   std::vector<Value*> tiles_;  // the present one along each split
+  Value* trusting_ = nullptr;  // that the hidden columns add nothing
+  Value* doubts_ = nullptr;    // where a reason not to is kept
 };
 
 }  // namespace

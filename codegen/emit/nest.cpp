@@ -50,17 +50,19 @@ class NestEmitter {
   // Prefetches go in the outermost loop that takes them in short bursts. Returns the number of bursts.
   double choose_prefetch_site() {
     const double wanted = Prefetcher::lines(nest_.prefetches) / kBurst;
+    double around = 1;  // the turns of the loops outside
     double bursts = 1;
     for (const std::vector<int>* loops : {&outer_, &inner_}) {
       for (const int loop : *loops) {
         if (bursts >= wanted || turns(loop) == 1) continue;
         prefetching_ = loop;
-        const auto apart = static_cast<std::int64_t>(static_cast<double>(turns(loop)) * bursts / wanted);
+        const auto apart = static_cast<std::int64_t>(static_cast<double>(turns(loop)) * around / wanted);
         if (loop != summing_) strips_[loop] = apart < kShortestStrip ? 0 : apart;
         const std::int64_t full = nest_.loops[loop].extent / nest_.schedule.tile(loop);
-        bursts *=
-            static_cast<double>(strips_[loop] == 0 ? turns(loop) : plan::divide_up(full, strips_[loop]));
-        if (strips_[loop] != 0 && loop != summing_) return bursts;
+        bursts = around *
+                 static_cast<double>(strips_[loop] == 0 ? turns(loop) : plan::divide_up(full, strips_[loop]));
+        around *= static_cast<double>(turns(loop));
+        if (apart > 0 && loop != summing_) return bursts;
       }
     }
     return bursts;
@@ -71,12 +73,9 @@ class NestEmitter {
       return expr.kind == plan::Expr::Kind::Reduce && expr.op == ScalarOp::Add &&
              expr.type == plan::ValueType::F32;
     });
-    std::int64_t terms = 1;
+    auto terms =
+        static_cast<std::int64_t>(nest_.volume(nest_.schedule.chained(nest_.reduced(), nest_.extents())));
     std::int64_t block = 0;
-    for (int loop = 0; loop < nest_.rank(); ++loop) {
-      if (plan::has(nest_.reduced(), loop) && loop != nest_.schedule.lane)
-        terms *= nest_.schedule.unroll[loop];
-    }
     for (auto loop = inner_.rbegin(); loop != inner_.rend(); ++loop) {
       if (summing_ < 0 && terms * turns(*loop) > kBlock) {
         summing_ = *loop;
@@ -123,21 +122,29 @@ class NestEmitter {
     };
 
     if (extent > tile) tile_.hoist();
+    Value* limit = nest_.loops[loop].granule == 0 ? nullptr : around_.value({plan::Var::Kind::Limit, 0});
+    const auto lesser = [&](Value* a, Value* b) {
+      return builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, a, b);
+    };
+    Value* end = limit ? lesser(limit, builder_.getInt64(whole)) : builder_.getInt64(whole);
     if (strip != 0) {
-      emit_loop(builder_, builder_.getInt64(0), builder_.getInt64(whole), strip, carried, [&](Value* begin) {
+      emit_loop(builder_, builder_.getInt64(0), end, strip, carried, [&](Value* begin) {
         if (loop == prefetching_) prefetcher_->emit_turn();
-        Value* end = builder_.CreateNSWAdd(begin, builder_.getInt64(strip));
-        tiles(begin, builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, end, builder_.getInt64(whole)));
+        tiles(begin, lesser(builder_.CreateNSWAdd(begin, builder_.getInt64(strip)), end));
         if (loop == summing_) accumulators_->end_block();
       });
     } else if (whole > tile) {
-      tiles(builder_.getInt64(0), builder_.getInt64(whole));
+      tiles(builder_.getInt64(0), end);
     } else if (whole == tile) {
       piece(builder_.getInt64(0), tile);
     }
     if (whole == extent) return;
-    piece(builder_.getInt64(whole), extent - whole);
-    if (loop == summing_) accumulators_->end_block();
+    const auto tail = [&] {
+      piece(builder_.getInt64(whole), extent - whole);
+      if (loop == summing_) accumulators_->end_block();
+    };
+    if (!limit) return tail();
+    emit_if(builder_, builder_.CreateICmpSGT(limit, end), carried, tail);
   }
 
   Surroundings& around_;

@@ -14,10 +14,7 @@ Prefetcher::Prefetcher(Surroundings& around, const std::vector<plan::Prefetch>& 
     : builder_(around.builder), regions_(regions), turns_(turns) {
   if (regions.empty()) return;
   for (const plan::Prefetch& region : regions) {
-    llvm::Value* element = builder_.getInt64(region.start.offset());
-    for (const auto& [var, stride] : region.start.terms()) {
-      element = builder_.CreateAdd(builder_.CreateMul(around.value(var), builder_.getInt64(stride)), element);
-    }
+    llvm::Value* element = around.value(region.start);
     llvm::Value* bytes =
         builder_.CreateMul(element, builder_.getInt64(byte_width(around.plan[region.buffer].dtype)));
     starts_.push_back(builder_.CreatePtrAdd(around.base(region.buffer), bytes));

@@ -200,15 +200,20 @@ double Profile::cycles(const Schedule& schedule, std::span<const std::int64_t> e
     }
   }
 
-  const double accumulators = reductions * tile.most_cells(kept | lane);
+  const LoopMask chained = schedule.chained(reduced, extents);
+  const double accumulators = reductions * tile.most_cells(~chained);
   const double spare = compute_bound ? operands - streamed + 2 : 4;
   if (accumulators > 1 + reductions && accumulators + spare > registers) return kImpossible;
   if (tile.tails() > kMostTails) return kImpossible;
-  if (lane & reduced)
-    after.arithmetic += reductions * tile.cells(kept) * (tile.cells(lane) + 3 * std::log2(schedule.width));
+  for (int loop = 0; loop < nest->rank(); ++loop) {
+    if (nest->loops[loop].granule % schedule.tile(loop) != 0) return kImpossible;
+  }
+  const double folding =
+      tile.cells(reduced & ~chained) - 1 + ((lane & reduced) ? 3 * std::log2(schedule.width) : 0);
+  after.arithmetic += reductions * tile.cells(kept) * folding;
 
   const double steps = tile.repeats(reduced);
-  const double chain = kAddLatency * tile.cells(reduced & ~lane);
+  const double chain = kAddLatency * tile.cells(chained);
   // The processor overlaps short chains of additions by itself.
   const double reducing =
       reduced == 0 ? 0 : steps * inside.cycles(steps > 8 ? chain : chain / 4) + (steps > 1 ? 6 : 0);

@@ -99,13 +99,14 @@ class Describer {
     for (const int loop : schedule.order) {
       loops.push_back(fmt::format("{}{} = {}", has(nest.reduced(), loop) ? "/" : "", nest.loops[loop].name,
                                   nest.loops[loop].extent));
+      if (nest.loops[loop].granule != 0) loops.back() += " up to the diagonal";
       if (loop == schedule.lane) {
         loops.back() += fmt::format(" by {}×{} lanes", schedule.unroll[loop], schedule.width);
       } else if (schedule.unroll[loop] > 1) {
         loops.back() += fmt::format(" by {}", schedule.unroll[loop]);
       }
     }
-    if (nest.condition.valid()) loops.emplace_back("only where the quick result was not finite");
+    if (nest.condition.valid()) loops.emplace_back("only where needed");
     for (const Prefetch& region : nest.prefetches)
       loops.push_back("fetching ahead in " + name(region.buffer));
     if (!loops.empty()) line(fmt::format("    over {}", fmt::join(loops, ", ")));

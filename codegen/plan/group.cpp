@@ -77,6 +77,7 @@ Group combined(Group group, const Group& other, const std::vector<int>& matches)
 Unit::Unit(const Plan& plan, Nest of, int at, const Target& target)
     : nest(std::move(of)), position(at), profile(plan, nest, target), extents(nest.extents()) {
   schedule = choose_schedule(profile, target).schedule;
+  diagonal = find_diagonal(nest);
   if (profile.compute_bound) {
     for (int loop = 0; loop < nest.rank(); ++loop) {
       if (schedule.tile(loop) == 1) continue;

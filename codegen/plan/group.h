@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codegen/plan/cost.h"
+#include "codegen/plan/diagonal.h"
 
 namespace rosetta::plan {
 
@@ -23,6 +24,7 @@ struct Unit {
   Schedule schedule;
   std::vector<Schedule> alternatives;  // for tiles that are thin along a side of its register tile
   double cycles_per_element = 0;
+  std::optional<Diagonal> diagonal;
 };
 
 // Nests that are to be one kernel.

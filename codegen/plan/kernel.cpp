@@ -6,6 +6,7 @@
 #include "codegen/plan/pieces.h"
 #include "codegen/plan/prefetch.h"
 #include "codegen/plan/schedule.h"
+#include "codegen/plan/skipping.h"
 #include "codegen/plan/tiling.h"
 
 namespace rosetta::plan {
@@ -50,11 +51,25 @@ Kernel::Stage stage_of(const Plan& plan, const TileNest& tiled, const std::vecto
       stage.variants.push_back(std::move(last));
     }
   }
+  stage.lasts = !tiled.on_every_tile && std::ranges::count(tiled.loops, -1) > 0;
   for (Nest& nest : stage.variants) {
     flatten(plan, nest);
     nest.schedule = choose_schedule(Profile(plan, nest, target), target).schedule;
   }
   return stage;
+}
+
+// Whether running a task twice does no harm.
+bool can_repeat(const Group& group, const IdSet<BufferId>& own) {
+  IdSet<BufferId> read;
+  for (const Group::Member& member : group.members) {
+    if (member.unit->nest.condition.valid()) return false;
+    for (const Walk& walk : member.unit->profile.walks) {
+      if (walk.adds || (walk.writes && read.contains(walk.access->buffer))) return false;
+      if (!walk.writes && !own.contains(walk.access->buffer)) read.insert(walk.access->buffer);
+    }
+  }
+  return true;
 }
 
 double bytes_written(const Group& group) {
@@ -109,6 +124,7 @@ std::vector<Nest> KernelWriter::write(const Group& group) {
     if (!group.splits.empty()) plan_[buffer].home = Buffer::Home::Scratch;
   }
   merge_nests(plan_, nests, own, target_);
+  if (can_repeat(group, own)) kernel.skipping = skip_hidden_columns(plan_, nests, group.splits, own);
   for (const TileNest& tiled : nests) kernel.stages.push_back(stage_of(plan_, tiled, group.splits, target_));
   add_prefetches(plan_, kernel, target_);
   plan_.steps.emplace_back(std::move(kernel));

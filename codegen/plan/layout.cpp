@@ -14,6 +14,7 @@ namespace {
 
 constexpr double kTransposition = 0.35;  // cycles per element
 constexpr double kLostLocality = 0.4;
+constexpr double kLostFusion = 1.25;     // a factor
 constexpr double kLargeArray = 1 << 15;  // elements
 constexpr int kUndecided = -1;
 
@@ -77,6 +78,7 @@ Option weigh(const Plan& plan, const Profile& actual, int lane) {
   const std::vector<std::int64_t> extents = nest.extents();
   Profile ideal = actual;
   Option option{.lane = lane};
+  double slowdown = 1;
   for (Walk& walk : ideal.walks) {
     const int dimension = dimension_of(*walk.access, lane);
     if (dimension < 0 || has(walk.computed, lane)) continue;
@@ -88,14 +90,17 @@ Option weigh(const Plan& plan, const Profile& actual, int lane) {
     const double elements = packs ? footprint(walk, extents) : nest.volume(walk.loops);
     const double penalty = kTransposition * (walk.adds ? 8 : 1) * elements * (once ? 1 : nest.trips);
     option.wishes.push_back({walk.access->buffer, dimension, penalty});
-    if (is_batch(buffer, dimension)) option.cycles += kLostLocality * footprint(walk, extents) * nest.trips;
+    if (is_batch(buffer, dimension)) {
+      option.cycles += kLostLocality * footprint(walk, extents) * nest.trips;
+      slowdown = kLostFusion;
+    }
     walk.strides[lane] = walk.access->index[dimension].stride(local(lane));
     if (packs && std::abs(walk.strides[lane]) > 1) {
       walk.strides[lane] = 1;
       option.cycles += kTransposition * nest.volume(walk.loops) * nest.trips;
     }
   }
-  option.cycles += best_tile(ideal, lane, coalesced_extents(actual, lane)).cycles * nest.trips;
+  option.cycles += slowdown * best_tile(ideal, lane, coalesced_extents(actual, lane)).cycles * nest.trips;
   return option;
 }
 

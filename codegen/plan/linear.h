@@ -14,6 +14,7 @@ struct Var {
     Chunk,     // which run of tiles a task has, along one of its kernel's splits
     Step,      // which tile of that run it is at
     Origin,    // the first coordinate of that tile
+    Limit,     // the columns that a kernel does not skip in that tile
     Local,     // one of the nest's own loops
     Value,     // one of the nest's expressions
   };

@@ -51,7 +51,7 @@ class Lowering {
   std::vector<NodeId> lower_block(const std::vector<NodeId>& roots, const IdSet<NodeId>& late) {
     const RegionSet open(scope_.regions);
     std::vector<NodeId> order =
-        computing_order(graph_, roots, late, [&](NodeId id) { return done_.contains(id); });
+        computing_order(program_, roots, late, [&](NodeId id) { return done_.contains(id); });
     std::erase_if(order, [&](NodeId id) { return !open.includes(graph_[id].free); });
     for (const NodeId id : order) {
       lower(id);

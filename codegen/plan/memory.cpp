@@ -72,8 +72,11 @@ std::int64_t place_scratch(Plan& plan, const Kernel& kernel) {
       if (plan[touch.access->buffer].home != Buffer::Home::Scratch) continue;
       Interval& stay = stays.try_emplace(touch.access->buffer, Interval{stage}).first->second;
       stay.last = std::max(stay.last, stage);
-      if (touch.writes && kernel.lasts_between_tiles(kernel.stages[stage])) stay = {0, stages};
+      if (touch.writes && kernel.stages[stage].lasts) stay = {0, stages};
     }
+  }
+  if (kernel.skipping) {
+    for (const BufferId witness : kernel.skipping->witnesses) stays[witness].last = stages;
   }
   std::vector<Tenant> tenants;
   for (const auto& [buffer, stay] : stays) tenants.push_back({&plan[buffer], stay});

@@ -82,6 +82,14 @@ Expr identity_expr(ValueType type, ScalarOp reduction) {
   return constant_expr(type, lowest ? -kInfinity : kInfinity);
 }
 
+LoopMask Schedule::chained(LoopMask reduced, std::span<const std::int64_t> extents) const {
+  LoopMask mask = 0;
+  for (int loop = 0; loop < static_cast<int>(extents.size()); ++loop) {
+    if (has(reduced, loop) && loop != lane && unroll[loop] >= extents[loop]) mask |= bit(loop);
+  }
+  return mask;
+}
+
 LoopMask Nest::loops_that_are(NestLoop::Role role) const {
   LoopMask mask = 0;
   for (int loop = 0; loop < rank(); ++loop) {
@@ -298,6 +306,7 @@ void coalesce_loops(Nest& nest) {
   const auto continues = [&](int outer, int inner) {
     const NestLoop& a = nest.loops[outer];
     const NestLoop& b = nest.loops[inner];
+    if (a.granule != 0 || b.granule != 0) return false;
     if (a.extent == 1 || b.extent == 1 || a.role != b.role || (panelled & (bit(outer) | bit(inner))))
       return false;
     return std::ranges::all_of(linears, [&](const Linear* linear) {

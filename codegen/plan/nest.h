@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -85,6 +86,8 @@ struct NestLoop {
   std::int64_t extent = 1;
   Role role = Role::Free;
   std::string name;
+  std::int64_t granule =
+      0;  // if not 0, the loop ends at its kernel's Limit: a multiple of this, or its extent
 };
 
 // How a nest's loops become machine code: a register tile, and the loops that move it.
@@ -95,6 +98,8 @@ struct Schedule {
   std::vector<int> order;      // outermost first, the reduced loops last
   bool compute_bound = false;  // as a matrix product is
 
+  // The reduced loops that are written out in full. Their terms go into one register, one after another.
+  [[nodiscard]] LoopMask chained(LoopMask reduced, std::span<const std::int64_t> extents) const;
   [[nodiscard]] std::int64_t tile(int loop) const {
     return std::int64_t{unroll[loop]} * (loop == lane ? width : 1);
   }

@@ -5,17 +5,20 @@
 
 namespace rosetta::plan {
 
-std::vector<NodeId> computing_order(const Graph& graph, std::span<const NodeId> roots,
+std::vector<NodeId> computing_order(const Program& program, std::span<const NodeId> roots,
                                     const IdSet<NodeId>& late, const std::function<bool(NodeId)>& done) {
+  const Graph& graph = program.graph;
   struct Pending {
     int waits_for = 0;
     std::vector<NodeId> users;
   };
   std::unordered_map<NodeId, Pending> pending;
-  using Key = std::pair<bool, NodeId>;
+  using Key = std::tuple<bool, bool, NodeId>;
   std::priority_queue<Key, std::vector<Key>, std::greater<>> ready;
   const auto release = [&](NodeId id) {
-    ready.emplace(graph[id].is<op::Update>() || graph[id].is<op::Scatter>() || late.contains(id), id);
+    const auto* effect = graph[id].as<op::Effect>();
+    const bool traces = effect && program.effects[effect->effect.index()].kind == Effect::Kind::Trace;
+    ready.emplace(traces, graph[id].is<op::Update>() || graph[id].is<op::Scatter>() || late.contains(id), id);
   };
 
   std::vector<NodeId> stack;
@@ -36,7 +39,7 @@ std::vector<NodeId> computing_order(const Graph& graph, std::span<const NodeId> 
 
   std::vector<NodeId> order;
   while (!ready.empty()) {
-    order.push_back(ready.top().second);
+    order.push_back(std::get<NodeId>(ready.top()));
     ready.pop();
     for (const NodeId user : pending[order.back()].users) {
       if (--pending[user].waits_for == 0) release(user);

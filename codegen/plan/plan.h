@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -54,11 +55,21 @@ struct Split {
   [[nodiscard]] bool has_tail() const { return extent % tile != 0; }
 };
 
+// How a kernel leaves out the columns that a mask hides from a whole tile of rows.
+struct Skipping {
+  int split = 0;  // of the rows
+  std::int64_t columns = 0;
+  Linear shown;              // the columns that the tile needs
+  std::int64_t granule = 1;  // that is rounded up to
+  // Scalars. If a tile leaves one that is not 0, its task is done again over all the columns.
+  std::vector<BufferId> witnesses;
+};
+
 // Nests that run one after another on each tile, so that what passes between them stays in cache.
 struct Kernel {
   struct Stage {
-    // The splits that it depends on. If that is not all of them, it runs only when it meets a new tile.
-    std::uint64_t splits = 0;
+    std::uint64_t splits = 0;  // those that cut it
+    bool lasts = false;        // it runs only when one of them has moved, and its result stays until then
     // Its nest for each choice of full or last tile: bit n of the position is set for the short last tile of
     // the n-th of its splits that has one.
     std::vector<Nest> variants;
@@ -66,13 +77,11 @@ struct Kernel {
   std::vector<Split> splits;
   std::vector<Stage> stages;
   bool parallel = false;
+  std::optional<Skipping> skipping;
 
   [[nodiscard]] std::int64_t tasks() const;
   // The nodes that it may find at fault.
   [[nodiscard]] std::vector<NodeId> checks() const;
-  [[nodiscard]] bool lasts_between_tiles(const Stage& stage) const {
-    return stage.splits != bit(static_cast<int>(splits.size())) - 1;
-  }
 };
 
 struct LoopBegin {

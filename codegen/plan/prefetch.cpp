@@ -57,7 +57,8 @@ bool can_prefetch(const Buffer& buffer, const Walk& walk, const Runs& runs, cons
 }
 
 void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
-  if (kernel.splits.empty()) return;
+  // A kernel that skips takes its tiles out of order.
+  if (kernel.splits.empty() || kernel.skipping) return;
   std::vector<Profile> profiles;
   std::vector<double> lengths;
   for (const Kernel::Stage& stage : kernel.stages) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 namespace rosetta::plan {
 namespace {
@@ -26,6 +27,7 @@ class TileSearch {
     const Nest& nest = *profile_.nest;
     if (volume(nest.all_loops(), extents_) * nest.trips < kWorthUnrolling) return best_;
     try_vectors();
+    try_more_sums();
     const LoopMask serial = profile_.reduced & ~(trial_.lane < 0 ? 0 : bit(trial_.lane));
     if (serial != 0 && !profile_.compute_bound && !nest.running &&
         volume(serial, extents_) <= kTinyReduction) {
@@ -45,6 +47,20 @@ class TileSearch {
 
   bool can_be_rows(int loop) const {
     return loop != trial_.lane && !has(profile_.reduced | profile_.tested, loop) && trial_.unroll[loop] == 1;
+  }
+
+  // A small tile waits for each addition, unless it keeps several sums along the reduction.
+  void try_more_sums() {
+    const Schedule plain = std::exchange(trial_, best_.schedule);
+    for (int loop = 0; loop < rank_ && !profile_.nest->running; ++loop) {
+      if (!has(profile_.reduced, loop) || loop == trial_.lane) continue;
+      for (const int sums : {2, 4, 7, 8}) {
+        trial_.unroll[loop] = sums;
+        if (sums < extents_[loop]) consider();
+      }
+      trial_.unroll[loop] = 1;
+    }
+    trial_ = plain;
   }
 
   void try_vectors() {

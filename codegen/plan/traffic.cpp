@@ -5,6 +5,7 @@
 #include <map>
 
 #include "codegen/plan/prefetch.h"
+#include "codegen/plan/skipping.h"
 
 namespace rosetta::plan {
 namespace {
@@ -31,6 +32,17 @@ constexpr double kTailCode = 0.01;
 // The share of the accesses that miss a cache, when so many bytes pass between two uses of a line.
 double overflow(double distance, double capacity) {
   return std::clamp((distance / capacity - 0.65) / 0.7, 0.0, 1.0);
+}
+
+// Elements that are not neighbours bring with them those between, up to a cache line.
+double bytes_fetched(const Walk& walk, std::span<const std::int64_t> extents) {
+  std::int64_t step = 0;
+  for (std::size_t loop = 0; loop < extents.size(); ++loop) {
+    const std::int64_t stride = std::abs(walk.strides[loop]);
+    if (extents[loop] > 1 && stride != 0 && (step == 0 || stride < step)) step = stride;
+  }
+  return footprint(walk, extents) *
+         static_cast<double>(std::clamp(step * walk.element_bytes, walk.element_bytes, kCacheLine));
 }
 
 double exact_tiles(const Split& split) {
@@ -60,7 +72,7 @@ TimeModel::TimeModel(const Plan& plan, const Group& group, const Users& users, c
       const auto [number, fresh] = numbers.try_emplace(buffer, arrays_.size());
       if (fresh) arrays_.push_back({&plan[buffer], own.contains(buffer), at});
       Array& array = arrays_[number->second];
-      const double bytes = footprint(walk, member.unit->extents) * static_cast<double>(walk.element_bytes);
+      const double bytes = bytes_fetched(walk, member.unit->extents);
       visits_.push_back({&walk, at, number->second, fresh ? -1 : static_cast<int>(array.last),
                          splits_of(walk.loops), bytes});
       array.last = at;
@@ -129,8 +141,7 @@ double TimeModel::measure_tiles() {
     bytes_before_.push_back(bytes_before_.back());
     for (std::size_t at = first_visit_[member]; at < first_visit_[member + 1]; ++at) {
       Visit& visit = visits_[at];
-      visit.tile_bytes =
-          footprint(*visit.walk, tiles_[member]) * static_cast<double>(visit.walk->element_bytes);
+      visit.tile_bytes = bytes_fetched(*visit.walk, tiles_[member]);
       arrays_[visit.array].tile_bytes =
           std::max(arrays_[visit.array].tile_bytes, presence * visit.tile_bytes);
       if (visit.previous != static_cast<int>(member)) bytes_before_.back() += presence * visit.tile_bytes;
@@ -154,6 +165,28 @@ double TimeModel::measure_tiles() {
   return lasting + most;
 }
 
+// Nests over the rows and columns of a causal mask run about half as long, as skipping.h describes.
+// Returns that share.
+double TimeModel::allow_for_skipping() {
+  const auto masked = std::ranges::find_if(
+      group_.members, [](const Group::Member& member) { return member.unit->diagonal.has_value(); });
+  if (masked == group_.members.end()) return 1;
+  const Unit& unit = *masked->unit;
+  const std::vector<std::int64_t>& tile = tiles_[masked - group_.members.begin()];
+  const std::int64_t columns = unit.extents[unit.diagonal->column];
+  if (columns < kFewestSkippedColumns || tile[unit.diagonal->column] < columns) return 1;
+  const double shown = 0.5 + 0.5 * static_cast<double>(tile[unit.diagonal->row]) /
+                                 static_cast<double>(unit.extents[unit.diagonal->row]);
+  const double elements = unit.nest.volume(unit.nest.all_loops());
+  for (std::size_t member = 0; member < group_.members.size(); ++member) {
+    const auto is_as_large = [&](const Walk& walk) {
+      return volume(walk.loops, group_.members[member].unit->extents) == elements;
+    };
+    if (std::ranges::any_of(group_.members[member].unit->profile.walks, is_as_large)) runs_[member] *= shown;
+  }
+  return shown;
+}
+
 TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) const {
   const Array& array = arrays_[visit.array];
   const double runs = runs_[visit.member];
@@ -165,7 +198,7 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
   if (visit.previous == static_cast<int>(visit.member)) return {};
   if (visit.previous >= 0) {
     const double between = 0.7 * (bytes_before_[visit.member + 1] - bytes_before_[visit.previous]);
-    const bool same_tile = runs_[visit.previous] >= runs;
+    const bool same_tile = 2 * runs_[visit.previous] >= runs;
     return {exposure * runs * visit.tile_bytes *
             miss_cycles(same_tile ? std::min(between, working_set) : working_set)};
   }
@@ -252,7 +285,9 @@ double TimeModel::imbalance(double threads) const {
 }
 
 TimeModel::Estimate TimeModel::estimate() {
-  const double working_set = measure_tiles();
+  double working_set = measure_tiles();
+  const double shown = allow_for_skipping();
+  working_set *= shown;
   const double tiles = changes(~std::uint64_t{0});
   double work = 0;
   double repeated = 0;  // by each thread
@@ -268,6 +303,7 @@ TimeModel::Estimate TimeModel::estimate() {
     const Waiting more = fetching(visit, working_set);
     waiting = {waiting.exposed + more.exposed, waiting.prefetched + more.prefetched};
   }
+  if (shown < 1) waiting = {waiting.exposed + waiting.prefetched};
   work = std::max(work, waiting.prefetched) + kExposedByPrefetch * std::min(work, waiting.prefetched) +
          waiting.exposed;
   work *= 1 + kTailCode * static_cast<double>(std::ranges::count_if(group_.splits, &Split::has_tail));
@@ -277,7 +313,7 @@ TimeModel::Estimate TimeModel::estimate() {
     return imbalance(std::clamp(std::floor(work / kWorkPerThread), 2.0, threads)) - 1;
   };
   const double shared =
-      (work + repeated) / 2 * (imbalance(2) + 0.03 * idle(8) + 0.005 * idle(64)) + kThreadsStart;
+      (work + repeated) / 2 * (imbalance(2) + 0.025 * idle(8) + 0.003 * idle(64)) + kThreadsStart;
   const double alone = work + (tiles > 1 ? kOwnKernel : 0);
   return {std::min(shared, alone), shared < alone};
 }

@@ -48,6 +48,7 @@ class TimeModel {
   [[nodiscard]] double miss_cycles(double distance) const;
   [[nodiscard]] double run_bytes(const Visit& visit, const Runs& runs) const;
   [[nodiscard]] double measure_tiles();
+  [[nodiscard]] double allow_for_skipping();
   [[nodiscard]] Waiting fetching(const Visit& visit, double working_set) const;
   [[nodiscard]] double rereading(std::size_t member, const Schedule& schedule) const;
   [[nodiscard]] double combining(std::size_t member) const;
