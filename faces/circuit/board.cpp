@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -14,7 +15,7 @@ using Part = Board::Part;
 
 class Scheduler {
  public:
-  explicit Scheduler(Board& board) : board_(board), flow_(board.flow), parts_(board.parts) {
+  explicit Scheduler(Board& board) : board_(board), flow_(*board.flow), parts_(board.parts) {
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       for (const ValueId input : parts_[i].gate.inputs) readers_[input].push_back(i);
       for (const ValueId output : parts_[i].gate.outputs) makers_[output] = i;
@@ -118,12 +119,12 @@ class Scheduler {
 // Wires enter and leave a box only by its sides.
 GroupId lane(const Board& board, GroupId from, GroupId to, int column) {
   const auto open_at_column = [&](GroupId group) {
-    while (group.valid() && !board.groups[group.index()].has(column)) group = board.flow[group].parent;
+    while (group.valid() && !board.groups[group.index()].has(column)) group = (*board.flow)[group].parent;
     return group;
   };
   from = open_at_column(from);
   to = open_at_column(to);
-  return board.flow.within(from, to) ? from : to;
+  return board.flow->within(from, to) ? from : to;
 }
 
 // Readers share a stack for as long as they can, so an array is copied just before the copy is used.
@@ -154,15 +155,48 @@ void route(Board& board) {
   }
 }
 
+// For each gate, the first of those that it is connected to.
+std::vector<std::size_t> find_components(const Gates& all) {
+  std::vector<std::size_t> leaders(all.gates.size());
+  std::iota(leaders.begin(), leaders.end(), 0);
+  const auto leader = [&](std::size_t gate) {
+    while (leaders[gate] != gate) gate = leaders[gate];
+    return gate;
+  };
+  const auto join = [&](std::size_t a, std::size_t b) {
+    const auto [first, second] = std::minmax({leader(a), leader(b)});
+    leaders[second] = first;
+  };
+  std::map<ValueId, std::size_t> makers;
+  std::map<GroupId, std::size_t> members;
+  for (std::size_t i = 0; i < all.gates.size(); ++i) {
+    for (const ValueId input : all.gates[i].inputs) join(i, makers.at(input));
+    for (const ValueId output : all.gates[i].outputs) makers[output] = i;
+    for (GroupId group = all.gates[i].group; group.valid(); group = all.flow[group].parent) {
+      join(i, members.try_emplace(group, i).first->second);
+    }
+  }
+  for (std::size_t& entry : leaders) entry = leader(entry);
+  return leaders;
+}
+
 }  // namespace
 
-Board make_board(Gates gates) {
-  Board board = {.flow = std::move(gates.flow)};
-  board.groups.resize(board.flow.groups.size());
-  for (Gate& gate : gates.gates) board.parts.push_back({std::move(gate)});
-  Scheduler(board).schedule();
-  route(board);
-  return board;
+std::vector<Board> make_boards(const Gates& gates) {
+  const std::vector<std::size_t> components = find_components(gates);
+  std::vector<Board> boards;
+  std::map<std::size_t, std::size_t> places;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    // Sources all come first, so only the other gates give the program's order.
+    if (gates.gates[i].role != Gate::Role::Source) places.try_emplace(components[i], places.size());
+  }
+  boards.resize(places.size(), {.flow = &gates.flow, .groups = std::vector<Board::Span>(gates.flow.groups.size())});
+  for (std::size_t i = 0; i < components.size(); ++i) boards[places[components[i]]].parts.push_back({gates.gates[i]});
+  for (Board& board : boards) {
+    Scheduler(board).schedule();
+    route(board);
+  }
+  return boards;
 }
 
 }  // namespace rosetta::circuit

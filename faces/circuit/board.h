@@ -19,18 +19,22 @@ struct Board {
     int column = 0;
     std::vector<Port> feeds;  // one for each input
   };
-  struct Columns {
+  // The columns of a box.
+  struct Span {
     int first = 0;
     int last = -1;
+    bool opens = true;  // or else it goes on from the row before
+    bool closes = true;
     [[nodiscard]] bool has(int column) const { return first <= column && column <= last; }
   };
 
-  flow::Flow flow;
+  const flow::Flow* flow = nullptr;
   std::vector<Part> parts;
-  std::vector<Columns> groups;  // for each of the flow's; empty for one that is not drawn
+  std::vector<Span> groups;  // for each of the flow's; empty for one that is not drawn
   int columns = 0;
 };
 
-[[nodiscard]] Board make_board(Gates gates);
+// One for each part of the circuit that shares no wire and no box with the rest. They point into `gates`.
+[[nodiscard]] std::vector<Board> make_boards(const Gates& gates);
 
 }  // namespace rosetta::circuit

@@ -33,29 +33,9 @@ double height_of(const std::vector<Cell::Port>& ports, Wire wire) {
          kPitch * static_cast<double>(std::ranges::find(wires, wire.axis) - wires.begin());
 }
 
-// The positions nearest to those wanted that keep their order and are at least `gaps[i]` apart, by pooling
-// the neighbours that collide.
-std::vector<double> keep_apart(const std::vector<double>& wanted, const std::vector<double>& gaps) {
-  struct Pool {
-    double sum;
-    double count;
-    [[nodiscard]] double mean() const { return sum / count; }
-  };
-  std::vector<Pool> pools;
-  std::vector<double> offsets;
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    offsets.push_back(i == 0 ? 0 : offsets.back() + gaps[i - 1]);
-    Pool pool = {wanted[i] - offsets[i], 1};
-    for (; !pools.empty() && pools.back().mean() > pool.mean(); pools.pop_back()) {
-      pool = {pool.sum + pools.back().sum, pool.count + pools.back().count};
-    }
-    pools.push_back(pool);
-  }
-  std::vector<double> placed;
-  for (const Pool& pool : pools) {
-    for (int i = 0; i < pool.count; ++i) placed.push_back(even(pool.mean()) + offsets[placed.size()]);
-  }
-  return placed;
+// The first of the commonest.
+double commonest(const std::vector<double>& numbers) {
+  return std::ranges::max(numbers, {}, [&](double one) { return std::ranges::count(numbers, one); });
 }
 
 }  // namespace
@@ -67,14 +47,15 @@ Cell::Cell(const flow::Flow& flow, const Gate& gate, bool labelled)
       ins_(stacked(flow, gate.inputs, kInputGap)),
       outs_(stacked(flow, gate.outputs, kOutputGap)) {
   if (gate.role == Role::Operation) {
-    place_glyphs();
-    place_outputs();
+    order_glyphs();
+place_glyphs();
+place_outputs();
     measure_operation();
   } else if (gate.role == Role::Source) {
-    widths_.head = beside_width(outs_[0].stack.name());
+    widths_.head = beside_width(gate.name);
   } else if (gate.role == Role::End) {
     const Stack& stack = ins_[0].stack;
-    widths_ = {std::max(stack.label_width(stack.wires()), kShortestWire), beside_width(stack.name())};
+    widths_ = {std::max(stack.label_width(stack.wires()), kShortestWire), beside_width(gate.name)};
   }
   choose_labels();
 
@@ -97,7 +78,7 @@ Cell::Placed Cell::prepare(const Glyph& glyph) const {
   std::ranges::sort(placed.ins, {}, [&](Wire wire) { return height_of(ins_, wire); });
   std::map<AxisId, std::size_t> ports;
   for (std::size_t stack = 0; stack < outs_.size(); ++stack) {
-    if (glyph.kind == Glyph::Kind::Call) ports.clear();  // its results are not copies of one another
+    if (glyph.kind == Glyph::Kind::Call || glyph.kind == Glyph::Kind::Box) ports.clear();  // its results are not copies of one another
     for (const AxisId axis : outs_[stack].stack.wires()) {
       if (std::ranges::count(glyph.outs, axis) == 0) continue;
       const auto [port, is_new] = ports.try_emplace(axis, placed.outs.size());
@@ -127,34 +108,40 @@ Cell::Placed Cell::prepare(const Glyph& glyph) const {
   return placed;
 }
 
-void Cell::place_glyphs() {
-  for (const Glyph& glyph : gate_->glyphs) glyphs_.push_back(prepare(glyph));
-  // A glyph with no input goes just below the one whose output comes before its own.
-  const auto first_out = [&](const Placed& placed) {
-    return placed.outs.empty() ? -1 : height_of(outs_, placed.outs[0][0]);
-  };
-  std::ranges::stable_sort(glyphs_, {}, first_out);
-  double previous = -2 * kPitch;
-  for (Placed& placed : glyphs_) {
-    if (placed.ins.empty()) placed.y = previous + kPitch - 1;
-    if (!placed.outs.empty()) previous = placed.y;
+// Glyphs stand in the order of their outputs. One that has none goes where the fewest wires cross its own.
+void Cell::order_glyphs() {
+  std::vector<Placed> ending;
+  for (const Glyph& glyph : gate_->glyphs) {
+    Placed placed = prepare(glyph);
+    (placed.outs.empty() ? ending : glyphs_).push_back(std::move(placed));
   }
-  std::ranges::stable_sort(glyphs_, {}, &Placed::y);
+  std::ranges::sort(glyphs_, {}, [&](const Placed& placed) { return height_of(outs_, placed.outs[0][0]); });
+  for (const Placed& placed : ending) {
+    auto best = glyphs_.begin();
+    int fewest = 0;
+    int crossings = 0;  // more than at the top
+    for (auto passed = glyphs_.begin(); passed != glyphs_.end(); ++passed) {
+      for (const Wire other : passed->ins) {
+        for (const Wire own : placed.ins) crossings += height_of(ins_, own) < height_of(ins_, other) ? 1 : -1;
+      }
+      if (crossings > fewest) continue;
+      fewest = crossings;
+      best = passed + 1;
+    }
+    glyphs_.insert(best, placed);
+  }
+}
 
-  std::vector<double> wanted;
-  std::vector<double> gaps;
+// They stand close together, where most of their wires need not move.
+void Cell::place_glyphs() {
+  std::vector<double> shifts;
+  double y = 0;
   for (std::size_t i = 0; i < glyphs_.size(); ++i) {
-    wanted.push_back(glyphs_[i].y);
-    if (i > 0) gaps.push_back(even(glyphs_[i - 1].stencil.below + glyphs_[i].stencil.above));
+    if (i > 0) y += even(glyphs_[i - 1].stencil.below + glyphs_[i].stencil.above);
+    if (!glyphs_[i].ins.empty()) shifts.push_back(even(glyphs_[i].y - y));
+    glyphs_[i].y = y;
   }
-  std::vector<double> heights = keep_apart(wanted, gaps);
-  // If the top wire only passes by, it stays level and the rest give way.
-  const bool level =
-      !glyphs_.empty() && glyphs_[0].glyph->kind == Glyph::Kind::Pass && heights[0] < wanted[0];
-  for (std::size_t i = 0; level && i < heights.size(); ++i) {
-    heights[i] = i == 0 ? even(wanted[0]) : std::max(heights[i], heights[i - 1] + gaps[i - 1]);
-  }
-  for (std::size_t i = 0; i < glyphs_.size(); ++i) glyphs_[i].y = heights[i];
+  for (Placed& placed : glyphs_) placed.y += shifts.empty() ? 0 : commonest(shifts);
 }
 
 // The outputs stand where most of their wires need not move. Copies lie evenly around their original.
@@ -167,20 +154,14 @@ void Cell::place_outputs() {
       shifts.push_back(placed.y + placed.stencil.outs[i] - middle);
     }
   }
-  if (shifts.empty()) return;
-  const double shift =
-      std::ranges::max(shifts, {}, [&](double one) { return std::ranges::count(shifts, one); });
-  for (Port& port : outs_) port.y += even(shift);
+  for (Port& port : outs_) port.y += even(commonest(shifts));
 }
 
 void Cell::measure_operation() {
   middle_ = function_width(gate_->function);
   for (const Placed& placed : glyphs_) {
     middle_ = std::max(middle_, placed.stencil.room);
-    for (std::size_t i = 0; i < placed.ins.size(); ++i) {
-      const double rise = placed.y + placed.stencil.ins[i] - height_of(ins_, placed.ins[i]);
-      curves_in_ = std::max(curves_in_, curve_width(rise));
-    }
+    
     for (std::size_t i = 0; i < placed.outs.size(); ++i) {
       for (const Wire wire : placed.outs[i]) {
         curves_out_ =
@@ -189,7 +170,7 @@ void Cell::measure_operation() {
     }
   }
   middle_ += 2 * kGlyphMargin;
-  widths_.head = curves_in_ + middle_ + curves_out_;
+  widths_.head = middle_ + curves_out_;
 }
 
 // A named array shows all its axes, and any other those that are new.
@@ -213,27 +194,38 @@ void Cell::choose_labels() {
   }
 }
 
+std::vector<Cell::Entry> Cell::entries() const {
+  std::vector<Entry> all;
+  const auto add = [&](Wire wire, double y) { all.push_back({wire, height_of(ins_, wire) - ins_[wire.stack].y, y}); };
+  for (const Placed& placed : glyphs_) {
+    for (std::size_t i = 0; i < placed.ins.size(); ++i) add(placed.ins[i], placed.y + placed.stencil.ins[i]);
+  }
+  if (gate_->role == Role::Through || gate_->role == Role::End) {
+    for (const AxisId axis : ins_[0].stack.wires()) add({0, axis}, height_of(ins_, {0, axis}));
+  }
+  return all;
+}
+
 void Cell::draw(Canvas& canvas, Point corner, Widths widths) const {
   const Point neck = corner + Point{widths.head, 0};
   if (gate_->role == Role::Operation) {
     draw_operation(canvas, corner, widths.head);
   } else if (gate_->role == Role::Source) {
-    outs_[0].stack.draw_beside(canvas, outs_[0].stack.name(), neck + Point{0, outs_[0].y}, Anchor::End);
+    outs_[0].stack.draw_beside(canvas, gate_->name, neck + Point{0, outs_[0].y}, Anchor::End);
   } else {
     const Stack& stack = ins_[0].stack;
     const Point down = {0, ins_[0].y};
     stack.draw(canvas, corner + down, neck + down);
     if (gate_->role == Role::End) {
       stack.draw_labels(canvas, stack.wires(), neck + down - Point{widths_.head, 0});
-      stack.draw_beside(canvas, stack.name(), neck + down, Anchor::Start);
+      stack.draw_beside(canvas, gate_->name, neck + down, Anchor::Start);
     }
   }
   draw_tail(canvas, neck, widths.tail);
 }
 
 void Cell::draw_operation(Canvas& canvas, Point corner, double head) const {
-  const double centre = curves_in_ + middle_ / 2;
-  const double middle_end = curves_in_ + middle_;
+  const double centre = middle_ / 2;
   const auto run = [&](AxisId axis, std::initializer_list<Point> points) {
     for (const Point* to = points.begin() + 1; to != points.end(); ++to) {
       draw_wire(canvas, *record_, axis, corner + to[-1], corner + *to);
@@ -243,15 +235,14 @@ void Cell::draw_operation(Canvas& canvas, Point corner, double head) const {
     const double half = placed.stencil.width / 2;
     for (std::size_t i = 0; i < placed.ins.size(); ++i) {
       const double y = placed.y + placed.stencil.ins[i];
-      const Point start = {0, height_of(ins_, placed.ins[i])};
-      run(placed.ins[i].axis, {start, {curves_in_, y}, {centre - half, y}});
+      run(placed.ins[i].axis, {{0, y}, {centre - half, y}});
     }
     for (std::size_t i = 0; i < placed.outs.size(); ++i) {
-      const Point fork = {middle_end, placed.y + placed.stencil.outs[i]};
+      const Point fork = {middle_, placed.y + placed.stencil.outs[i]};
       run(placed.outs[i][0].axis, {{centre + half, fork.y}, fork});
       for (const Wire wire : placed.outs[i]) {
         const double y = height_of(outs_, wire);
-        run(wire.axis, {fork, {middle_end + curves_out_, y}, {head, y}});
+        run(wire.axis, {fork, {middle_ + curves_out_, y}, {head, y}});
       }
       if (placed.outs[i].size() > 1) canvas.dot(corner + fork, kDotRadius, Pen::Solid);
     }

@@ -7,13 +7,19 @@
 
 namespace rosetta::circuit {
 
-// The drawing of one gate. In its head, wires curve to their glyphs and on to their stacks; in its tail they
+// The drawing of one gate. In its head stand its glyphs, from which wires curve to their stacks; in its tail they
 // run straight, under their labels. Heights are from its top.
 class Cell {
  public:
   struct Port {
     Stack stack;
     double y = 0;  // of the top wire
+  };
+  // Where an input wire must arrive at its left side.
+  struct Entry {
+    Wire wire;
+    double depth = 0;  // below the top wire of its stack
+    double y = 0;
   };
   struct Widths {
     double head = 0;
@@ -25,7 +31,8 @@ class Cell {
 
   [[nodiscard]] const std::vector<Port>& ins() const { return ins_; }
   [[nodiscard]] const std::vector<Port>& outs() const { return outs_; }
-  [[nodiscard]] Widths widths() const { return widths_; }
+  [[nodiscard]] std::vector<Entry> entries() const;
+[[nodiscard]] Widths widths() const { return widths_; }
   [[nodiscard]] double height() const { return height_; }
 
   // `widths` are the column's, so no less than its own.
@@ -41,7 +48,8 @@ class Cell {
   };
 
   [[nodiscard]] Placed prepare(const Glyph& glyph) const;
-  void place_glyphs();
+  void order_glyphs();
+void place_glyphs();
   void place_outputs();
   void choose_labels();
   void measure_operation();
@@ -55,7 +63,7 @@ class Cell {
   std::vector<Port> outs_;
   std::vector<AxisOrder> labels_;  // for each output
   std::vector<Placed> glyphs_;     // from the top
-  double curves_in_ = 0;
+  
   double middle_ = 0;
   double curves_out_ = 0;
   Widths widths_;

@@ -37,6 +37,8 @@ class Wiring {
     add_sources();
     for (Gate& gate : gates_) {
       if (gate.role == Gate::Role::Operation) complete_glyphs(flow_, gate);
+if (gate.role == Gate::Role::Source) gate.name = flow::value_name(flow_, gate.outputs[0]);
+if (gate.role == Gate::Role::End) gate.name = flow::value_name(flow_, gate.inputs[0]);
     }
   }
 
@@ -216,7 +218,7 @@ class Wiring {
     const std::size_t first_index = operands.size() - (indexes ? step.expr->axes.size() : 0);
     std::vector<Text> indices;
     for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (i >= first_index) indices.push_back(name_of(operands[i][0]));
+      if (i >= first_index) indices.push_back(index_text(operands[i][0]));
       const bool is_setting = i >= first_index || (step.is(Kind::Window) && i > 0);
       for (const ValueId leaf : operands[i]) {
         const bool unwired =
@@ -225,6 +227,11 @@ class Wiring {
       }
     }
     gate.glyphs = pictograms(flow_, step, gate, indices);
+  }
+
+  Text index_text(ValueId index) const {
+    const Text name = name_of(index);
+    return name.empty() ? flow::axis_list(*flow_.record, flow_[index].axes, ", ").inked(drawing::Ink::Shape) : name;
   }
 
   // Results run to the end of the diagram, and carried values to the end of their loop.
@@ -302,7 +309,9 @@ Gates make_gates(const record::Record& record, flow::Scope scope) {
   Flow& flow = result.flow;
   if (scope == flow::Scope::Program) flow::drop_updates(flow);
 
-  std::vector<bool> repeats;
+  
+
+std::vector<bool> repeats;
   for (const flow::Group& group : flow.groups) repeats.push_back(group.repeat);
   flow::close_groups(flow, repeats);
   flow::close_groups(flow, kMostOpenParts);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
+
 
 #include "faces/flow/caption.h"
 
@@ -183,11 +183,13 @@ void complete_glyphs(const Flow& flow, Gate& gate) {
     if (pass.ins.empty()) pass.kind = Glyph::Kind::Begin;
     gate.glyphs.push_back(pass);
   }
-  if (left.empty()) return;
-  // What is left, such as a scalar factor or an index, runs into the operation.
-  if (drawn == 0)
-    gate.glyphs.insert(gate.glyphs.begin(), {.kind = Shape::Word, .label = std::exchange(gate.function, {})});
-  gate.glyphs[0].ins.insert(gate.glyphs[0].ins.end(), left.begin(), left.end());
+  
+  // What is left, such as a scalar factor or an index, runs into the operation, or into the nearest wire.
+  
+  for (const Wire wire : left) {
+    const bool from_below = drawn == 0 && wire.stack > 0;
+    (from_below ? gate.glyphs.back() : gate.glyphs.front()).ins.push_back(wire);
+  }
 }
 
 }  // namespace rosetta::circuit

@@ -11,7 +11,7 @@ namespace {
 using drawing::ClusterId;
 using drawing::Sketch;
 
-constexpr std::size_t kMostParts = 2500;
+
 constexpr double kStackGap = 18;
 
 ClusterId cluster_of(flow::GroupId group) { return group.valid() ? ClusterId(group.index()) : ClusterId(); }
@@ -28,16 +28,30 @@ std::vector<Cell> make_cells(const Board& board) {
   std::vector<Cell> cells;
   for (std::size_t i = 0; i < board.parts.size(); ++i) {
     const Gate& gate = board.parts[i].gate;
-    cells.emplace_back(board.flow, gate, read_on[i] || !ends[i] || gate.outputs.size() > 1);
+    cells.emplace_back(*board.flow, gate, read_on[i] || !ends[i] || gate.outputs.size() > 1);
   }
   return cells;
 }
 
+// How hard an input tries to run straight. One whose wires must curve to their glyphs anyway takes up the
+// slack. All of them outweigh Graphviz's pull on the sides of a cluster.
+int stiffness(const Cell& cell, std::size_t input) {
+  constexpr int kClusterPull = 128;
+  int level = 0;
+  int wires = 0;
+  for (const Cell::Entry& entry : cell.entries()) {
+    if (entry.wire.stack != input) continue;
+    ++wires;
+    level += entry.y == cell.ins()[input].y + entry.depth ? 1 : 0;
+  }
+  return kClusterPull * (1 + level + (level == wires && cell.ins().size() == 1 ? 8 : 0));
+}
+
 // With `loose`, the two inputs of a gate that commutes meet it at one point, so either may be on top.
-Placement lay_out(const Board& board, bool loose) {
+Placement lay_out(const Board& board, double top, bool loose) {
   Placement placement = {.cells = make_cells(board)};
   Sketch sketch = {.flow = Sketch::Flow::Columns, .node_gap = kStackGap};
-  for (const flow::Group& group : board.flow.groups) {
+  for (const flow::Group& group : board.flow->groups) {
     sketch.clusters.push_back({cluster_of(group.parent), {2, kWordSize}});
   }
   for (std::size_t i = 0; i < board.parts.size(); ++i) {
@@ -47,12 +61,10 @@ Placement lay_out(const Board& board, bool loose) {
         {.size = {20, cell.height()}, .cluster = cluster_of(part.gate.group), .column = part.column});
     for (std::size_t input = 0; input < part.feeds.size(); ++input) {
       const Board::Port feed = part.feeds[input];
-      const bool passes =
-          part.gate.role == Gate::Role::Through && board.parts[feed.part].gate.role == Gate::Role::Through;
       sketch.edges.push_back(
           {.from = feed.part,
            .to = i,
-           .weight = (passes ? 4 : 2) * static_cast<int>(cell.ins()[input].stack.wires().size()),
+           .weight = stiffness(cell, input),
            .from_port = placement.cells[feed.part].outs()[feed.stack].y,
            .to_port = cell.ins()[loose && may_swap(part.gate) ? 0 : input].y});
     }
@@ -60,9 +72,17 @@ Placement lay_out(const Board& board, bool loose) {
 
   const drawing::Layout layout = drawing::lay_out(sketch);
   placement.groups = layout.clusters;
+  for (const drawing::Box& box : layout.nodes) placement.extent.include(box);
+  for (const std::optional<drawing::Box>& box : layout.clusters) placement.extent.include(box.value_or(drawing::Box::none()));
+  const double down = std::round(top - placement.extent.top);
+  const auto lower = [&](drawing::Box& box) { box = {box.left, box.top + down, box.right, box.bottom + down}; };
+  lower(placement.extent);
+  for (std::optional<drawing::Box>& box : placement.groups) {
+    if (box) lower(*box);
+  }
   placement.columns.resize(board.columns);
   for (std::size_t i = 0; i < board.parts.size(); ++i) {
-    placement.tops.push_back(std::round(layout.nodes[i].top));
+    placement.tops.push_back(std::round(layout.nodes[i].top) + down);
     placement.columns[board.parts[i].column].push_back(i);
   }
   for (std::vector<std::size_t>& column : placement.columns) {
@@ -100,15 +120,15 @@ int crossings(const Board& board, const Placement& placement) {
 
 }  // namespace
 
-Placement place(Board& board) {
-  flow::check_size("circuit", board.parts.size(), kMostParts);
-  Placement as_written = lay_out(board, false);
+Placement place(Board& board, double top) {
+  
+  Placement as_written = lay_out(board, top, false);
   const int to_beat = crossings(board, as_written);
   if (to_beat == 0) return as_written;
 
   Board swapped = board;
-  uncross(swapped, lay_out(swapped, true));
-  Placement other = lay_out(swapped, false);
+  uncross(swapped, lay_out(swapped, top, true));
+  Placement other = lay_out(swapped, top, false);
   if (crossings(swapped, other) >= to_beat) return as_written;
   board.parts = std::move(swapped.parts);  // the gates, which the cells point to, do not move
   return other;

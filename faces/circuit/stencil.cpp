@@ -75,8 +75,11 @@ void draw_window(Canvas& canvas, Box box, record::SymbolId symbol) {
   canvas.polygon(star, Pen::Solid, symbol);
 }
 
-// A product is a plain merge and a sum is marked by its sign, so neither needs arrowheads.
-bool is_bare_sign(const Text& name) { return name.plain() == "+" || name.plain() == "×"; }
+// A sign of arithmetic only marks the merge beneath it.
+bool is_bare_sign(const Text& name) {
+  const std::string sign = name.plain();
+  return sign == "+" || sign == "−" || sign == "×" || sign == "÷";
+}
 
 }  // namespace
 

@@ -1,17 +1,18 @@
 #include "faces/dataflow/chart.h"
 
-#include <fmt/format.h>
+
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
-#include "faces/flow/caption.h"
+#include "faces/dataflow/labels.h"
 
 namespace rosetta::dataflow {
 namespace {
 
-using drawing::Ink;
+
 using drawing::Pen;
 using drawing::Text;
 using flow::Flow;
@@ -21,46 +22,31 @@ using flow::ValueId;
 using record::Kind;
 
 constexpr std::size_t kMostOpenParts = 150;
-constexpr std::size_t kMostLines = 6;
-
-std::vector<Text> abridged(std::vector<Text> lines) {
-  if (lines.size() <= kMostLines) return lines;
-  lines.resize(kMostLines);
-  lines.back() = Text("…").inked(Ink::Muted);
-  return lines;
-}
-
-// "row → 2y + ky − 1"
-Text window_text(const record::Record& record, const record::Window& window) {
-  const auto term = [&](std::int64_t factor, AxisId axis) {
-    return (factor == 1 ? Text() : Text(std::to_string(factor))) + flow::axis_name(record, axis);
-  };
-  const Text text = flow::axis_name(record, window.source) + Text(" → ") +
-                    term(window.stride, window.position) + Text(" + ") + term(window.dilation, window.kernel);
-  if (window.offset == 0) return text;
-  return text + Text(fmt::format(" {} {}", window.offset < 0 ? "−" : "+", std::abs(window.offset)));
-}
+constexpr std::size_t kMostSpeltOut = 45;  // steps; in a larger flow, element-wise ones are joined into formulas
+constexpr std::size_t kLongestFormula = 5;  // steps
 
 class Charter {
  public:
-  explicit Charter(Chart& chart) : chart_(chart), flow_(chart.flow), record_(*flow_.record), links_(flow_) {}
+  explicit Charter(Chart& chart) : chart_(chart), flow_(chart.flow), record_(*flow_.record), links_(flow_), labeller_(flow_, links_) {}
 
   void draw() {
     find_returning();
-    for (const Step& step : flow_.steps) {
+find_formulas();
+for (const Step& step : flow_.steps) {
       if (step.kind == Step::Kind::Carry) {
         carry(step);
       } else if (step.kind == Step::Kind::Alias) {
         connect(step.inputs(), node_of(step.results[0]), returning_.contains(&step));
-      } else {
-        operation(step);
+      } else if (!inner_.contains(&step)) {
+operation(step);
       }
     }
     for (std::size_t i = 0; i < flow_.values.size(); ++i) {
       if (flow_.values[i].shown && flow_.values[i].symbol.valid()) output(ValueId(i));
       if (flow_.values[i].next.valid()) feed_back(ValueId(i));
-    }
-  }
+}
+move_sources_in();
+}
 
  private:
   // The steps between a loop's gradient and the end of its body.
@@ -72,6 +58,39 @@ class Charter {
       };
       const bool starts = step.is(Kind::Gradient) && trains(*step.expr) && loop_of(step.group).valid();
       if (starts || std::ranges::any_of(step.inputs(), continues)) returning_.insert(&step);
+    }
+  }
+
+  // An update is one formula, and so is any run of element-wise steps in a large flow.
+  void find_formulas() {
+    for (const Step& step : std::views::reverse(flow_.steps)) {
+      const bool wanted = returning_.contains(&step) || flow_.steps.size() > kMostSpeltOut;
+      if (!step.is(Kind::Map) || inner_.contains(&step) || !wanted) continue;
+      std::vector<const Step*> steps = {&step};
+      for (std::size_t i = 0; i < steps.size(); ++i) {
+        for (const Leaves& operand : steps[i]->operands) {
+          const Step* maker = links_.maker(operand[0]);
+          const bool joins = maker != nullptr && maker->is(Kind::Map) && maker->results == operand &&
+                             maker->group == step.group && !flow_[operand[0]].symbol.valid() &&
+                             links_.readers(operand[0]).size() == 1;
+          if (joins && steps.size() < kLongestFormula) steps.push_back(maker);
+        }
+      }
+      inner_.insert(steps.begin() + 1, steps.end());
+      if (steps.size() > 1 || returning_.contains(&step)) formulas_.insert(&step);
+    }
+  }
+
+  // A source stands in the innermost box that holds all its readers, so that its edges cross no box's side.
+  void move_sources_in() {
+    std::map<std::size_t, flow::GroupId> places;
+    for (const Chart::Edge& edge : chart_.edges) {
+      const flow::GroupId reader = chart_.nodes[edge.to].group;
+      places[edge.from] = flow_.common_group(places.try_emplace(edge.from, reader).first->second, reader);
+    }
+    for (const Chart::Edge& edge : chart_.edges) places.erase(edge.to);
+    for (const auto& [node, group] : places) {
+      if (!chart_.nodes[node].is_operation()) chart_.nodes[node].group = group;
     }
   }
 
@@ -128,16 +147,21 @@ class Charter {
   void operation(const Step& step) {
     const bool returning = returning_.contains(&step);
     const std::size_t node = chart_.nodes.size();
-    const std::vector<Text> tags = operand_tags(step);
-    Chart::Node drawn = {.title = title(step, tags), .details = abridged(details(step)), .group = step.group};
+    const bool is_formula = formulas_.contains(&step);
+    const Operation words = is_formula ? labeller_.formula(step, inner_) : labeller_.plain(step);
+    Chart::Node drawn = {.title = words.title, .details = words.details, .group = step.group};
     drawn.symbol = step.closed.valid() ? flow_[step.closed].symbol
                    : step.expr         ? step.expr->symbol
                                        : drawn.symbol;
     drawn.pen = step.closed.valid() ? Pen::Call : step.is(Kind::Window) ? Pen::Window : Pen::Operation;
     chart_.nodes.push_back(std::move(drawn));
 
-    for (std::size_t i = 0; i < step.operands.size(); ++i) {
-      connect(step.operands[i], node, returning, tags[i], step.is(Kind::Gradient));
+    for (Operation::Operand operand : words.operands) {
+      // A formula names the parameter that it updates, so the edge back to it is enough.
+      std::erase_if(operand.leaves, [&](ValueId leaf) {
+        return is_formula && merged_.contains(flow_[leaf].next) && std::ranges::count(step.results, flow_[leaf].next) > 0;
+      });
+      connect(operand.leaves, node, returning, operand.tag, step.is(Kind::Gradient));
     }
     std::map<std::size_t, Leaves> named;
     for (const ValueId result : step.results) {
@@ -153,75 +177,10 @@ class Charter {
       const bool is_last = !merged && links_.readers(leaves[0]).empty();
       add_edge({.from = node,
                 .to = name,
-                .lines = is_last ? type_lines(leaves) : std::vector<Text>(),
+                .lines = is_last ? labeller_.type_lines(leaves) : std::vector<Text>(),
                 .backwards = returning,
                 .feedback = merged});
     }
-  }
-
-  // Where order matters and the operands' names cannot show it, letters mark their edges.
-  std::vector<Text> operand_tags(const Step& step) const {
-    std::vector<Text> tags(step.operands.size());
-    if (!step.is(Kind::Map) || flow::commutes(step.expr->fn)) return tags;
-    const auto nameless = [&](const Leaves& operand) { return operand_name(operand).empty(); };
-    if (std::ranges::count_if(step.operands, nameless) < 2) return tags;
-    for (std::size_t i = 0; i < tags.size(); ++i) {
-      if (nameless(step.operands[i])) tags[i] = Text(fmt::format("#{}", i + 1)).inked(Ink::Muted);
-    }
-    return tags;
-  }
-
-  Text operand_name(const Leaves& operand) const {
-    const flow::Value& first = flow_[operand.front()];
-    if (operand.size() == 1) return flow::value_name(flow_, operand.front());
-    if (!first.symbol.valid() || first.first_leaf != flow_[operand.back()].first_leaf) return {};
-    return drawing::name_text(record_[first.symbol].name, first.symbol);
-  }
-
-  Text title(const Step& step, const std::vector<Text>& tags) const {
-    if (!step.is(Kind::Map)) return flow::step_title(flow_, step);
-    const bool ordered = step.operands.size() > 1 && !flow::commutes(step.expr->fn);
-    std::vector<Text> texts = tags;
-    for (std::size_t i = 0; i < texts.size(); ++i) {
-      const bool literal = step.operands[i].size() == 1 && flow_[step.operands[i][0]].is_literal();
-      if (texts[i].empty() && (literal || ordered)) texts[i] = operand_name(step.operands[i]);
-    }
-    return flow::map_text(*step.expr, texts);
-  }
-
-  std::vector<Text> details(const Step& step) const {
-    std::vector<Text> lines;
-    if (step.expr == nullptr) return lines;
-    const AxisOrder axes = flow::step_axes(flow_, step);
-    if (step.is(Kind::Index) || step.kind == Step::Kind::Update) {
-      const std::size_t first = step.operands.size() - axes.size();
-      for (std::size_t i = 0; i < axes.size(); ++i) {
-        const Text axis = flow::axis_name(record_, axes[i]);
-        const Text index = operand_name(step.operands[first + i]);
-        lines.push_back(index.empty() || index.plain() == axis.plain() ? axis : axis + Text(" = ") + index);
-      }
-      return lines;
-    }
-    for (const record::Window& window : step.expr->windows) lines.push_back(window_text(record_, window));
-    for (const record::Renaming& renaming : step.expr->renamings) {
-      lines.push_back(flow::axis_list(record_, renaming.from, " × ") + Text(" → ") +
-                      flow::axis_list(record_, renaming.to, " × "));
-    }
-    if (!lines.empty()) return lines;
-    for (const AxisId axis : axes) lines.push_back(flow::axis_name(record_, axis).inked(Ink::Summed));
-    return lines;
-  }
-
-  // One axis to a line; for a tuple, one leaf.
-  std::vector<Text> type_lines(const Leaves& leaves) const {
-    std::vector<Text> lines;
-    for (const ValueId leaf : leaves) {
-      std::vector<Text> axes;
-      for (const AxisId axis : flow_[leaf].axes) axes.push_back(flow::axis_and_size(record_, axis));
-      if (leaves.size() == 1) lines = axes;
-      if (leaves.size() > 1 && !axes.empty()) lines.push_back(drawing::joined(axes, ", "));
-    }
-    return abridged(lines);
   }
 
   void connect(const Leaves& leaves, std::size_t to, bool returning, const Text& tag = {},
@@ -231,7 +190,7 @@ class Charter {
       if (!flow_[leaf].is_literal()) by_node[node_of(leaf)].push_back(leaf);
     }
     for (const auto& [from, values] : by_node) {
-      std::vector<Text> lines = type_lines(values);
+      std::vector<Text> lines = labeller_.type_lines(values);
       const flow::Value& first = flow_[values[0]];
       if (values.size() == 1 && first.field.size() > 1 && chart_.nodes[from].values.size() > 1) {
         lines.insert(lines.begin(), Text(first.field));
@@ -273,6 +232,9 @@ class Charter {
   const Flow& flow_;
   const record::Record& record_;
   flow::Links links_;
+Labeller labeller_;
+std::set<const Step*> formulas_;  // the last step of each
+std::set<const Step*> inner_;  // their other steps
   std::set<const Step*> returning_;
   std::set<ValueId> merged_;     // drawn as the carried value that they become
   std::set<ValueId> passed_on_;  // carried by an outer loop for an inner one's sake

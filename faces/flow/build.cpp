@@ -413,7 +413,8 @@ Flow build(const record::Record& record, Scope scope) {
     keep_headlines(flow);
   } else {
     drop_initialisers(flow);
-  }
+}
+fold_settings(flow);
   return flow;
 }
 

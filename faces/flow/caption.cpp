@@ -72,9 +72,30 @@ std::string number_text(Scalar number) {
   return (negative ? "−" : "") + (digits == "inf" ? "∞" : digits);
 }
 
-Text bracketed(const Text& text) {
+// How tightly a formula holds together, by the loosest sign outside its brackets.
+enum class Grip { Words, Sum, Product, Atom };
+
+Grip grip(const Text& text) {
   const std::string words = text.plain();
-  return words.find(' ') == std::string::npos ? text : Text("(") + text + Text(")");
+  Grip loosest = Grip::Atom;
+  int depth = 0;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    depth += words[at] == '(' ? 1 : words[at] == ')' ? -1 : 0;
+    if (depth > 0 || words[at] != ' ') continue;
+    const std::size_t end = std::min(words.find(' ', at + 1), words.size());
+    const std::string sign = words.substr(at + 1, end - at - 1);
+    loosest = std::min(loosest, sign == "+" || sign == "−" ? Grip::Sum : sign == "×" || sign == "÷" ? Grip::Product : Grip::Words);
+    at = end;
+  }
+  return loosest;
+}
+
+Text bracketed(const Text& text, Grip needed = Grip::Atom) { return grip(text) >= needed ? text : Text("(") + text + Text(")"); }
+
+// What a power is taken of. Unlike a factor, it needs brackets around a sign or a power of its own.
+Text base(const Text& text) {
+  const bool loose = text.plain().starts_with("−") || text.plain().starts_with("√") || text.runs.back().level == Level::Superscript;
+  return loose ? Text("(") + text + Text(")") : bracketed(text);
 }
 
 Text spaced(std::vector<Text> parts) {
@@ -84,7 +105,7 @@ Text spaced(std::vector<Text> parts) {
 
 Text unary_text(const record::Expr& expr, const Text& word, const Text& operand) {
   if (operand.empty()) return word;
-  if (expr.fn == Fn::Square) return bracketed(operand) + Text("2", expr.symbol).at(Level::Superscript);
+  if (expr.fn == Fn::Square) return base(operand) + Text("2", expr.symbol).at(Level::Superscript);
   if (expr.fn == Fn::Sqrt || expr.fn == Fn::Negate) return word + bracketed(operand);
   return spaced({word, bracketed(operand)});
 }
@@ -193,18 +214,22 @@ Text literal_text(const record::Record& record, const record::Expr& expr) {
 Text map_text(const record::Expr& expr, const std::vector<Text>& operands) {
   const Text word(function_word(expr.fn), expr.symbol);
   if (operands.size() == 1) return unary_text(expr, word, operands[0]);
-  const Text left = bracketed(operands[0]);
-  const Text right = bracketed(operands[1]);
+  const bool sums = expr.fn == Fn::Add || expr.fn == Fn::Subtract;
+  const bool multiplies = expr.fn == Fn::Multiply || expr.fn == Fn::Divide;
+  const Grip own = sums ? Grip::Sum : multiplies ? Grip::Product : Grip::Atom;
+  const Text left = bracketed(operands[0], own);
+  const Text right = bracketed(operands[1], commutes(expr.fn) ? own : sums ? Grip::Product : Grip::Atom);
   if (expr.fn == Fn::Where) {
     const auto clause = [](const std::string& lead, const Text& text) {
       return text.empty() ? text : Text(lead) + text;
     };
     return spaced({word, left, clause("then ", right), clause("else ", bracketed(operands[2]))});
   }
-  if (expr.fn == Fn::Power && !right.empty()) {
+  const bool is_flat = std::ranges::all_of(right.runs, [](const drawing::Run& run) { return run.level == Level::Base; });
+if (expr.fn == Fn::Power && !right.empty() && is_flat) {
     Text exponent = operands[1].at(Level::Superscript);
     if (!exponent.runs.front().symbol.valid()) exponent.runs.front().symbol = expr.symbol;
-    return (left.empty() ? Text("(·)", expr.symbol) : left) + exponent;
+    return (left.empty() ? Text("(·)", expr.symbol) : base(operands[0])) + exponent;
   }
   return expr.fn == Fn::Modulo ? spaced({right, word, left}) : spaced({left, word, right});
 }

@@ -76,6 +76,10 @@ Links::Links(const Flow& flow) : makers_(flow.values.size()), readers_(flow.valu
   }
 }
 
+bool is_setting(const Flow& flow, const Links& links, ValueId value) {
+  return flow[value].symbol.valid() && flow[value].axes.empty() && !flow[value].trained && links.maker(value) == nullptr;
+}
+
 void close_groups(Flow& flow, const std::vector<bool>& chosen) {
   const std::vector<GroupId> closing = closing_groups(flow, chosen);
   const auto closing_of = [&](GroupId group) { return group.valid() ? closing[group.index()] : GroupId(); };

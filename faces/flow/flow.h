@@ -96,6 +96,9 @@ class Links {
   std::vector<std::vector<const Step*>> readers_;
 };
 
+// Whether a value is a named scalar that no step makes or trains, such as a learning rate.
+[[nodiscard]] bool is_setting(const Flow& flow, const Links& links, ValueId value);
+
 enum class Scope {
   Program,    // every statement, but for those that only make up a first value for others to use
   Headlines,  // as after --only

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "faces/flow/caption.h"
+
 namespace rosetta::flow {
 namespace {
 
@@ -87,16 +89,31 @@ void drop_initialisers(Flow& flow) {
   keep_needed(flow, needed, given);
 }
 
+void fold_settings(Flow& flow) {
+  constexpr double kWidestInEms = 9;
+  const Links links(flow);
+  const auto is_fixed = [&](ValueId value) { return flow[value].is_literal() || is_setting(flow, links, value); };
+  for (const Step& step : flow.steps) {
+    if (!step.is(record::Kind::Map) || step.results.size() > 1 || !std::ranges::all_of(step.inputs(), is_fixed)) continue;
+    std::vector<Text> operands;
+    for (const ValueId input : step.inputs()) operands.push_back(value_name(flow, input));
+    const Text text = map_text(*step.expr, operands);
+    Value& result = flow[step.results[0]];
+    if (!result.symbol.valid() && !result.shown && text.width(1) <= kWidestInEms) result.literal = text;
+  }
+  std::erase_if(flow.steps, [&](const Step& step) { return step.is(record::Kind::Map) && flow[step.results[0]].is_literal(); });
+}
+
 void drop_updates(Flow& flow) {
   const std::size_t count = flow.values.size();
   const bool marked = has_marked_headlines(flow);
   std::vector<bool> needed(count);
   std::vector<bool> given(count);
-  std::vector<bool> learnt(count);  // from a gradient, in a loop
+  std::vector<bool> learnt(count);  // from a gradient
   const Links links(flow);
   for (const Step& step : flow.steps) {
     const bool trains = is_gradient(step) && step.group.valid();
-    const bool learns = trains || any_of(step.inputs(), [&](std::size_t input) { return learnt[input]; });
+    const bool learns = is_gradient(step) || any_of(step.inputs(), [&](std::size_t input) { return learnt[input]; });
     for (const ValueId loss : trains ? step.inputs() : Leaves()) needed[loss.index()] = true;
     for (const ValueId result : step.results) {
       Value& value = flow[result];

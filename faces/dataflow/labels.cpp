@@ -1,0 +1,137 @@
+#include "faces/dataflow/labels.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/unicode.h"
+#include "faces/flow/caption.h"
+
+namespace rosetta::dataflow {
+namespace {
+
+using drawing::Ink;
+using drawing::Text;
+using flow::Leaves;
+using flow::Step;
+using flow::ValueId;
+using record::Kind;
+
+constexpr std::size_t kMostLines = 6;
+constexpr std::size_t kMostNamedInTuple = 3;
+
+std::vector<Text> abridged(std::vector<Text> lines) {
+  if (lines.size() <= kMostLines) return lines;
+  lines.resize(kMostLines);
+  lines.back() = Text("…").inked(Ink::Muted);
+  return lines;
+}
+
+// "row → 2y + ky − 1"
+Text window_text(const record::Record& record, const record::Window& window) {
+  const auto term = [&](std::int64_t factor, AxisId axis) {
+    return (factor == 1 ? Text() : Text(std::to_string(factor))) + flow::axis_name(record, axis);
+  };
+  const Text text = flow::axis_name(record, window.source) + Text(" → ") + term(window.stride, window.position) +
+                    Text(" + ") + term(window.dilation, window.kernel);
+  if (window.offset == 0) return text;
+  return text + Text(fmt::format(" {} {}", window.offset < 0 ? "−" : "+", std::abs(window.offset)));
+}
+
+// ①, ② and so on.
+Text next_tag(const Operation& operation) {
+  const auto tagged = std::ranges::count_if(operation.operands, [](const Operation::Operand& one) { return !one.tag.empty(); });
+  return Text(unicode::encode(static_cast<char32_t>(U'①' + tagged))).inked(Ink::Muted);
+}
+
+}  // namespace
+
+Text Labeller::name_of(const Leaves& operand) const {
+  const flow::Value& first = flow_[operand.front()];
+  const Step* maker = links_.maker(operand.front());
+  if (!first.symbol.valid() && maker != nullptr && maker->is(Kind::Gradient) && maker->results == operand) {
+    const Text loss = name_of(maker->operands[0]);
+    return loss.empty() ? loss : Text("∇", maker->expr->symbol) + loss;
+  }
+  if (operand.size() == 1) return flow::value_name(flow_, operand.front());
+  if (first.symbol.valid() && first.first_leaf == flow_[operand.back()].first_leaf) {
+    return drawing::name_text((*flow_.record)[first.symbol].name, first.symbol);
+  }
+  std::vector<Text> names;
+  for (const ValueId leaf : operand) names.push_back(flow::value_name(flow_, leaf));
+  if (names.size() > kMostNamedInTuple || std::ranges::any_of(names, &Text::empty)) return {};
+  return Text("(") + drawing::joined(names, ", ") + Text(")");
+}
+
+Operation Labeller::plain(const Step& step) const {
+  Operation operation = {.title = flow::step_title(flow_, step), .details = abridged(details(step))};
+  const bool ordered = step.is(Kind::Map) && step.operands.size() > 1 && !flow::commutes(step.expr->fn);
+  const bool ambiguous = ordered && std::ranges::count_if(step.operands, [&](const Leaves& one) { return name_of(one).empty(); }) > 1;
+  std::vector<Text> texts;
+  for (const Leaves& operand : step.operands) {
+    const Text name = ordered || flow_[operand[0]].is_literal() ? name_of(operand) : Text();
+    const Text tag = ambiguous && name.empty() ? next_tag(operation) : Text();
+    operation.operands.push_back({operand, tag});
+    texts.push_back(name + tag);
+  }
+  if (step.is(Kind::Map)) operation.title = flow::map_text(*step.expr, texts);
+  return operation;
+}
+
+Operation Labeller::formula(const Step& step, const std::set<const Step*>& inner) const {
+  Operation operation;
+  operation.title = spell(step, inner, operation);
+  return operation;
+}
+
+Text Labeller::spell(const Step& step, const std::set<const Step*>& inner, Operation& operation) const {
+  std::vector<Text> texts;
+  for (const Leaves& operand : step.operands) {
+    const Step* maker = links_.maker(operand[0]);
+    if (inner.contains(maker)) {
+      texts.push_back(spell(*maker, inner, operation));
+      continue;
+    }
+    const Text name = name_of(operand);
+    const Text tag = name.empty() ? next_tag(operation) : Text();
+    if (operand.size() > 1 || !flow::is_setting(flow_, links_, operand[0])) operation.operands.push_back({operand, tag});
+    texts.push_back(name + tag);
+  }
+  return flow::map_text(*step.expr, texts);
+}
+
+std::vector<Text> Labeller::details(const Step& step) const {
+  const record::Record& record = *flow_.record;
+  std::vector<Text> lines;
+  if (step.expr == nullptr) return lines;
+  const AxisOrder axes = flow::step_axes(flow_, step);
+  if (step.is(Kind::Index) || step.kind == Step::Kind::Update) {
+    const std::size_t first = step.operands.size() - axes.size();
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      const Text axis = flow::axis_name(record, axes[i]);
+      const Text index = name_of(step.operands[first + i]);
+      lines.push_back(index.empty() || index.plain() == axis.plain() ? axis : axis + Text(" = ") + index);
+    }
+    return lines;
+  }
+  for (const record::Window& window : step.expr->windows) lines.push_back(window_text(record, window));
+  for (const record::Renaming& renaming : step.expr->renamings) {
+    lines.push_back(flow::axis_list(record, renaming.from, " × ") + Text(" → ") + flow::axis_list(record, renaming.to, " × "));
+  }
+  if (!lines.empty()) return lines;
+  for (const AxisId axis : axes) lines.push_back(flow::axis_name(record, axis).inked(Ink::Summed));
+  return lines;
+}
+
+std::vector<Text> Labeller::type_lines(const Leaves& leaves) const {
+  std::vector<Text> lines;
+  for (const ValueId leaf : leaves) {
+    std::vector<Text> axes;
+    for (const AxisId axis : flow_[leaf].axes) axes.push_back(flow::axis_and_size(*flow_.record, axis));
+    if (leaves.size() == 1) lines = axes;
+    if (leaves.size() > 1 && !axes.empty()) lines.push_back(drawing::joined(axes, ", "));
+  }
+  return abridged(lines);
+}
+
+}  // namespace rosetta::dataflow
