@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "ir/node.h"
+#include "ir/graph.h"
 
 // What the page asks of a running program, and what the driver reports back.
 namespace rosetta {
@@ -18,6 +18,19 @@ struct Tap {
   AxisOrder axes;
   std::vector<std::int64_t> extents;
   bool summarised = false;  // also reduce the whole array
+};
+
+// Which loops of a checked graph stand inside which. A node's free regions do not tell: a carried value depends
+// on an outer loop only by way of its first value.
+class LoopNest {
+ public:
+  explicit LoopNest(const Graph& graph);
+  // The loops in whose iterations a node may differ. Nothing if it is in a weave, where it cannot be tapped.
+  [[nodiscard]] std::optional<RegionSet> around(NodeId node) const;
+
+ private:
+  const Graph& graph_;
+  std::map<RegionId, RegionSet> nests_;  // each loop with those around it
 };
 
 struct Snapshot {

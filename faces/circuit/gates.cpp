@@ -90,6 +90,10 @@ if (gate.role == Gate::Role::End) gate.name = flow::value_name(flow_, gate.input
     for (Leaves& operand : operands)
       std::ranges::transform(operand, operand.begin(), [&](ValueId v) { return same(v); });
 
+    if (step.is(Kind::Transpose) && is_contracted(results[0])) {  // the cups find their wires in any order
+      same_[results[0]] = operands[0][0];
+      return;
+    }
     if (selects_weights(step, operands, results) || adds_bias(step, operands, results)) return;
     if (is_contraction(step, operands)) {
       contract(gate, step, operands[0][0], operands[1][0]);
@@ -100,6 +104,11 @@ if (gate.role == Gate::Role::End) gate.name = flow::value_name(flow_, gate.input
     }
     for (const ValueId result : results) made_[result] = gates_.size();
     gates_.push_back(std::move(gate));
+  }
+
+  bool is_contracted(ValueId value) const {
+    const auto& readers = links_.readers(value);
+    return !flow_[value].symbol.valid() && readers.size() == 1 && readers[0]->is(Kind::Inner);
   }
 
   // The product in `+/[axes] A × B`.

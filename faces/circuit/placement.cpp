@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "faces/drawing/layout.h"
 
@@ -13,6 +14,7 @@ using drawing::Sketch;
 
 
 constexpr double kStackGap = 18;
+constexpr int kClusterPull = 128;  // the weight with which Graphviz pulls the sides of a cluster together
 
 ClusterId cluster_of(flow::GroupId group) { return group.valid() ? ClusterId(group.index()) : ClusterId(); }
 
@@ -33,18 +35,18 @@ std::vector<Cell> make_cells(const Board& board) {
   return cells;
 }
 
-// How hard an input tries to run straight. One whose wires must curve to their glyphs anyway takes up the
-// slack. All of them outweigh Graphviz's pull on the sides of a cluster.
-int stiffness(const Cell& cell, std::size_t input) {
-  constexpr int kClusterPull = 128;
-  int level = 0;
-  int wires = 0;
+// How hard each input tries to run straight. The one with most wires that are level with their glyphs does, and
+// the others take up the slack. 
+std::vector<int> stiffness(const Cell& cell) {
+  
+  std::vector<int> level(cell.ins().size());
   for (const Cell::Entry& entry : cell.entries()) {
-    if (entry.wire.stack != input) continue;
-    ++wires;
-    level += entry.y == cell.ins()[input].y + entry.depth ? 1 : 0;
+    level[entry.wire.stack] += entry.y == cell.ins()[entry.wire.stack].y + entry.depth ? 1 : 0;
   }
-  return kClusterPull * (1 + level + (level == wires && cell.ins().size() == 1 ? 8 : 0));
+  std::vector<int> weights(level.size(), kClusterPull);
+  const auto best = std::ranges::max_element(level);
+  if (best != level.end() && *best > 0) weights[best - level.begin()] *= level.size() == 1 ? 12 : 6;
+  return weights;
 }
 
 // With `loose`, the two inputs of a gate that commutes meet it at one point, so either may be on top.
@@ -54,17 +56,22 @@ Placement lay_out(const Board& board, double top, bool loose) {
   for (const flow::Group& group : board.flow->groups) {
     sketch.clusters.push_back({cluster_of(group.parent), {2, kWordSize}});
   }
+  std::map<Board::Port, int> readers;
+  for (const Board::Part& part : board.parts) {
+    for (const Board::Port feed : part.feeds) ++readers[feed];
+  }
   for (std::size_t i = 0; i < board.parts.size(); ++i) {
     const Board::Part& part = board.parts[i];
     const Cell& cell = placement.cells[i];
     sketch.nodes.push_back(
         {.size = {20, cell.height()}, .cluster = cluster_of(part.gate.group), .column = part.column});
-    for (std::size_t input = 0; input < part.feeds.size(); ++input) {
+    const std::vector<int> weights = stiffness(cell);
+for (std::size_t input = 0; input < part.feeds.size(); ++input) {
       const Board::Port feed = part.feeds[input];
       sketch.edges.push_back(
           {.from = feed.part,
            .to = i,
-           .weight = stiffness(cell, input),
+           .weight = readers[feed] > 1 ? kClusterPull : weights[input],  // copies curve apart anyway
            .from_port = placement.cells[feed.part].outs()[feed.stack].y,
            .to_port = cell.ins()[loose && may_swap(part.gate) ? 0 : input].y});
     }

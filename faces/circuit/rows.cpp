@@ -17,14 +17,14 @@ using drawing::Text;
 using flow::GroupId;
 using Port = Board::Port;
 
-constexpr double kCurves = 34;    // the likely width of the curves into a column that has several stacks
+constexpr double kCurves = 48;    // the likely width of the curves into a column that has several stacks
 constexpr double kBoxSides = 36;  // and of a box's two sides
-constexpr double kEnds = 110;     // and of the names and labels at a break
+constexpr double kEnds = 150;     // and of the names and labels at a break
 // A row's cost is the square of the share by which it misses the width. Each of these adds to it.
 constexpr double kRowCost = 0.25;
-constexpr double kLiveArrayCost = 0.05;
+constexpr double kLiveArrayCost = 0.08;
 constexpr double kOpenCallCost = 0.15;
-constexpr double kOverhangWeight = 4;
+constexpr double kOverhangWeight = 10;
 
 std::set<Port> ports_into(const Board& board, int column) {
   std::set<Port> ports;

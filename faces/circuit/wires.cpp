@@ -24,7 +24,7 @@ void draw_wire(Canvas& canvas, const record::Record& record, AxisId axis, Point 
   canvas.curve(curve, axis.valid() ? Pen::Wire : Pen::Scalar, flow::axis_symbol(record, axis));
 }
 
-double curve_width(double rise) { return rise == 0 ? 0 : std::round(8 + 3.6 * std::sqrt(std::abs(rise))); }
+double curve_width(double rise) { return rise == 0 ? 0 : std::round(8 + 4.4 * std::sqrt(std::abs(rise))); }
 
 double beside_width(const Text& text) { return text.empty() ? 0 : text.width(kNameSize) + 2 * kNameGap; }
 

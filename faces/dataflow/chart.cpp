@@ -8,6 +8,7 @@
 #include <set>
 
 #include "faces/dataflow/labels.h"
+#include "faces/flow/caption.h"
 
 namespace rosetta::dataflow {
 namespace {
@@ -23,7 +24,7 @@ using record::Kind;
 
 constexpr std::size_t kMostOpenParts = 150;
 constexpr std::size_t kMostSpeltOut = 45;  // steps; in a larger flow, element-wise ones are joined into formulas
-constexpr std::size_t kLongestFormula = 5;  // steps
+constexpr std::size_t kLongestFormula = 6;  // steps
 
 class Charter {
  public:
@@ -61,22 +62,28 @@ move_sources_in();
     }
   }
 
+  bool is_element_wise(const Step& step) const {
+    const bool is_activation = step.is(Kind::Call) && step.inputs().size() == 1 && step.results.size() == 1 && flow::step_axes(flow_, step).empty();
+    return is_activation || step.is(Kind::Map);
+  }
+
   // An update is one formula, and so is any run of element-wise steps in a large flow.
   void find_formulas() {
     for (const Step& step : std::views::reverse(flow_.steps)) {
       const bool wanted = returning_.contains(&step) || flow_.steps.size() > kMostSpeltOut;
-      if (!step.is(Kind::Map) || inner_.contains(&step) || !wanted) continue;
+      if (!is_element_wise(step) || inner_.contains(&step) || !wanted) continue;
       std::vector<const Step*> steps = {&step};
       for (std::size_t i = 0; i < steps.size(); ++i) {
         for (const Leaves& operand : steps[i]->operands) {
           const Step* maker = links_.maker(operand[0]);
-          const bool joins = maker != nullptr && maker->is(Kind::Map) && maker->results == operand &&
+          const bool joins = maker != nullptr && is_element_wise(*maker) && maker->results == operand &&
                              maker->group == step.group && !flow_[operand[0]].symbol.valid() &&
                              links_.readers(operand[0]).size() == 1;
           if (joins && steps.size() < kLongestFormula) steps.push_back(maker);
         }
       }
       inner_.insert(steps.begin() + 1, steps.end());
+for (const Step* part : steps) ends_[part] = &step;
       if (steps.size() > 1 || returning_.contains(&step)) formulas_.insert(&step);
     }
   }
@@ -120,12 +127,19 @@ move_sources_in();
       passed_on_.insert(carried);
       return;
     }
+    const ValueId next = flow_[carried].next;
+    const auto updates_it = [&](const Step* reader) {
+      return ends_.contains(reader) && formulas_.contains(ends_[reader]) && ends_[reader] == links_.maker(next);
+    };
+    if (only_starts && next.valid() && !readers.empty() && std::ranges::all_of(readers, updates_it)) {
+      running_.insert(carried);
+      return;
+    }
     const std::size_t node = node_of(carried);
-    if (!only_starts) connect({before}, node, false);
+    if (!only_starts && !flow_[before].is_literal()) add_edge({.from = node_of(before), .to = node});
     if (only_starts && chart_.nodes[node].pen == Pen::Result) chart_.nodes[node].pen = Pen::Input;
 
-    const ValueId next = flow_[carried].next;
-    const auto in_loop = [&](const Step* reader) { return flow_.within(reader->group, step.group); };
+const auto in_loop = [&](const Step* reader) { return flow_.within(reader->group, step.group); };
     if (next.valid() && returning_.contains(links_.maker(next)) &&
         std::ranges::none_of(links_.readers(next), in_loop)) {
       nodes_.try_emplace(next, node);
@@ -157,9 +171,11 @@ move_sources_in();
     chart_.nodes.push_back(std::move(drawn));
 
     for (Operation::Operand operand : words.operands) {
-      // A formula names the parameter that it updates, so the edge back to it is enough.
+      // A formula names what it updates, so the edge that leads to the next iteration is enough.
       std::erase_if(operand.leaves, [&](ValueId leaf) {
-        return is_formula && merged_.contains(flow_[leaf].next) && std::ranges::count(step.results, flow_[leaf].next) > 0;
+        const ValueId next = flow_[leaf].next;
+        if (running_.contains(leaf)) add_edge({.from = node_of(next), .to = node, .backwards = !returning, .feedback = true});
+        return running_.contains(leaf) || (is_formula && merged_.contains(next) && links_.maker(next) == &step);
       });
       connect(operand.leaves, node, returning, operand.tag, step.is(Kind::Gradient));
     }
@@ -187,18 +203,32 @@ move_sources_in();
                bool turns = false) {
     std::map<std::size_t, Leaves> by_node;
     for (const ValueId leaf : leaves) {
-      if (!flow_[leaf].is_literal()) by_node[node_of(leaf)].push_back(leaf);
+      if (flow_[leaf].is_literal()) continue;
+      by_node[leaves.size() == 1 && is_stored_field(leaf) ? field_node(leaf) : node_of(leaf)].push_back(leaf);
     }
     for (const auto& [from, values] : by_node) {
       std::vector<Text> lines = labeller_.type_lines(values);
       const flow::Value& first = flow_[values[0]];
-      if (values.size() == 1 && first.field.size() > 1 && chart_.nodes[from].values.size() > 1) {
+      if (values.size() == 1 && !first.field.empty() && !fields_.contains(values[0])) {
         lines.insert(lines.begin(), Text(first.field));
       }
       if (!tag.empty()) lines.insert(lines.begin(), tag);
       const bool backwards = returning && (turns || returning_.contains(links_.maker(values[0])));
       add_edge({.from = from, .to = to, .lines = lines, .backwards = backwards});
     }
+  }
+
+  // One array of a tuple of parameters is drawn where it is used, or its edges would cross the whole figure.
+  bool is_stored_field(ValueId value) const { return flow_[value].trained && !flow_[value].field.empty() && (merged_.contains(value) || links_.maker(value) == nullptr || links_.maker(value)->kind == Step::Kind::Carry); }
+
+  std::size_t field_node(ValueId value) {
+    const auto [entry, is_new] = fields_.try_emplace(value, chart_.nodes.size());
+    if (is_new) {
+      chart_.nodes.push_back({.title = flow::value_name(flow_, value), .pen = Pen::Parameter, .symbol = flow_[value].symbol,
+                              .values = merged_.contains(value) ? Leaves() : Leaves{value}});
+      if (nodes_.contains(value)) std::erase(chart_.nodes[nodes_[value]].values, value);
+    }
+    return entry->second;
   }
 
   void add_edge(Chart::Edge edge) {
@@ -234,12 +264,15 @@ move_sources_in();
   flow::Links links_;
 Labeller labeller_;
 std::set<const Step*> formulas_;  // the last step of each
+std::map<const Step*, const Step*> ends_;  // for each of their steps, the last
 std::set<const Step*> inner_;  // their other steps
   std::set<const Step*> returning_;
   std::set<ValueId> merged_;     // drawn as the carried value that they become
-  std::set<ValueId> passed_on_;  // carried by an outer loop for an inner one's sake
+  std::set<ValueId> running_;  // read only by their own update, and drawn as what they become
+std::set<ValueId> passed_on_;  // carried by an outer loop for an inner one's sake
   std::map<ValueId, std::size_t> nodes_;
-  std::map<ValueId, std::size_t> names_;  // by first leaf
+  std::map<ValueId, std::size_t> fields_;
+std::map<ValueId, std::size_t> names_;  // by first leaf
   std::set<std::tuple<std::size_t, std::size_t, std::string>> edges_;
 };
 

@@ -41,7 +41,7 @@ class Card {
     for (const flow::ValueId value : node.values) {
       const auto found = options.panels.find(value);
       if (found == options.panels.end()) continue;
-      const std::string& field = chart.flow[value].field;
+      const std::string field = node.values.size() > 1 ? chart.flow[value].field : "";
       const Text caption = field.empty() ? Text() : Text(field).inked(Ink::Muted);
       const Size size = {std::max(found->second.width, caption.width(kSmallSize)),
                          found->second.height + (field.empty() ? 0 : kSmallLine)};

@@ -97,7 +97,7 @@ Text Labeller::spell(const Step& step, const std::set<const Step*>& inner, Opera
     if (operand.size() > 1 || !flow::is_setting(flow_, links_, operand[0])) operation.operands.push_back({operand, tag});
     texts.push_back(name + tag);
   }
-  return flow::map_text(*step.expr, texts);
+  return step.is(Kind::Map) ? flow::map_text(*step.expr, texts) : flow::applied(flow::step_title(flow_, step), texts[0]);
 }
 
 std::vector<Text> Labeller::details(const Step& step) const {
@@ -124,6 +124,7 @@ std::vector<Text> Labeller::details(const Step& step) const {
 }
 
 std::vector<Text> Labeller::type_lines(const Leaves& leaves) const {
+  if (leaves.size() > kMostNamedInTuple) return {Text(fmt::format("{} arrays", leaves.size())).inked(Ink::Muted)};
   std::vector<Text> lines;
   for (const ValueId leaf : leaves) {
     std::vector<Text> axes;

@@ -27,7 +27,7 @@ class Labeller {
   // An element-wise step and the `inner` ones that lead to it, as one formula. Named scalars that no step makes
   // are written in it, and do not flow in.
   [[nodiscard]] Operation formula(const flow::Step& step, const std::set<const flow::Step*>& inner) const;
-  // For an edge: one axis to a line, or for a tuple one leaf.
+  // For an edge: one axis to a line, or for a small tuple one leaf.
   [[nodiscard]] std::vector<drawing::Text> type_lines(const flow::Leaves& leaves) const;
 
  private:

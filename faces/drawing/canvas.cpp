@@ -8,6 +8,7 @@
 #include <map>
 #include <tuple>
 
+#include "base/unicode.h"
 #include "faces/markup.h"
 
 namespace rosetta::drawing {
@@ -57,7 +58,19 @@ double drop(Level level) {
   return level == Level::Subscript ? 0.22 : level == Level::Superscript ? -0.36 : 0;
 }
 
-std::string span(const Run& run, Level previous, double size) {
+// Text fonts leave a combining accent at the height of a small letter, where a capital hides it. So a capital's
+// is set by hand, as the spacing accent that this gives.
+std::string loose_accent(std::u32string_view letters) {
+  constexpr std::u32string_view kCombining = U"\u0302\u0303\u0304\u0307";
+  constexpr std::u32string_view kSpacing = U"ˆ˜¯˙";
+  const std::size_t accent = letters.size() == 2 ? kCombining.find(letters[1]) : std::u32string_view::npos;
+  if (accent == std::u32string_view::npos) return "";
+  const std::string letter = unicode::encode(letters[0]);
+  return unicode::fold_case(letter) == letter ? "" : unicode::encode(kSpacing[accent]);
+}
+
+// `owed` is the move, in ems, that takes the pen back to its place on the baseline.
+std::string span(const Run& run, Point& owed, double size) {
   std::string attributes = symbol_attribute(run.symbol);
   if (run.ink != Ink::Plain) {
     const Paint& ink = kInks.at(static_cast<std::size_t>(run.ink));
@@ -65,11 +78,22 @@ std::string span(const Run& run, Level previous, double size) {
   }
   if (run.cut == Cut::Italic) attributes += R"( font-style="italic")";
   if (run.cut == Cut::Bold) attributes += R"( font-weight="bold")";
-  if (run.level != Level::Base) attributes += fmt::format(R"( font-size="{}")", number(size * kScriptScale));
-  if (run.level != previous) {
-    attributes += fmt::format(R"( dy="{}")", number(size * (drop(run.level) - drop(previous))));
-  }
-  return fmt::format("<tspan{}>{}</tspan>", attributes, escape_markup(run.text));
+  const double scale = run.level == Level::Base ? 1 : kScriptScale;
+  if (run.level != Level::Base) attributes += fmt::format(R"( font-size="{}")", number(size * scale));
+  const auto move = [&](Point by) {
+    return (by.x == 0 ? "" : fmt::format(R"( dx="{}")", number(size * by.x))) +
+           (by.y == 0 ? "" : fmt::format(R"( dy="{}")", number(size * by.y)));
+  };
+  attributes += move(owed + Point{0, drop(run.level)});
+  owed = {0, -drop(run.level)};
+
+  const std::u32string letters = unicode::decode(run.text);
+  const std::string accent = loose_accent(letters);
+  if (accent.empty()) return fmt::format("<tspan{}>{}</tspan>", attributes, escape_markup(run.text));
+  constexpr double kAccentWidth = 0.33;
+  const Point onto = scale * Point{-0.5 * Text(run.text).width(1), -0.21};
+  owed = owed - onto - Point{scale * kAccentWidth, 0};
+  return fmt::format("<tspan{}>{}<tspan{}>{}</tspan></tspan>", attributes, unicode::encode(letters[0]), move(onto), accent);
 }
 
 std::string shape(std::string_view element, Pen pen, record::SymbolId symbol) {
@@ -128,11 +152,8 @@ void Canvas::text(const Text& text, Point at, double size, Anchor anchor) {
   texts_ += fmt::format(R"(<text x="{}" y="{}" font-size="{}" text-anchor="{}" xml:space="preserve">)",
                         number(at.x), number(at.y + size * 0.3), number(size),
                         kAnchors.at(static_cast<std::size_t>(anchor)));
-  Level level = Level::Base;
-  for (const Run& run : text.runs) {
-    texts_ += span(run, level, size);
-    level = run.level;
-  }
+  Point owed;
+for (const Run& run : text.runs) texts_ += span(run, owed, size);
   texts_ += "</text>\n";
 }
 

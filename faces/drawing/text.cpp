@@ -25,12 +25,12 @@ double advance(char32_t character) {
   return 0.51;
 }
 
-// Accents, subscripts and primes do not make a letter a word.
+// Accents, subscripts and primes do not make a letter a word, and a digit is no letter.
 bool is_one_letter(std::string_view name) {
   const auto is_letter = [](char32_t character) {
     return unicode::width(character) > 0 && character != U'′' && (character < U'₀' || character > U'ₜ');
   };
-  return std::ranges::count_if(unicode::decode(name), is_letter) == 1;
+  return std::ranges::count_if(unicode::decode(name), is_letter) == 1 && (name[0] < '0' || name[0] > '9');
 }
 
 }  // namespace
@@ -73,14 +73,19 @@ Text& Text::operator+=(const Text& other) {
 }
 
 Text name_text(std::string_view name, record::SymbolId symbol) {
-  const std::string_view stem = name.substr(0, name.find('_'));
   const std::u32string letters = unicode::decode(name);
   if (letters.size() > kLongestName) return {unicode::encode(letters.substr(0, kLongestName)) + "…", symbol};
-  if (!is_one_letter(stem) || stem.size() + 1 == name.size()) return {std::string(name), symbol};
+  const std::size_t end = std::min(letters.find_first_of(U"_₀₁₂₃₄₅₆₇₈₉"), letters.size());
+  const std::string stem = unicode::encode(letters.substr(0, end));
+  if (!is_one_letter(stem) || name.ends_with('_')) return {std::string(name), symbol};
 
-  Text text = Run{.text = std::string(stem), .cut = Cut::Italic, .symbol = symbol};
-  if (stem != name) text += name_text(name.substr(stem.size() + 1), symbol).at(Level::Subscript);
-  return text;
+  const Text text = Run{.text = stem, .cut = Cut::Italic, .symbol = symbol};
+  if (end == letters.size()) return text;
+  std::u32string script = letters.substr(letters[end] == U'_' ? end + 1 : end);
+  for (char32_t& character : script) {
+    if (character >= U'₀' && character <= U'₉') character = U'0' + (character - U'₀');
+  }
+  return text + name_text(unicode::encode(script), symbol).at(Level::Subscript);
 }
 
 Text joined(const std::vector<Text>& parts, const std::string& separator) {

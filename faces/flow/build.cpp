@@ -304,7 +304,7 @@ class Builder {
   Leaves call(const Expr& expr, const std::vector<Leaves>& arguments) {
     const record::Function& function = record_[expr.function];
     const Context outer = context_;
-    const bool repeat = !called_.insert(expr.function).second;
+    const bool repeat = !called_.insert(function.span).second;
     enter({.function = expr.function,
            .symbol = expr.symbol.valid() ? expr.symbol : function.symbol,
            .repeat = repeat});
@@ -349,12 +349,15 @@ class Builder {
       const ValueId slice = std::exchange(leaves[i], add({.axes = axes}));
       add_step(Step::Kind::Conform, nullptr, {{slice}}, {leaves[i]});
     }
+    for (const ValueId leaf : leaves) {
+      if (context_.tappable) flow_[leaf].node = {};  // the whole takes the place of its slice
+    }
     tap(leaves, expr.value);
     return leaves;
   }
 
   void tap(const Leaves& leaves, const record::Value& type) {
-    if (!context_.tappable || !weaves_.empty()) return;
+    if (!context_.tappable) return;
     const std::vector<Leaf> types = leaves_of(type);
     for (std::size_t i = 0; i < std::min(leaves.size(), types.size()); ++i) {
       if (!flow_[leaves[i]].node.valid()) flow_[leaves[i]].node = types[i].type->node;
@@ -398,7 +401,7 @@ class Builder {
   std::unordered_map<SymbolId, Leaves> names_;
   std::map<SymbolId, Collection> collecting_;
   std::unordered_map<record::FunctionId, const Expr*> first_calls_;
-  std::set<record::FunctionId> called_;
+  std::set<Span> called_;  // by their definitions
   std::set<ValueId> made_;
   AxisOrder weaves_;
   Leaves last_assigned_;

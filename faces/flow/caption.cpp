@@ -107,7 +107,7 @@ Text unary_text(const record::Expr& expr, const Text& word, const Text& operand)
   if (operand.empty()) return word;
   if (expr.fn == Fn::Square) return base(operand) + Text("2", expr.symbol).at(Level::Superscript);
   if (expr.fn == Fn::Sqrt || expr.fn == Fn::Negate) return word + bracketed(operand);
-  return spaced({word, bracketed(operand)});
+  return expr.fn == Fn::Reciprocal || expr.fn == Fn::Same ? spaced({word, bracketed(operand)}) : applied(word, operand);
 }
 
 Text target_text(const record::Record& record, record::ExprId target) {
@@ -119,7 +119,7 @@ Text target_text(const record::Record& record, record::ExprId target) {
   std::vector<Text> parts;
   for (const record::ExprId part : expr.operands) parts.push_back(target_text(record, part));
   if (parts.size() > kMostNamed) parts = {parts.front(), Text("…"), parts.back()};
-  return Text("(") + drawing::joined(parts, ", ") + Text(")");
+  return drawing::joined(parts, ", ");
 }
 
 // clang-format off
@@ -211,6 +211,8 @@ Text literal_text(const record::Record& record, const record::Expr& expr) {
   return drawing::joined(numbers, ", ");
 }
 
+Text applied(const Text& function, const Text& operand) { return function + Text("(") + operand + Text(")"); }
+
 Text map_text(const record::Expr& expr, const std::vector<Text>& operands) {
   const Text word(function_word(expr.fn), expr.symbol);
   if (operands.size() == 1) return unary_text(expr, word, operands[0]);
@@ -223,7 +225,7 @@ Text map_text(const record::Expr& expr, const std::vector<Text>& operands) {
     const auto clause = [](const std::string& lead, const Text& text) {
       return text.empty() ? text : Text(lead) + text;
     };
-    return spaced({word, left, clause("then ", right), clause("else ", bracketed(operands[2]))});
+    return spaced({word, left, clause("then ", right), clause(left.empty() && right.empty() ? "true, else " : "else ", bracketed(operands[2]))});
   }
   const bool is_flat = std::ranges::all_of(right.runs, [](const drawing::Run& run) { return run.level == Level::Base; });
 if (expr.fn == Fn::Power && !right.empty() && is_flat) {
@@ -245,7 +247,7 @@ Text step_title(const Flow& flow, const Step& step) {
   switch (step.kind) {
     case Step::Kind::Alias:
     case Step::Kind::Carry: return {};
-    case Step::Kind::Conform: return {"as declared"};
+    case Step::Kind::Conform: return {flow[step.results[0]].axes.size() > flow[step.operands[0][0]].axes.size() ? "repeat" : "arrange"};
     case Step::Kind::Update: return {"update", step.expr->symbol};
     case Step::Kind::Collect: return {"collect"};
     case Step::Kind::Closed: return group_title(flow, step.closed);
@@ -257,7 +259,7 @@ Text step_title(const Flow& flow, const Step& step) {
   }
   const Text word(primitive_word(expr), expr.symbol);
   const bool derivative = expr.kind == Kind::Gradient || expr.kind == Kind::Jacobian;
-  return derivative ? word + target_text(record, expr.operands[0]) : word;
+  return derivative ? word + target_text(record, expr.operands[0]).at(Level::Subscript) : word;
 }
 
 AxisOrder step_axes(const Flow& flow, const Step& step) {

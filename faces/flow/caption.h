@@ -25,10 +25,12 @@ using drawing::Text;
 [[nodiscard]] Text literal_text(const record::Record& record, const record::Expr& expr);
 // An element-wise function with those of its operands that are given: "÷ 4", "1 −", "√d".
 [[nodiscard]] Text map_text(const record::Expr& expr, const std::vector<Text>& operands);
+// "tanh(c)"
+[[nodiscard]] Text applied(const Text& function, const Text& operand);
 // Whether the order of an element-wise function's operands is of no account.
 [[nodiscard]] bool commutes(record::Fn fn);
 
-// What a step does, in a word or a sign: "Σ", "window", "softmax", "∇W".
+// What a step does, in a word or a sign: "Σ", "window", "softmax", "∇_W".
 [[nodiscard]] Text step_title(const Flow& flow, const Step& step);
 // The axes that a step works along.
 [[nodiscard]] AxisOrder step_axes(const Flow& flow, const Step& step);

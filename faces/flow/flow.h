@@ -21,7 +21,7 @@ struct Value {
   ValueId first_leaf;       // the same for all the leaves that one assignment gave one name
   drawing::Text literal;    // how to write it, if it is only numbers, sizes and coordinates
   AxisOrder axes;           // inside a weave, the woven axis too
-  NodeId node;              // where to tap it; none in a weave, or in a function after its first call
+  NodeId node;              // in the checker's graph; none in a function after its first call
   GroupId group;
   ValueId next;          // of a carried value: what it holds in the next iteration
   bool trained = false;  // by a derivative here, or before it was saved in a safetensors file
@@ -61,7 +61,7 @@ struct Group {
   AxisId axis;  // of a loop
   record::FunctionId function;
   record::SymbolId symbol;  // the `for`, or the function's name
-  bool repeat = false;      // the function was called before, with the same types
+  bool repeat = false;      // the function was called before
 
   [[nodiscard]] bool is_loop() const { return axis.valid(); }
 };

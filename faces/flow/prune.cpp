@@ -63,6 +63,11 @@ void drop_initialisers(Flow& flow) {
     bool arrays = false;   // another statement's, or a loop's
     bool scalars = false;  // named ones, such as a size or a scale
     bool generator = false;
+bool data = false;  // arrays other than the first values of parameters
+  };
+  const auto is_parameter = [&](ValueId value) { return (*flow.record)[flow[value].symbol].role == record::Role::Parameter; };
+  const auto starts_a_loop = [&](ValueId value) {
+    return std::ranges::all_of(links.readers(value), [](const Step* reader) { return reader->kind == Step::Kind::Carry; });
   };
   std::vector<Reads> reads(count);
   std::vector<bool> given(count);
@@ -73,6 +78,8 @@ void drop_initialisers(Flow& flow) {
       const bool is_scalar_source =
           flow[input].axes.empty() && (links.maker(input) == nullptr || given[input.index()]);
       all.arrays |= inner.arrays || (flow[input].symbol.valid() && !is_scalar_source);
+      const bool is_fixed = links.maker(input) == nullptr || given[input.index()];
+      all.data |= inner.data || (flow[input].symbol.valid() && !(is_fixed && (is_parameter(input) || step.kind == Step::Kind::Alias)));
       all.scalars |= inner.scalars || flow[input].symbol.valid();
       all.generator |= inner.generator;
     }
@@ -80,8 +87,10 @@ void drop_initialisers(Flow& flow) {
       reads[result.index()] = all;
       Value& value = flow[result];
       if (!value.symbol.valid() || value.group.valid() || links.readers(result).empty()) continue;
-      given[result.index()] = !all.arrays && (all.generator || !all.scalars);
-      value.trained |= given[result.index()] && (*flow.record)[value.symbol].role == record::Role::Parameter;
+      // Parameters gathered into a tuple are first values too, and so is their optimiser's state.
+      const bool starts_training = !all.data && all.arrays && (step.kind == Step::Kind::Alias ? is_parameter(result) : starts_a_loop(result));
+      given[result.index()] = starts_training || (!all.arrays && (all.generator || !all.scalars));
+      value.trained |= given[result.index()] && is_parameter(result);
     }
   }
   std::vector<bool> needed(count);

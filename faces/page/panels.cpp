@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+
 
 namespace rosetta::page {
 namespace {
@@ -29,7 +29,7 @@ std::vector<std::int64_t> choose_extents(std::vector<std::int64_t> sizes, std::i
   return sizes;
 }
 
-Panel make_panel(const flow::Flow& flow, flow::ValueId id, const Graph& graph, std::int64_t side) {
+Panel make_panel(const flow::Flow& flow, flow::ValueId id, const Graph& graph, const LoopNest& nest, std::int64_t side) {
   const flow::Value& value = flow[id];
   const std::int64_t volume = graph.axes.volume(AxisSet(value.axes));
   Panel panel = {.value = id,
@@ -52,23 +52,20 @@ Panel make_panel(const flow::Flow& flow, flow::ValueId id, const Graph& graph, s
                             : drawing::Size{square, down == 1 ? 13 : square};
 
   auto work = static_cast<double>(volume);
-  for (const RegionId region : graph[value.node].free)
+  const RegionSet loops = nest.around(value.node).value();
+for (const RegionId region : loops)
     work *= static_cast<double>(graph.axes.size(graph.region_axis(region)));
   panel.tap.summarised = panel.sliced && work <= kMostSummarised;
   return panel;
 }
 
-std::vector<flow::ValueId> values_to_show(const dataflow::Chart& chart, const Graph& graph) {
-  RegionSet loops;
-  for (std::size_t i = 0; i < graph.size(); ++i) {
-    if (const auto* loop = graph[NodeId(i)].as<op::Loop>()) loops.insert(loop->region);
-  }
+std::vector<flow::ValueId> values_to_show(const dataflow::Chart& chart, const Graph& graph, const LoopNest& nest) {
   std::vector<flow::ValueId> values;
   for (const dataflow::Chart::Node& node : chart.nodes) {
     if (node.is_operation() && (chart.nodes.size() > kMostNodesForAll || node.values.size() > 1)) continue;
     for (std::size_t leaf = 0; leaf < std::min(node.values.size(), kMostLeaves); ++leaf) {
       const flow::Value& value = chart.flow[node.values[leaf]];
-      if (!value.node.valid() || !loops.includes(graph[value.node].free)) continue;
+      if (!value.node.valid() || !nest.around(value.node)) continue;
       if (AxisSet(value.axes).includes(graph.axes_of(value.node))) values.push_back(node.values[leaf]);
     }
   }
@@ -89,12 +86,13 @@ drawing::Size Panel::size() const {
 }
 
 std::vector<Panel> choose_panels(const dataflow::Chart& chart, const Program& program, std::int64_t budget) {
-  const std::vector<flow::ValueId> values = values_to_show(chart, program.graph);
+  const LoopNest nest(program.graph);
+const std::vector<flow::ValueId> values = values_to_show(chart, program.graph, nest);
   for (std::int64_t side = kLongestSide;; side /= 2) {
     std::vector<Panel> panels;
     std::int64_t numbers = 0;
     for (const flow::ValueId value : values) {
-      panels.push_back(make_panel(chart.flow, value, program.graph, side));
+      panels.push_back(make_panel(chart.flow, value, program.graph, nest, side));
       numbers += panels.back().count() * kMostSnapshots;
     }
     if (numbers <= budget || side == 2) return panels;

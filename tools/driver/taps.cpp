@@ -48,7 +48,7 @@ NodeId find_main_trace(const Program& program) {
 class Tapper {
  public:
   Tapper(Program& program, const std::vector<Tap>& taps, std::vector<NodeId> positions)
-      : program_(program), graph_(program.graph), taps_(taps), positions_(std::move(positions)) {}
+      : program_(program), graph_(program.graph), nest_(graph_), taps_(taps), positions_(std::move(positions)) {}
 
   std::map<EffectId, Site> rewrite() {
     for (std::size_t i = 0; i < taps_.size(); ++i) waiting_[innermost(graph_[taps_[i].node])].push_back(i);
@@ -69,10 +69,10 @@ class Tapper {
     graph_.span = node.span;
     std::vector<NodeId> operands;
     for (const NodeId operand : node.operands) operands.push_back(moved_[operand.index()]);
-    if (node.is<op::Loop>()) return rebuild_loop(node, std::move(operands));
+    if (node.is<op::Loop>() && nest_.around(id)) return rebuild_loop(node, std::move(operands));
     if (node.is<op::Effect>()) {
       const NodeId before = operands[0];
-      if (trace_of(program_, node) != nullptr && is_in_loops_alone(node)) {
+      if (trace_of(program_, node) != nullptr && nest_.around(id)) {
         operands[0] = token(innermost(node));
         token(innermost(node)) = graph_.add(node.operation, std::move(operands));
       }
@@ -81,7 +81,7 @@ class Tapper {
     if (const auto* result = node.as<op::Result>()) {
       const auto* loop = graph_[node.operands[0]].as<op::Loop>();
       const bool shifts =
-          loop != nullptr && result->index >= loop->slots && is_in_loops_alone(graph_[node.operands[0]]);
+          loop != nullptr && result->index >= loop->slots && nest_.around(node.operands[0]);
       return graph_.result(operands[0], result->index + (shifts ? 1 : 0));
     }
     return graph_.with_operands(id, std::move(operands));
@@ -89,7 +89,7 @@ class Tapper {
 
   NodeId rebuild_loop(const Node& node, std::vector<NodeId> operands) {
     op::Loop loop = *node.as<op::Loop>();
-    if (!is_in_loops_alone(node)) return graph_.add(loop, std::move(operands));
+    
     report(loop.region);
     const int slot = loop.slots++;
     operands.insert(operands.begin() + slot + slot, token(loop.region));
@@ -97,11 +97,6 @@ class Tapper {
     const NodeId rebuilt = graph_.add(loop, std::move(operands));
     token(innermost(node)) = graph_.result(rebuilt, slot);
     return rebuilt;
-  }
-
-  // Nothing may happen inside a weave.
-  bool is_in_loops_alone(const Node& node) const {
-    return std::ranges::all_of(node.free, [&](RegionId region) { return slots_.contains(region); });
   }
 
   // The end of the region's chain so far.
@@ -119,7 +114,7 @@ class Tapper {
     for (const std::size_t tap : std::exchange(waiting_[region], {})) {
       std::vector<std::size_t> depths;
       for (std::size_t depth = 0; depth < positions_.size(); ++depth) {
-        if (graph_[taps_[tap].node].free.includes(graph_[positions_[depth]].free)) depths.push_back(depth);
+        if (nest_.around(taps_[tap].node)->includes(graph_[positions_[depth]].free)) depths.push_back(depth);
       }
       by_depths[depths].push_back(tap);
     }
@@ -161,6 +156,7 @@ class Tapper {
 
   Program& program_;
   Graph& graph_;
+LoopNest nest_;
   const std::vector<Tap>& taps_;
   std::vector<NodeId> positions_;  // of the main loops
   std::vector<NodeId> moved_;      // for each old node

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "faces/circuit/gates.h"
 #include "faces/flow/caption.h"
@@ -30,29 +30,28 @@ A ← P +.×[key] V
 
 // What a ruler laid on the picture would cross, from the top: each wire's symbol, or "scalar".
 Words wires_drawn(const Circuit& circuit, const Cut& cut) {
-  std::map<double, std::string> wires;
+  std::set<std::pair<double, std::string>> wires;  // copies of a wire leave from one point
   for (const drawing::Stroke& stroke : circuit.canvas.curves()) {
-    const drawing::Point end = stroke.curve.points.back();
-    if (std::abs(end.x - cut.x) > 1e-6 || end.y < cut.top || end.y > cut.bottom) continue;
-    if (stroke.pen == Pen::Scalar) wires[end.y] += "scalar";
-    if (stroke.pen == Pen::Wire)
-      wires[end.y] += stroke.symbol.valid() ? (*circuit.flow.record)[stroke.symbol].name : "_";
+    const drawing::Point start = stroke.curve.points.front();
+    if (std::abs(start.x - cut.x) > 1e-6 || start.y < cut.top || start.y > cut.bottom) continue;
+    const std::string axis = stroke.symbol.valid() ? (*circuit.flow.record)[stroke.symbol].name : "_";
+    if (stroke.pen == Pen::Wire || stroke.pen == Pen::Scalar) wires.emplace(start.y, stroke.pen == Pen::Wire ? axis : "scalar");
   }
   Words names;
   for (const auto& [y, name] : wires) names.push_back(name);
   return names;
 }
 
-// The axes of an array's node in the checker's graph, in the storage order that the figure claims.
-Words wires_checked(const Program& program, const flow::Value& value) {
-  Words names;
-  for (const AxisId axis : value.axes) {
-    const bool is_real = !value.node.valid() || program.graph.axes_of(value.node).contains(axis);
-    names.push_back(is_real ? program.graph.axes[axis].name : "an axis that it lacks");
+// The axes that the checker's graph gives an array: its node's, and those of the weaves that it depends on.
+std::multiset<std::string> axes_in_graph(const Graph& graph, NodeId node) {
+  RegionSet weaves = graph[node].free;
+  for (std::size_t i = 0; i < graph.size(); ++i) {
+    if (const auto* loop = graph[NodeId(i)].as<op::Loop>()) weaves.erase(loop->region);
   }
-  if (value.node.valid() && program.graph.axes_of(value.node).size() > names.size())
-    names.emplace_back("a lost axis");
-  return names.empty() ? Words{"scalar"} : names;
+  std::multiset<std::string> names;
+  for (const AxisId axis : graph.axes_of(node)) names.insert(graph.axes[axis].name);
+  for (const RegionId weave : weaves) names.insert(graph.axes[graph.region_axis(weave)].name);
+  return names;
 }
 
 // Each glyph of this kind, as "the axes that end at it → those that begin from it".
@@ -77,15 +76,21 @@ TEST(Circuit, EveryCutHasTheCheckersTypesAndNoLabelIsTouched) {
   int in_graph = 0;
   for (const figures::Sample& sample : figures::samples()) {
     SCOPED_TRACE(sample.name);
+const Graph& graph = sample.checked.program.graph;
     const Circuit circuit = draw(*sample.checked.record, Scope::Program);
     EXPECT_EQ(figures::find_collision(circuit.canvas), "");
     for (const Cut& cut : circuit.cuts) {
       Words expected;
       for (const flow::ValueId array : cut.arrays) {
-        std::ranges::copy(wires_checked(sample.checked.program, circuit.flow[array]),
-                          std::back_inserter(expected));
+        const flow::Value& value = circuit.flow[array];
+        Words axes;
+        for (const AxisId axis : value.axes) axes.push_back(graph.axes[axis].name);
         ++arrays;
-        in_graph += circuit.flow[array].node.valid() ? 1 : 0;
+        if (value.node.valid()) {
+          ++in_graph;
+          EXPECT_THAT(axes, testing::UnorderedElementsAreArray(axes_in_graph(graph, value.node))) << flow::value_name(circuit.flow, array).plain();
+        }
+        std::ranges::copy(axes.empty() ? Words{"scalar"} : axes, std::back_inserter(expected));
       }
       EXPECT_EQ(wires_drawn(circuit, cut), expected) << "at x = " << cut.x;
     }
@@ -157,8 +162,8 @@ TEST(Circuit, ALongOneContinuesInRows) {
   for (int i = 0; i < 60; ++i) source += "X ← tanh X\n";
   const Checked checked = figures::checked(source);
   const Circuit circuit = draw(*checked.record, Scope::Program, 800);
-  EXPECT_LT(circuit.canvas.bounds().width(), 1200);
-  EXPECT_EQ(circuit.cuts.size(), 61);
+  EXPECT_LT(circuit.canvas.bounds().width(), 1000);
+  EXPECT_GT(circuit.cuts.back().top, circuit.cuts.front().bottom);
 }
 
 }  // namespace

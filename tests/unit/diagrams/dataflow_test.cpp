@@ -49,7 +49,7 @@ TEST(Dataflow, CallsAreBoxesUntilThereAreTooMany) {
   };
   EXPECT_EQ(count(10, "tanh"), 10);
   EXPECT_EQ(count(10, "f"), 0);
-  EXPECT_EQ(count(50, "tanh"), 1);
+  EXPECT_EQ(count(50, "tanh(sin(cos(X)))"), 1);
   EXPECT_EQ(count(50, "f"), 49);
 }
 

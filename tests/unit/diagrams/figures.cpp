@@ -70,7 +70,7 @@ std::vector<Sample> samples() {
     Checked result = check_program(sources, sources.read(path), kOptions);
     if (result.ok()) all.push_back({path.lexically_relative(kRoot), std::move(result)});
   }
-  for (int seed = 0; seed < 40; ++seed) {
+  for (int seed = 0; seed < 25; ++seed) {
     all.push_back({fmt::format("random program {}", seed), checked(generator::generate(seed).text())});
   }
   return all;

@@ -61,7 +61,7 @@ for epoch = 5 {
     S ← step × 2
     A ← 0
     for inner = 3 { A ← A + inner ⋄ B ← A + W }
-    L ← W + 0 × E + S + B
+    L ← W + 0 × (E + S + B)
     W ← W − ∇W L
   }
 }
