@@ -6,7 +6,8 @@ LoopNest::LoopNest(const Graph& graph) : graph_(graph) {
   for (std::size_t i = graph.size(); i-- > 0;) {  // a loop is newer than those inside it
     const auto* loop = graph[NodeId(i)].as<op::Loop>();
     if (loop == nullptr) continue;
-    if (const std::optional<RegionSet> outer = around(NodeId(i))) nests_[loop->region] = *outer | RegionSet{loop->region};
+    if (const std::optional<RegionSet> outer = around(NodeId(i)))
+      nests_[loop->region] = *outer | RegionSet{loop->region};
   }
 }
 

@@ -20,8 +20,8 @@ struct Tap {
   bool summarised = false;  // also reduce the whole array
 };
 
-// Which loops of a checked graph stand inside which. A node's free regions do not tell: a carried value depends
-// on an outer loop only by way of its first value.
+// Which loops of a checked graph stand inside which. A node's free regions do not tell: a carried value
+// depends on an outer loop only by way of its first value.
 class LoopNest {
  public:
   explicit LoopNest(const Graph& graph);

@@ -190,8 +190,10 @@ std::vector<Board> make_boards(const Gates& gates) {
     // Sources all come first, so only the other gates give the program's order.
     if (gates.gates[i].role != Gate::Role::Source) places.try_emplace(components[i], places.size());
   }
-  boards.resize(places.size(), {.flow = &gates.flow, .groups = std::vector<Board::Span>(gates.flow.groups.size())});
-  for (std::size_t i = 0; i < components.size(); ++i) boards[places[components[i]]].parts.push_back({gates.gates[i]});
+  boards.resize(places.size(),
+                {.flow = &gates.flow, .groups = std::vector<Board::Span>(gates.flow.groups.size())});
+  for (std::size_t i = 0; i < components.size(); ++i)
+    boards[places[components[i]]].parts.push_back({gates.gates[i]});
   for (Board& board : boards) {
     Scheduler(board).schedule();
     route(board);

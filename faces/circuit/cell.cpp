@@ -48,8 +48,8 @@ Cell::Cell(const flow::Flow& flow, const Gate& gate, bool labelled)
       outs_(stacked(flow, gate.outputs, kOutputGap)) {
   if (gate.role == Role::Operation) {
     order_glyphs();
-place_glyphs();
-place_outputs();
+    place_glyphs();
+    place_outputs();
     measure_operation();
   } else if (gate.role == Role::Source) {
     widths_.head = beside_width(gate.name);
@@ -78,7 +78,8 @@ Cell::Placed Cell::prepare(const Glyph& glyph) const {
   std::ranges::sort(placed.ins, {}, [&](Wire wire) { return height_of(ins_, wire); });
   std::map<AxisId, std::size_t> ports;
   for (std::size_t stack = 0; stack < outs_.size(); ++stack) {
-    if (glyph.kind == Glyph::Kind::Call || glyph.kind == Glyph::Kind::Box) ports.clear();  // its results are not copies of one another
+    if (glyph.kind == Glyph::Kind::Call || glyph.kind == Glyph::Kind::Box)
+      ports.clear();  // its results are not copies of one another
     for (const AxisId axis : outs_[stack].stack.wires()) {
       if (std::ranges::count(glyph.outs, axis) == 0) continue;
       const auto [port, is_new] = ports.try_emplace(axis, placed.outs.size());
@@ -161,7 +162,7 @@ void Cell::measure_operation() {
   middle_ = function_width(gate_->function);
   for (const Placed& placed : glyphs_) {
     middle_ = std::max(middle_, placed.stencil.room);
-    
+
     for (std::size_t i = 0; i < placed.outs.size(); ++i) {
       for (const Wire wire : placed.outs[i]) {
         curves_out_ =
@@ -196,7 +197,9 @@ void Cell::choose_labels() {
 
 std::vector<Cell::Entry> Cell::entries() const {
   std::vector<Entry> all;
-  const auto add = [&](Wire wire, double y) { all.push_back({wire, height_of(ins_, wire) - ins_[wire.stack].y, y}); };
+  const auto add = [&](Wire wire, double y) {
+    all.push_back({wire, height_of(ins_, wire) - ins_[wire.stack].y, y});
+  };
   for (const Placed& placed : glyphs_) {
     for (std::size_t i = 0; i < placed.ins.size(); ++i) add(placed.ins[i], placed.y + placed.stencil.ins[i]);
   }

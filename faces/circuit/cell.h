@@ -7,8 +7,8 @@
 
 namespace rosetta::circuit {
 
-// The drawing of one gate. In its head stand its glyphs, from which wires curve to their stacks; in its tail they
-// run straight, under their labels. Heights are from its top.
+// The drawing of one gate. In its head stand its glyphs, from which wires curve to their stacks; in its tail
+// they run straight, under their labels. Heights are from its top.
 class Cell {
  public:
   struct Port {
@@ -32,7 +32,7 @@ class Cell {
   [[nodiscard]] const std::vector<Port>& ins() const { return ins_; }
   [[nodiscard]] const std::vector<Port>& outs() const { return outs_; }
   [[nodiscard]] std::vector<Entry> entries() const;
-[[nodiscard]] Widths widths() const { return widths_; }
+  [[nodiscard]] Widths widths() const { return widths_; }
   [[nodiscard]] double height() const { return height_; }
 
   // `widths` are the column's, so no less than its own.
@@ -49,7 +49,7 @@ class Cell {
 
   [[nodiscard]] Placed prepare(const Glyph& glyph) const;
   void order_glyphs();
-void place_glyphs();
+  void place_glyphs();
   void place_outputs();
   void choose_labels();
   void measure_operation();
@@ -63,7 +63,7 @@ void place_glyphs();
   std::vector<Port> outs_;
   std::vector<AxisOrder> labels_;  // for each output
   std::vector<Placed> glyphs_;     // from the top
-  
+
   double middle_ = 0;
   double curves_out_ = 0;
   Widths widths_;

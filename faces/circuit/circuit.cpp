@@ -44,7 +44,11 @@ struct Column {
 class Painter {
  public:
   Painter(const Board& board, const Placement& placement, Circuit& circuit)
-      : board_(board), placement_(placement), canvas_(circuit.canvas), cuts_(circuit.cuts), columns_(board.columns) {
+      : board_(board),
+        placement_(placement),
+        canvas_(circuit.canvas),
+        cuts_(circuit.cuts),
+        columns_(board.columns) {
     make_room_for_boxes();
     for (int column = 0; column < board.columns; ++column) measure(column);
   }
@@ -67,7 +71,8 @@ class Painter {
   // How far the side of a box stands in from that of the outermost box that starts, or ends, with it.
   double inset(GroupId group, int Board::Span::* side) const {
     const GroupId parent = (*board_.flow)[group].parent;
-    const bool flush = parent.valid() && board_.groups[parent.index()].*side == board_.groups[group.index()].*side;
+    const bool flush =
+        parent.valid() && board_.groups[parent.index()].*side == board_.groups[group.index()].*side;
     return flush ? inset(parent, side) + kInset : kShortestGap;
   }
 
@@ -82,29 +87,35 @@ class Painter {
   }
 
   bool is_crossed(const Board::Part& part) const {
-    return !part.gate.commutes && !std::ranges::is_sorted(part.feeds, {}, [&](Port feed) { return placement_.out_y(feed); });
+    return !part.gate.commutes &&
+           !std::ranges::is_sorted(part.feeds, {}, [&](Port feed) { return placement_.out_y(feed); });
   }
 
   // The height from which a part's input approaches its glyphs.
   double approach_y(Port input) const {
     const Board::Part& part = board_.parts[input.part];
-    return columns_[part.column].gathering > 0 ? placement_.in_y(input) : placement_.out_y(part.feeds[input.stack]);
+    return columns_[part.column].gathering > 0 ? placement_.in_y(input)
+                                               : placement_.out_y(part.feeds[input.stack]);
   }
 
   void measure(int index) {
     Column& column = columns_[index];
     const std::vector<std::size_t>& parts = placement_.columns[index];
     column.left = index == 0 ? 0 : columns_[index - 1].right();
-    const bool gathers = column.opening > 0 || std::ranges::any_of(parts, [&](std::size_t part) { return is_crossed(board_.parts[part]); });
+    const bool gathers = column.opening > 0 || std::ranges::any_of(parts, [&](std::size_t part) {
+                           return is_crossed(board_.parts[part]);
+                         });
     for (const std::size_t part : parts) {
       const Cell& cell = placement_.cells[part];
-      column.cells = {std::max(column.cells.head, cell.widths().head), std::max(column.cells.tail, cell.widths().tail)};
+      column.cells = {std::max(column.cells.head, cell.widths().head),
+                      std::max(column.cells.tail, cell.widths().tail)};
       for (std::size_t i = 0; gathers && i < cell.ins().size(); ++i) {
         const double rise = placement_.in_y({part, i}) - placement_.out_y(board_.parts[part].feeds[i]);
         column.gathering = std::max(column.gathering, kShortestGap + curve_width(rise));
       }
       for (const Cell::Entry& entry : cell.entries()) {
-        const double rise = placement_.tops[part] + entry.y - approach_y({part, entry.wire.stack}) - entry.depth;
+        const double rise =
+            placement_.tops[part] + entry.y - approach_y({part, entry.wire.stack}) - entry.depth;
         column.approach = std::max(column.approach, kShortestGap + curve_width(rise));
       }
     }
@@ -129,16 +140,19 @@ class Painter {
     const Box box = box_of(id);
     const auto bracket = [&](double x, double tips) {
       const double bend = std::min(box.height() / 3, 40.0);
-      Curve curve = {{{tips, box.top}, {x, box.top + bend / 4}, {x, box.top + bend / 2}, {x, box.top + bend}}};
+      Curve curve = {
+          {{tips, box.top}, {x, box.top + bend / 4}, {x, box.top + bend / 2}, {x, box.top + bend}}};
       curve.line_to({x, box.bottom - bend});
-      curve.points.insert(curve.points.end(), {{x, box.bottom - bend / 2}, {x, box.bottom - bend / 4}, {tips, box.bottom}});
+      curve.points.insert(curve.points.end(),
+                          {{x, box.bottom - bend / 2}, {x, box.bottom - bend / 4}, {tips, box.bottom}});
       canvas_.curve(curve, Pen::Bracket, group.symbol);
     };
     if (!group.is_loop()) canvas_.ground(box, Pen::Call);
     if (group.is_loop() && span.opens) bracket(box.left, box.left + 9);
     if (group.is_loop() && span.closes) bracket(box.right, box.right - 9);
     if (span.opens || !group.is_loop()) {
-      canvas_.text(flow::group_title(*board_.flow, id), {box.left + kInset, box.top + 12}, kWordSize, drawing::Anchor::Start);
+      canvas_.text(flow::group_title(*board_.flow, id), {box.left + kInset, box.top + 12}, kWordSize,
+                   drawing::Anchor::Start);
     }
   }
 
@@ -163,7 +177,8 @@ class Painter {
     const double top = placement_.tops[index];
     placement_.cells[index].draw(canvas_, {column.start(), top}, column.cells);
     for (const Cell::Port& port : placement_.cells[index].outs()) {
-      port.stack.draw(canvas_, {column.neck() + column.cells.tail, top + port.y}, {column.right(), top + port.y});
+      port.stack.draw(canvas_, {column.neck() + column.cells.tail, top + port.y},
+                      {column.right(), top + port.y});
     }
   }
 
@@ -194,7 +209,9 @@ class Painter {
       for (std::optional<std::size_t> at = first; at; at = dividers[*at].next) {
         const Divider& divider = dividers[*at];
         const Column& column = columns_[divider.column];
-        if (*at != first) line.s_curve_to({column.gathering > 0 ? column.left + column.gathering : column.start(), divider.y});
+        if (*at != first)
+          line.s_curve_to(
+              {column.gathering > 0 ? column.left + column.gathering : column.start(), divider.y});
         line.line_to({divider.to_right ? column.right() : column.neck(), divider.y});
         painted[*at] = true;
       }

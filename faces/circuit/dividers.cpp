@@ -47,7 +47,8 @@ class Finder {
     }
     if (divider.to_right) leaving_[{{upper, above.gate.outputs.size() - 1}, {lower, 0}}] = dividers_.size();
     dividers_.push_back(divider);
-    rooms_.push_back({placement_.tops[upper] + placement_.cells[upper].height() + kClearance, placement_.tops[lower] - kClearance});
+    rooms_.push_back({placement_.tops[upper] + placement_.cells[upper].height() + kClearance,
+                      placement_.tops[lower] - kClearance});
   }
 
   void between_outputs(int column, std::size_t part) {
@@ -65,7 +66,8 @@ class Finder {
     Room shared = rooms_[first];
     std::vector<std::size_t> run = {first};
     for (auto next = dividers_[first].next; next; next = dividers_[*next].next) {
-      const Room both = {std::max(shared.top, rooms_[*next].top), std::min(shared.bottom, rooms_[*next].bottom)};
+      const Room both = {std::max(shared.top, rooms_[*next].top),
+                         std::min(shared.bottom, rooms_[*next].bottom)};
       if (both.top > both.bottom) break;
       shared = both;
       run.push_back(*next);
@@ -83,6 +85,8 @@ class Finder {
 
 }  // namespace
 
-std::vector<Divider> find_dividers(const Board& board, const Placement& placement) { return Finder(board, placement).find(); }
+std::vector<Divider> find_dividers(const Board& board, const Placement& placement) {
+  return Finder(board, placement).find();
+}
 
 }  // namespace rosetta::circuit

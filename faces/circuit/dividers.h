@@ -11,8 +11,8 @@ namespace rosetta::circuit {
 struct Divider {
   int column = 0;
   double y = 0;
-  bool from_left = false;  // or else it starts where the column's tails do
-  bool to_right = false;   // or else it stops there
+  bool from_left = false;           // or else it starts where the column's tails do
+  bool to_right = false;            // or else it stops there
   std::optional<std::size_t> next;  // the stretch that it runs on into
 };
 

@@ -37,8 +37,8 @@ class Wiring {
     add_sources();
     for (Gate& gate : gates_) {
       if (gate.role == Gate::Role::Operation) complete_glyphs(flow_, gate);
-if (gate.role == Gate::Role::Source) gate.name = flow::value_name(flow_, gate.outputs[0]);
-if (gate.role == Gate::Role::End) gate.name = flow::value_name(flow_, gate.inputs[0]);
+      if (gate.role == Gate::Role::Source) gate.name = flow::value_name(flow_, gate.outputs[0]);
+      if (gate.role == Gate::Role::End) gate.name = flow::value_name(flow_, gate.inputs[0]);
     }
   }
 
@@ -240,7 +240,8 @@ if (gate.role == Gate::Role::End) gate.name = flow::value_name(flow_, gate.input
 
   Text index_text(ValueId index) const {
     const Text name = name_of(index);
-    return name.empty() ? flow::axis_list(*flow_.record, flow_[index].axes, ", ").inked(drawing::Ink::Shape) : name;
+    return name.empty() ? flow::axis_list(*flow_.record, flow_[index].axes, ", ").inked(drawing::Ink::Shape)
+                        : name;
   }
 
   // Results run to the end of the diagram, and carried values to the end of their loop.
@@ -318,9 +319,7 @@ Gates make_gates(const record::Record& record, flow::Scope scope) {
   Flow& flow = result.flow;
   if (scope == flow::Scope::Program) flow::drop_updates(flow);
 
-  
-
-std::vector<bool> repeats;
+  std::vector<bool> repeats;
   for (const flow::Group& group : flow.groups) repeats.push_back(group.repeat);
   flow::close_groups(flow, repeats);
   flow::close_groups(flow, kMostOpenParts);

@@ -51,8 +51,8 @@ struct Gate {
   flow::Leaves outputs;
   std::vector<Glyph> glyphs;
   drawing::Text function;     // an element-wise function or the sign of a merge, written clear of the wires
-  drawing::Text name;  // of a source or an end
- bool commutes = false;      // the inputs may be drawn in any order
+  drawing::Text name;         // of a source or an end
+  bool commutes = false;      // the inputs may be drawn in any order
   bool enters_early = false;  // a source stands at the left, and not where it is first needed
   record::SymbolId symbol;
   flow::GroupId group;

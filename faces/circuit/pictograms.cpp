@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-
 #include "faces/flow/caption.h"
 
 namespace rosetta::circuit {
@@ -183,9 +182,9 @@ void complete_glyphs(const Flow& flow, Gate& gate) {
     if (pass.ins.empty()) pass.kind = Glyph::Kind::Begin;
     gate.glyphs.push_back(pass);
   }
-  
+
   // What is left, such as a scalar factor or an index, runs into the operation, or into the nearest wire.
-  
+
   for (const Wire wire : left) {
     const bool from_below = drawn == 0 && wire.stack > 0;
     (from_below ? gate.glyphs.back() : gate.glyphs.front()).ins.push_back(wire);

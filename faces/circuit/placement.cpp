@@ -12,7 +12,6 @@ namespace {
 using drawing::ClusterId;
 using drawing::Sketch;
 
-
 constexpr double kStackGap = 18;
 constexpr int kClusterPull = 128;  // the weight with which Graphviz pulls the sides of a cluster together
 
@@ -35,10 +34,9 @@ std::vector<Cell> make_cells(const Board& board) {
   return cells;
 }
 
-// How hard each input tries to run straight. The one with most wires that are level with their glyphs does, and
-// the others take up the slack. 
+// How hard each input tries to run straight. The one with most wires that are level with their glyphs does,
+// and the others take up the slack.
 std::vector<int> stiffness(const Cell& cell) {
-  
   std::vector<int> level(cell.ins().size());
   for (const Cell::Entry& entry : cell.entries()) {
     level[entry.wire.stack] += entry.y == cell.ins()[entry.wire.stack].y + entry.depth ? 1 : 0;
@@ -66,7 +64,7 @@ Placement lay_out(const Board& board, double top, bool loose) {
     sketch.nodes.push_back(
         {.size = {20, cell.height()}, .cluster = cluster_of(part.gate.group), .column = part.column});
     const std::vector<int> weights = stiffness(cell);
-for (std::size_t input = 0; input < part.feeds.size(); ++input) {
+    for (std::size_t input = 0; input < part.feeds.size(); ++input) {
       const Board::Port feed = part.feeds[input];
       sketch.edges.push_back(
           {.from = feed.part,
@@ -80,9 +78,12 @@ for (std::size_t input = 0; input < part.feeds.size(); ++input) {
   const drawing::Layout layout = drawing::lay_out(sketch);
   placement.groups = layout.clusters;
   for (const drawing::Box& box : layout.nodes) placement.extent.include(box);
-  for (const std::optional<drawing::Box>& box : layout.clusters) placement.extent.include(box.value_or(drawing::Box::none()));
+  for (const std::optional<drawing::Box>& box : layout.clusters)
+    placement.extent.include(box.value_or(drawing::Box::none()));
   const double down = std::round(top - placement.extent.top);
-  const auto lower = [&](drawing::Box& box) { box = {box.left, box.top + down, box.right, box.bottom + down}; };
+  const auto lower = [&](drawing::Box& box) {
+    box = {box.left, box.top + down, box.right, box.bottom + down};
+  };
   lower(placement.extent);
   for (std::optional<drawing::Box>& box : placement.groups) {
     if (box) lower(*box);
@@ -128,7 +129,6 @@ int crossings(const Board& board, const Placement& placement) {
 }  // namespace
 
 Placement place(Board& board, double top) {
-  
   Placement as_written = lay_out(board, top, false);
   const int to_beat = crossings(board, as_written);
   if (to_beat == 0) return as_written;

@@ -14,11 +14,9 @@ struct Placement {
   std::vector<double> tops;                         // likewise
   std::vector<std::optional<drawing::Box>> groups;  // only their tops and bottoms count
   std::vector<std::vector<std::size_t>> columns;    // the parts of each, from the top
- drawing::Box extent = drawing::Box::none();  // of it all
+  drawing::Box extent = drawing::Box::none();       // of it all
 
-  
-
-[[nodiscard]] double out_y(Board::Port port) const {
+  [[nodiscard]] double out_y(Board::Port port) const {
     return tops[port.part] + cells[port.part].outs()[port.stack].y;
   }
   [[nodiscard]] double in_y(Board::Port port) const {

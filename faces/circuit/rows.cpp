@@ -60,7 +60,8 @@ double break_cost(const Board& board, int column) {
 // The first column of each row, then the number of columns.
 std::vector<int> choose_breaks(const Board& board, double width) {
   const std::vector<double> widths = estimate_widths(board);
-  std::vector<double> costs(board.columns + 1, std::numeric_limits<double>::infinity());  // of all from there on
+  std::vector<double> costs(board.columns + 1,
+                            std::numeric_limits<double>::infinity());  // of all from there on
   std::vector<int> next(board.columns + 1);
   costs.back() = 0;
   for (int first = board.columns; first-- > 0;) {
@@ -90,8 +91,9 @@ class Breaker {
     for (const Board::Span span : board_.groups) {
       const bool shows = span.first < end && span.last >= first;
       row.groups.push_back(!shows ? Board::Span()
-                                  : Board::Span{std::max(span.first - shift, 0), std::min(span.last, end) - shift,
-                                                span.first >= first, span.last < end});
+                                  : Board::Span{std::max(span.first - shift, 0),
+                                                std::min(span.last, end) - shift, span.first >= first,
+                                                span.last < end});
     }
     std::map<Port, Port> moved;
     for (const Port port : ports_into(board_, first)) {
@@ -101,7 +103,8 @@ class Breaker {
     for (std::size_t i = 0, index = row.parts.size(); i < board_.parts.size(); ++i) {
       const Board::Part& part = board_.parts[i];
       if (part.column < first || part.column >= end) continue;
-      for (std::size_t stack = 0; stack < part.gate.outputs.size(); ++stack) moved[{i, stack}] = {index, stack};
+      for (std::size_t stack = 0; stack < part.gate.outputs.size(); ++stack)
+        moved[{i, stack}] = {index, stack};
       row.parts.push_back({part.gate, part.column - shift, part.feeds});
       ++index;
     }
@@ -120,9 +123,11 @@ class Breaker {
     const flow::ValueId value = before.outputs[port.stack];
     Gate gate = {.role = role, .name = flow::value_name(*board_.flow, value), .group = before.group};
     (role == Gate::Role::Source ? gate.outputs : gate.inputs) = {value};
-    while (gate.group.valid() && !board_.groups[gate.group.index()].has(column)) gate.group = (*board_.flow)[gate.group].parent;
+    while (gate.group.valid() && !board_.groups[gate.group.index()].has(column))
+      gate.group = (*board_.flow)[gate.group].parent;
     if (gate.name.empty()) {
-      gate.name = Text(fmt::format("({})", numbers_.try_emplace(value, numbers_.size() + 1).first->second)).inked(drawing::Ink::Muted);
+      gate.name = Text(fmt::format("({})", numbers_.try_emplace(value, numbers_.size() + 1).first->second))
+                      .inked(drawing::Ink::Muted);
     }
     const Text more = Text("…").inked(drawing::Ink::Muted);
     gate.name = role == Gate::Role::Source ? more + Text(" ") + gate.name : gate.name + Text(" ") + more;

@@ -1,7 +1,5 @@
 #include "faces/dataflow/chart.h"
 
-
-
 #include <algorithm>
 #include <map>
 #include <ranges>
@@ -13,7 +11,6 @@
 namespace rosetta::dataflow {
 namespace {
 
-
 using drawing::Pen;
 using drawing::Text;
 using flow::Flow;
@@ -23,31 +20,33 @@ using flow::ValueId;
 using record::Kind;
 
 constexpr std::size_t kMostOpenParts = 150;
-constexpr std::size_t kMostSpeltOut = 45;  // steps; in a larger flow, element-wise ones are joined into formulas
+constexpr std::size_t kMostSpeltOut =
+    45;  // steps; in a larger flow, element-wise ones are joined into formulas
 constexpr std::size_t kLongestFormula = 6;  // steps
 
 class Charter {
  public:
-  explicit Charter(Chart& chart) : chart_(chart), flow_(chart.flow), record_(*flow_.record), links_(flow_), labeller_(flow_, links_) {}
+  explicit Charter(Chart& chart)
+      : chart_(chart), flow_(chart.flow), record_(*flow_.record), links_(flow_), labeller_(flow_, links_) {}
 
   void draw() {
     find_returning();
-find_formulas();
-for (const Step& step : flow_.steps) {
+    find_formulas();
+    for (const Step& step : flow_.steps) {
       if (step.kind == Step::Kind::Carry) {
         carry(step);
       } else if (step.kind == Step::Kind::Alias) {
         connect(step.inputs(), node_of(step.results[0]), returning_.contains(&step));
       } else if (!inner_.contains(&step)) {
-operation(step);
+        operation(step);
       }
     }
     for (std::size_t i = 0; i < flow_.values.size(); ++i) {
       if (flow_.values[i].shown && flow_.values[i].symbol.valid()) output(ValueId(i));
       if (flow_.values[i].next.valid()) feed_back(ValueId(i));
-}
-move_sources_in();
-}
+    }
+    move_sources_in();
+  }
 
  private:
   // The steps between a loop's gradient and the end of its body.
@@ -63,7 +62,8 @@ move_sources_in();
   }
 
   bool is_element_wise(const Step& step) const {
-    const bool is_activation = step.is(Kind::Call) && step.inputs().size() == 1 && step.results.size() == 1 && flow::step_axes(flow_, step).empty();
+    const bool is_activation = step.is(Kind::Call) && step.inputs().size() == 1 && step.results.size() == 1 &&
+                               flow::step_axes(flow_, step).empty();
     return is_activation || step.is(Kind::Map);
   }
 
@@ -83,7 +83,7 @@ move_sources_in();
         }
       }
       inner_.insert(steps.begin() + 1, steps.end());
-for (const Step* part : steps) ends_[part] = &step;
+      for (const Step* part : steps) ends_[part] = &step;
       if (steps.size() > 1 || returning_.contains(&step)) formulas_.insert(&step);
     }
   }
@@ -129,7 +129,8 @@ for (const Step* part : steps) ends_[part] = &step;
     }
     const ValueId next = flow_[carried].next;
     const auto updates_it = [&](const Step* reader) {
-      return ends_.contains(reader) && formulas_.contains(ends_[reader]) && ends_[reader] == links_.maker(next);
+      return ends_.contains(reader) && formulas_.contains(ends_[reader]) &&
+             ends_[reader] == links_.maker(next);
     };
     if (only_starts && next.valid() && !readers.empty() && std::ranges::all_of(readers, updates_it)) {
       running_.insert(carried);
@@ -139,7 +140,7 @@ for (const Step* part : steps) ends_[part] = &step;
     if (!only_starts && !flow_[before].is_literal()) add_edge({.from = node_of(before), .to = node});
     if (only_starts && chart_.nodes[node].pen == Pen::Result) chart_.nodes[node].pen = Pen::Input;
 
-const auto in_loop = [&](const Step* reader) { return flow_.within(reader->group, step.group); };
+    const auto in_loop = [&](const Step* reader) { return flow_.within(reader->group, step.group); };
     if (next.valid() && returning_.contains(links_.maker(next)) &&
         std::ranges::none_of(links_.readers(next), in_loop)) {
       nodes_.try_emplace(next, node);
@@ -174,8 +175,10 @@ const auto in_loop = [&](const Step* reader) { return flow_.within(reader->group
       // A formula names what it updates, so the edge that leads to the next iteration is enough.
       std::erase_if(operand.leaves, [&](ValueId leaf) {
         const ValueId next = flow_[leaf].next;
-        if (running_.contains(leaf)) add_edge({.from = node_of(next), .to = node, .backwards = !returning, .feedback = true});
-        return running_.contains(leaf) || (is_formula && merged_.contains(next) && links_.maker(next) == &step);
+        if (running_.contains(leaf))
+          add_edge({.from = node_of(next), .to = node, .backwards = !returning, .feedback = true});
+        return running_.contains(leaf) ||
+               (is_formula && merged_.contains(next) && links_.maker(next) == &step);
       });
       connect(operand.leaves, node, returning, operand.tag, step.is(Kind::Gradient));
     }
@@ -219,12 +222,18 @@ const auto in_loop = [&](const Step* reader) { return flow_.within(reader->group
   }
 
   // One array of a tuple of parameters is drawn where it is used, or its edges would cross the whole figure.
-  bool is_stored_field(ValueId value) const { return flow_[value].trained && !flow_[value].field.empty() && (merged_.contains(value) || links_.maker(value) == nullptr || links_.maker(value)->kind == Step::Kind::Carry); }
+  bool is_stored_field(ValueId value) const {
+    return flow_[value].trained && !flow_[value].field.empty() &&
+           (merged_.contains(value) || links_.maker(value) == nullptr ||
+            links_.maker(value)->kind == Step::Kind::Carry);
+  }
 
   std::size_t field_node(ValueId value) {
     const auto [entry, is_new] = fields_.try_emplace(value, chart_.nodes.size());
     if (is_new) {
-      chart_.nodes.push_back({.title = flow::value_name(flow_, value), .pen = Pen::Parameter, .symbol = flow_[value].symbol,
+      chart_.nodes.push_back({.title = flow::value_name(flow_, value),
+                              .pen = Pen::Parameter,
+                              .symbol = flow_[value].symbol,
                               .values = merged_.contains(value) ? Leaves() : Leaves{value}});
       if (nodes_.contains(value)) std::erase(chart_.nodes[nodes_[value]].values, value);
     }
@@ -262,17 +271,17 @@ const auto in_loop = [&](const Step* reader) { return flow_.within(reader->group
   const Flow& flow_;
   const record::Record& record_;
   flow::Links links_;
-Labeller labeller_;
-std::set<const Step*> formulas_;  // the last step of each
-std::map<const Step*, const Step*> ends_;  // for each of their steps, the last
-std::set<const Step*> inner_;  // their other steps
+  Labeller labeller_;
+  std::set<const Step*> formulas_;           // the last step of each
+  std::map<const Step*, const Step*> ends_;  // for each of their steps, the last
+  std::set<const Step*> inner_;              // their other steps
   std::set<const Step*> returning_;
   std::set<ValueId> merged_;     // drawn as the carried value that they become
-  std::set<ValueId> running_;  // read only by their own update, and drawn as what they become
-std::set<ValueId> passed_on_;  // carried by an outer loop for an inner one's sake
+  std::set<ValueId> running_;    // read only by their own update, and drawn as what they become
+  std::set<ValueId> passed_on_;  // carried by an outer loop for an inner one's sake
   std::map<ValueId, std::size_t> nodes_;
   std::map<ValueId, std::size_t> fields_;
-std::map<ValueId, std::size_t> names_;  // by first leaf
+  std::map<ValueId, std::size_t> names_;  // by first leaf
   std::set<std::tuple<std::size_t, std::size_t, std::string>> edges_;
 };
 

@@ -32,15 +32,16 @@ Text window_text(const record::Record& record, const record::Window& window) {
   const auto term = [&](std::int64_t factor, AxisId axis) {
     return (factor == 1 ? Text() : Text(std::to_string(factor))) + flow::axis_name(record, axis);
   };
-  const Text text = flow::axis_name(record, window.source) + Text(" → ") + term(window.stride, window.position) +
-                    Text(" + ") + term(window.dilation, window.kernel);
+  const Text text = flow::axis_name(record, window.source) + Text(" → ") +
+                    term(window.stride, window.position) + Text(" + ") + term(window.dilation, window.kernel);
   if (window.offset == 0) return text;
   return text + Text(fmt::format(" {} {}", window.offset < 0 ? "−" : "+", std::abs(window.offset)));
 }
 
 // ①, ② and so on.
 Text next_tag(const Operation& operation) {
-  const auto tagged = std::ranges::count_if(operation.operands, [](const Operation::Operand& one) { return !one.tag.empty(); });
+  const auto tagged = std::ranges::count_if(operation.operands,
+                                            [](const Operation::Operand& one) { return !one.tag.empty(); });
   return Text(unicode::encode(static_cast<char32_t>(U'①' + tagged))).inked(Ink::Muted);
 }
 
@@ -66,7 +67,9 @@ Text Labeller::name_of(const Leaves& operand) const {
 Operation Labeller::plain(const Step& step) const {
   Operation operation = {.title = flow::step_title(flow_, step), .details = abridged(details(step))};
   const bool ordered = step.is(Kind::Map) && step.operands.size() > 1 && !flow::commutes(step.expr->fn);
-  const bool ambiguous = ordered && std::ranges::count_if(step.operands, [&](const Leaves& one) { return name_of(one).empty(); }) > 1;
+  const bool ambiguous = ordered && std::ranges::count_if(step.operands, [&](const Leaves& one) {
+                                      return name_of(one).empty();
+                                    }) > 1;
   std::vector<Text> texts;
   for (const Leaves& operand : step.operands) {
     const Text name = ordered || flow_[operand[0]].is_literal() ? name_of(operand) : Text();
@@ -94,10 +97,12 @@ Text Labeller::spell(const Step& step, const std::set<const Step*>& inner, Opera
     }
     const Text name = name_of(operand);
     const Text tag = name.empty() ? next_tag(operation) : Text();
-    if (operand.size() > 1 || !flow::is_setting(flow_, links_, operand[0])) operation.operands.push_back({operand, tag});
+    if (operand.size() > 1 || !flow::is_setting(flow_, links_, operand[0]))
+      operation.operands.push_back({operand, tag});
     texts.push_back(name + tag);
   }
-  return step.is(Kind::Map) ? flow::map_text(*step.expr, texts) : flow::applied(flow::step_title(flow_, step), texts[0]);
+  return step.is(Kind::Map) ? flow::map_text(*step.expr, texts)
+                            : flow::applied(flow::step_title(flow_, step), texts[0]);
 }
 
 std::vector<Text> Labeller::details(const Step& step) const {
@@ -116,7 +121,8 @@ std::vector<Text> Labeller::details(const Step& step) const {
   }
   for (const record::Window& window : step.expr->windows) lines.push_back(window_text(record, window));
   for (const record::Renaming& renaming : step.expr->renamings) {
-    lines.push_back(flow::axis_list(record, renaming.from, " × ") + Text(" → ") + flow::axis_list(record, renaming.to, " × "));
+    lines.push_back(flow::axis_list(record, renaming.from, " × ") + Text(" → ") +
+                    flow::axis_list(record, renaming.to, " × "));
   }
   if (!lines.empty()) return lines;
   for (const AxisId axis : axes) lines.push_back(flow::axis_name(record, axis).inked(Ink::Summed));
@@ -124,7 +130,8 @@ std::vector<Text> Labeller::details(const Step& step) const {
 }
 
 std::vector<Text> Labeller::type_lines(const Leaves& leaves) const {
-  if (leaves.size() > kMostNamedInTuple) return {Text(fmt::format("{} arrays", leaves.size())).inked(Ink::Muted)};
+  if (leaves.size() > kMostNamedInTuple)
+    return {Text(fmt::format("{} arrays", leaves.size())).inked(Ink::Muted)};
   std::vector<Text> lines;
   for (const ValueId leaf : leaves) {
     std::vector<Text> axes;

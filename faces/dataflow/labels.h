@@ -24,8 +24,8 @@ class Labeller {
 
   // One step. An element-wise one names its operands only where their order matters.
   [[nodiscard]] Operation plain(const flow::Step& step) const;
-  // An element-wise step and the `inner` ones that lead to it, as one formula. Named scalars that no step makes
-  // are written in it, and do not flow in.
+  // An element-wise step and the `inner` ones that lead to it, as one formula. Named scalars that no step
+  // makes are written in it, and do not flow in.
   [[nodiscard]] Operation formula(const flow::Step& step, const std::set<const flow::Step*>& inner) const;
   // For an edge: one axis to a line, or for a small tuple one leaf.
   [[nodiscard]] std::vector<drawing::Text> type_lines(const flow::Leaves& leaves) const;
@@ -33,7 +33,8 @@ class Labeller {
  private:
   [[nodiscard]] drawing::Text name_of(const flow::Leaves& operand) const;
   [[nodiscard]] std::vector<drawing::Text> details(const flow::Step& step) const;
-  drawing::Text spell(const flow::Step& step, const std::set<const flow::Step*>& inner, Operation& operation) const;
+  drawing::Text spell(const flow::Step& step, const std::set<const flow::Step*>& inner,
+                      Operation& operation) const;
 
   const flow::Flow& flow_;
   const flow::Links& links_;

@@ -58,8 +58,8 @@ double drop(Level level) {
   return level == Level::Subscript ? 0.22 : level == Level::Superscript ? -0.36 : 0;
 }
 
-// Text fonts leave a combining accent at the height of a small letter, where a capital hides it. So a capital's
-// is set by hand, as the spacing accent that this gives.
+// Text fonts leave a combining accent at the height of a small letter, where a capital hides it. So a
+// capital's is set by hand, as the spacing accent that this gives.
 std::string loose_accent(std::u32string_view letters) {
   constexpr std::u32string_view kCombining = U"\u0302\u0303\u0304\u0307";
   constexpr std::u32string_view kSpacing = U"ˆ˜¯˙";
@@ -93,7 +93,8 @@ std::string span(const Run& run, Point& owed, double size) {
   constexpr double kAccentWidth = 0.33;
   const Point onto = scale * Point{-0.5 * Text(run.text).width(1), -0.21};
   owed = owed - onto - Point{scale * kAccentWidth, 0};
-  return fmt::format("<tspan{}>{}<tspan{}>{}</tspan></tspan>", attributes, unicode::encode(letters[0]), move(onto), accent);
+  return fmt::format("<tspan{}>{}<tspan{}>{}</tspan></tspan>", attributes, unicode::encode(letters[0]),
+                     move(onto), accent);
 }
 
 std::string shape(std::string_view element, Pen pen, record::SymbolId symbol) {
@@ -153,7 +154,7 @@ void Canvas::text(const Text& text, Point at, double size, Anchor anchor) {
                         number(at.x), number(at.y + size * 0.3), number(size),
                         kAnchors.at(static_cast<std::size_t>(anchor)));
   Point owed;
-for (const Run& run : text.runs) texts_ += span(run, owed, size);
+  for (const Run& run : text.runs) texts_ += span(run, owed, size);
   texts_ += "</text>\n";
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <span>
 #include <unordered_map>
@@ -60,6 +61,9 @@ class Builder {
   Flow build() {
     for (const record::StatementId statement : record_.program) run(record_[statement]);
     if (!has_output_) show(last_assigned_);
+    std::vector<bool> closed(flow_.groups.size());
+    for (const GroupId group : tangled_) closed[group.index()] = true;
+    close_groups(flow_, closed);
     return std::move(flow_);
   }
 
@@ -69,6 +73,10 @@ class Builder {
     bool tappable = true;
     bool headline = false;
     bool in_function = false;
+  };
+  struct Weave {
+    AxisId axis;
+    GroupId call;  // the woven function, once it is entered
   };
   struct Collection {
     const Statement* statement;
@@ -236,18 +244,22 @@ class Builder {
       std::vector<Leaves> operands;
     };
     std::vector<Pending> stack;
-    const auto push = [&](ExprId id) {
-      stack.push_back({&record_[id]});
-      if (record_[id].kind == Kind::Weave) weaves_.push_back(record_[id].axes.front());
-    };
-    push(root);
+    stack.push_back({&record_[root]});
     while (true) {
       const std::span<const ExprId> operands = operands_read(*stack.back().expr);
       if (stack.back().operands.size() < operands.size()) {
-        push(operands[stack.back().operands.size()]);
+        stack.push_back({&record_[operands[stack.back().operands.size()]]});
         continue;
       }
-      Leaves value = apply(*stack.back().expr, std::move(stack.back().operands));
+      // A weave's arguments are outside it, and only its function inside.
+      const Expr& expr = *stack.back().expr;
+      const auto outer = std::ssize(weaves_);
+      for (auto parent = stack.rbegin() + 1;
+           expr.kind != Kind::Weave && parent != stack.rend() && parent->expr->kind == Kind::Weave;
+           ++parent) {
+        weaves_.insert(weaves_.begin() + outer, {parent->expr->axes.front()});
+      }
+      Leaves value = apply(expr, std::move(stack.back().operands));
       stack.pop_back();
       if (stack.empty()) return value;
       stack.back().operands.push_back(std::move(value));
@@ -255,6 +267,7 @@ class Builder {
   }
 
   Leaves apply(const Expr& expr, std::vector<Leaves> operands) {
+    note_tangles(expr.value);
     switch (expr.kind) {
       case Kind::Number:
       case Kind::Text:
@@ -308,6 +321,9 @@ class Builder {
     enter({.function = expr.function,
            .symbol = expr.symbol.valid() ? expr.symbol : function.symbol,
            .repeat = repeat});
+    for (Weave& weave : weaves_) {
+      if (!weave.call.valid()) weave.call = context_.group;
+    }
     context_.in_function = true;
     context_.tappable &= first_calls_[expr.function] == &expr;
 
@@ -330,14 +346,27 @@ class Builder {
 
   // A weave draws nothing of its own: its axis stays on whatever came from an argument that had it.
   AxisOrder woven(AxisOrder axes, const std::vector<Leaves>& operands) const {
-    for (auto axis = weaves_.rbegin(); axis != weaves_.rend(); ++axis) {
-      const auto has_axis = [&](ValueId value) { return std::ranges::count(flow_[value].axes, *axis) > 0; };
+    for (const Weave& weave : std::views::reverse(weaves_)) {
+      const auto has_axis = [&](ValueId value) {
+        return std::ranges::count(flow_[value].axes, weave.axis) > 0;
+      };
       const auto any_leaf = [&](const Leaves& leaves) { return std::ranges::any_of(leaves, has_axis); };
-      if (std::ranges::count(axes, *axis) == 0 && std::ranges::any_of(operands, any_leaf)) {
-        axes.insert(axes.begin(), *axis);
+      if (std::ranges::count(axes, weave.axis) == 0 && std::ranges::any_of(operands, any_leaf)) {
+        axes.insert(axes.begin(), weave.axis);
       }
     }
     return axes;
+  }
+
+  // A woven function may use the same axis for arrays of its own. Two wires would then have one name, so it
+  // is drawn closed.
+  void note_tangles(const record::Value& type) {
+    for (const Weave& weave : weaves_) {
+      const auto has_axis = [&](const Leaf& leaf) {
+        return std::ranges::count(leaf.type->axes, weave.axis) > 0;
+      };
+      if (weave.call.valid() && std::ranges::any_of(leaves_of(type), has_axis)) tangled_.insert(weave.call);
+    }
   }
 
   Leaves end_weave(const Expr& expr, Leaves leaves) {
@@ -403,7 +432,8 @@ class Builder {
   std::unordered_map<record::FunctionId, const Expr*> first_calls_;
   std::set<Span> called_;  // by their definitions
   std::set<ValueId> made_;
-  AxisOrder weaves_;
+  std::vector<Weave> weaves_;  // those being evaluated, outermost first
+  std::set<GroupId> tangled_;
   Leaves last_assigned_;
   bool has_output_ = false;
 };
@@ -416,8 +446,8 @@ Flow build(const record::Record& record, Scope scope) {
     keep_headlines(flow);
   } else {
     drop_initialisers(flow);
-}
-fold_settings(flow);
+  }
+  fold_settings(flow);
   return flow;
 }
 

@@ -84,17 +84,22 @@ Grip grip(const Text& text) {
     if (depth > 0 || words[at] != ' ') continue;
     const std::size_t end = std::min(words.find(' ', at + 1), words.size());
     const std::string sign = words.substr(at + 1, end - at - 1);
-    loosest = std::min(loosest, sign == "+" || sign == "−" ? Grip::Sum : sign == "×" || sign == "÷" ? Grip::Product : Grip::Words);
+    loosest = std::min(loosest, sign == "+" || sign == "−"   ? Grip::Sum
+                                : sign == "×" || sign == "÷" ? Grip::Product
+                                                             : Grip::Words);
     at = end;
   }
   return loosest;
 }
 
-Text bracketed(const Text& text, Grip needed = Grip::Atom) { return grip(text) >= needed ? text : Text("(") + text + Text(")"); }
+Text bracketed(const Text& text, Grip needed = Grip::Atom) {
+  return grip(text) >= needed ? text : Text("(") + text + Text(")");
+}
 
 // What a power is taken of. Unlike a factor, it needs brackets around a sign or a power of its own.
 Text base(const Text& text) {
-  const bool loose = text.plain().starts_with("−") || text.plain().starts_with("√") || text.runs.back().level == Level::Superscript;
+  const bool loose = text.plain().starts_with("−") || text.plain().starts_with("√") ||
+                     text.runs.back().level == Level::Superscript;
   return loose ? Text("(") + text + Text(")") : bracketed(text);
 }
 
@@ -107,7 +112,8 @@ Text unary_text(const record::Expr& expr, const Text& word, const Text& operand)
   if (operand.empty()) return word;
   if (expr.fn == Fn::Square) return base(operand) + Text("2", expr.symbol).at(Level::Superscript);
   if (expr.fn == Fn::Sqrt || expr.fn == Fn::Negate) return word + bracketed(operand);
-  return expr.fn == Fn::Reciprocal || expr.fn == Fn::Same ? spaced({word, bracketed(operand)}) : applied(word, operand);
+  return expr.fn == Fn::Reciprocal || expr.fn == Fn::Same ? spaced({word, bracketed(operand)})
+                                                          : applied(word, operand);
 }
 
 Text target_text(const record::Record& record, record::ExprId target) {
@@ -225,10 +231,12 @@ Text map_text(const record::Expr& expr, const std::vector<Text>& operands) {
     const auto clause = [](const std::string& lead, const Text& text) {
       return text.empty() ? text : Text(lead) + text;
     };
-    return spaced({word, left, clause("then ", right), clause(left.empty() && right.empty() ? "true, else " : "else ", bracketed(operands[2]))});
+    return spaced({word, left, clause("then ", right),
+                   clause(left.empty() && right.empty() ? "true, else " : "else ", bracketed(operands[2]))});
   }
-  const bool is_flat = std::ranges::all_of(right.runs, [](const drawing::Run& run) { return run.level == Level::Base; });
-if (expr.fn == Fn::Power && !right.empty() && is_flat) {
+  const bool is_flat =
+      std::ranges::all_of(right.runs, [](const drawing::Run& run) { return run.level == Level::Base; });
+  if (expr.fn == Fn::Power && !right.empty() && is_flat) {
     Text exponent = operands[1].at(Level::Superscript);
     if (!exponent.runs.front().symbol.valid()) exponent.runs.front().symbol = expr.symbol;
     return (left.empty() ? Text("(·)", expr.symbol) : base(operands[0])) + exponent;
@@ -247,7 +255,9 @@ Text step_title(const Flow& flow, const Step& step) {
   switch (step.kind) {
     case Step::Kind::Alias:
     case Step::Kind::Carry: return {};
-    case Step::Kind::Conform: return {flow[step.results[0]].axes.size() > flow[step.operands[0][0]].axes.size() ? "repeat" : "arrange"};
+    case Step::Kind::Conform:
+      return {flow[step.results[0]].axes.size() > flow[step.operands[0][0]].axes.size() ? "repeat"
+                                                                                        : "arrange"};
     case Step::Kind::Update: return {"update", step.expr->symbol};
     case Step::Kind::Collect: return {"collect"};
     case Step::Kind::Closed: return group_title(flow, step.closed);

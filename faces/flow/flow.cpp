@@ -77,7 +77,8 @@ Links::Links(const Flow& flow) : makers_(flow.values.size()), readers_(flow.valu
 }
 
 bool is_setting(const Flow& flow, const Links& links, ValueId value) {
-  return flow[value].symbol.valid() && flow[value].axes.empty() && !flow[value].trained && links.maker(value) == nullptr;
+  return flow[value].symbol.valid() && flow[value].axes.empty() && !flow[value].trained &&
+         links.maker(value) == nullptr;
 }
 
 void close_groups(Flow& flow, const std::vector<bool>& chosen) {
@@ -94,6 +95,7 @@ void close_groups(Flow& flow, const std::vector<bool>& chosen) {
     if (steps.empty() || steps.back().closed != group) {
       steps.push_back({.kind = Step::Kind::Closed, .group = flow[group].parent, .closed = group});
     }
+    steps.back().headline |= step.headline;
     absorb(flow, links, step, steps.back());
   }
   for (Value& value : flow.values) {

@@ -63,11 +63,14 @@ void drop_initialisers(Flow& flow) {
     bool arrays = false;   // another statement's, or a loop's
     bool scalars = false;  // named ones, such as a size or a scale
     bool generator = false;
-bool data = false;  // arrays other than the first values of parameters
+    bool data = false;  // arrays other than the first values of parameters
   };
-  const auto is_parameter = [&](ValueId value) { return (*flow.record)[flow[value].symbol].role == record::Role::Parameter; };
+  const auto is_parameter = [&](ValueId value) {
+    return (*flow.record)[flow[value].symbol].role == record::Role::Parameter;
+  };
   const auto starts_a_loop = [&](ValueId value) {
-    return std::ranges::all_of(links.readers(value), [](const Step* reader) { return reader->kind == Step::Kind::Carry; });
+    return std::ranges::all_of(links.readers(value),
+                               [](const Step* reader) { return reader->kind == Step::Kind::Carry; });
   };
   std::vector<Reads> reads(count);
   std::vector<bool> given(count);
@@ -79,7 +82,8 @@ bool data = false;  // arrays other than the first values of parameters
           flow[input].axes.empty() && (links.maker(input) == nullptr || given[input.index()]);
       all.arrays |= inner.arrays || (flow[input].symbol.valid() && !is_scalar_source);
       const bool is_fixed = links.maker(input) == nullptr || given[input.index()];
-      all.data |= inner.data || (flow[input].symbol.valid() && !(is_fixed && (is_parameter(input) || step.kind == Step::Kind::Alias)));
+      all.data |= inner.data || (flow[input].symbol.valid() &&
+                                 !(is_fixed && (is_parameter(input) || step.kind == Step::Kind::Alias)));
       all.scalars |= inner.scalars || flow[input].symbol.valid();
       all.generator |= inner.generator;
     }
@@ -88,7 +92,9 @@ bool data = false;  // arrays other than the first values of parameters
       Value& value = flow[result];
       if (!value.symbol.valid() || value.group.valid() || links.readers(result).empty()) continue;
       // Parameters gathered into a tuple are first values too, and so is their optimiser's state.
-      const bool starts_training = !all.data && all.arrays && (step.kind == Step::Kind::Alias ? is_parameter(result) : starts_a_loop(result));
+      const bool starts_training =
+          !all.data && all.arrays &&
+          (step.kind == Step::Kind::Alias ? is_parameter(result) : starts_a_loop(result));
       given[result.index()] = starts_training || (!all.arrays && (all.generator || !all.scalars));
       value.trained |= given[result.index()] && is_parameter(result);
     }
@@ -101,16 +107,22 @@ bool data = false;  // arrays other than the first values of parameters
 void fold_settings(Flow& flow) {
   constexpr double kWidestInEms = 9;
   const Links links(flow);
-  const auto is_fixed = [&](ValueId value) { return flow[value].is_literal() || is_setting(flow, links, value); };
+  const auto is_fixed = [&](ValueId value) {
+    return flow[value].is_literal() || is_setting(flow, links, value);
+  };
   for (const Step& step : flow.steps) {
-    if (!step.is(record::Kind::Map) || step.results.size() > 1 || !std::ranges::all_of(step.inputs(), is_fixed)) continue;
+    if (!step.is(record::Kind::Map) || step.results.size() > 1 ||
+        !std::ranges::all_of(step.inputs(), is_fixed))
+      continue;
     std::vector<Text> operands;
     for (const ValueId input : step.inputs()) operands.push_back(value_name(flow, input));
     const Text text = map_text(*step.expr, operands);
     Value& result = flow[step.results[0]];
     if (!result.symbol.valid() && !result.shown && text.width(1) <= kWidestInEms) result.literal = text;
   }
-  std::erase_if(flow.steps, [&](const Step& step) { return step.is(record::Kind::Map) && flow[step.results[0]].is_literal(); });
+  std::erase_if(flow.steps, [&](const Step& step) {
+    return step.is(record::Kind::Map) && flow[step.results[0]].is_literal();
+  });
 }
 
 void drop_updates(Flow& flow) {
@@ -122,7 +134,8 @@ void drop_updates(Flow& flow) {
   const Links links(flow);
   for (const Step& step : flow.steps) {
     const bool trains = is_gradient(step) && step.group.valid();
-    const bool learns = is_gradient(step) || any_of(step.inputs(), [&](std::size_t input) { return learnt[input]; });
+    const bool learns =
+        is_gradient(step) || any_of(step.inputs(), [&](std::size_t input) { return learnt[input]; });
     for (const ValueId loss : trains ? step.inputs() : Leaves()) needed[loss.index()] = true;
     for (const ValueId result : step.results) {
       Value& value = flow[result];

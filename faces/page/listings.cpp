@@ -127,17 +127,22 @@ std::string source_face(const record::Record& record) {
 }
 
 std::string math_face(const record::Record& record, math::Style style, int width) {
-  const std::vector<math::MathmlLine> lines = math::mathml_lines(record, style, width);
   std::vector<math::MathmlLine> large;
-  std::ranges::copy_if(lines, std::back_inserter(large), &math::MathmlLine::headline);
-  if (large.size() > kMostHeadlines) large.clear();
-
-  std::string rest = large.size() < lines.size() ? equations(lines, true) : "";
-  if (const std::string ledger = math::mathml_ledger(record);
-      style != math::Style::Index && ledger.size() < kMostBytes) {
-    rest += block("ledger", ledger);
+  std::vector<math::MathmlLine> working;
+  std::vector<math::MathmlLine> given;  // tables of numbers would push the working out of sight
+  for (const math::MathmlLine& line : math::mathml_lines(record, style, width)) {
+    const record::ExprId value = line.statement.valid() ? record[line.statement].value : record::ExprId();
+    const bool is_given = working.empty() && value.valid() && record[value].kind == record::Kind::Number;
+    if (line.headline) large.push_back(line);
+    (is_given && !line.headline ? given : working).push_back(line);
   }
-  return block("headlines", equations(large, false)) + block("rest", rest);
+  if (large.size() > kMostHeadlines) large.clear();
+  if (large.size() == working.size()) working.clear();
+
+  std::string ledger = style == math::Style::Index ? "" : math::mathml_ledger(record);
+  if (ledger.size() > kMostBytes) ledger.clear();
+  return block("headlines", equations(large, false)) + block("rest", equations(working, true)) +
+         block("rest given", equations(given, false)) + block("rest ledger", ledger);
 }
 
 }  // namespace rosetta::page

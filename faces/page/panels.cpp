@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-
 namespace rosetta::page {
 namespace {
 
@@ -29,7 +28,8 @@ std::vector<std::int64_t> choose_extents(std::vector<std::int64_t> sizes, std::i
   return sizes;
 }
 
-Panel make_panel(const flow::Flow& flow, flow::ValueId id, const Graph& graph, const LoopNest& nest, std::int64_t side) {
+Panel make_panel(const flow::Flow& flow, flow::ValueId id, const Graph& graph, const LoopNest& nest,
+                 std::int64_t side) {
   const flow::Value& value = flow[id];
   const std::int64_t volume = graph.axes.volume(AxisSet(value.axes));
   Panel panel = {.value = id,
@@ -53,13 +53,13 @@ Panel make_panel(const flow::Flow& flow, flow::ValueId id, const Graph& graph, c
 
   auto work = static_cast<double>(volume);
   const RegionSet loops = nest.around(value.node).value();
-for (const RegionId region : loops)
-    work *= static_cast<double>(graph.axes.size(graph.region_axis(region)));
+  for (const RegionId region : loops) work *= static_cast<double>(graph.axes.size(graph.region_axis(region)));
   panel.tap.summarised = panel.sliced && work <= kMostSummarised;
   return panel;
 }
 
-std::vector<flow::ValueId> values_to_show(const dataflow::Chart& chart, const Graph& graph, const LoopNest& nest) {
+std::vector<flow::ValueId> values_to_show(const dataflow::Chart& chart, const Graph& graph,
+                                          const LoopNest& nest) {
   std::vector<flow::ValueId> values;
   for (const dataflow::Chart::Node& node : chart.nodes) {
     if (node.is_operation() && (chart.nodes.size() > kMostNodesForAll || node.values.size() > 1)) continue;
@@ -87,7 +87,7 @@ drawing::Size Panel::size() const {
 
 std::vector<Panel> choose_panels(const dataflow::Chart& chart, const Program& program, std::int64_t budget) {
   const LoopNest nest(program.graph);
-const std::vector<flow::ValueId> values = values_to_show(chart, program.graph, nest);
+  const std::vector<flow::ValueId> values = values_to_show(chart, program.graph, nest);
   for (std::int64_t side = kLongestSide;; side /= 2) {
     std::vector<Panel> panels;
     std::int64_t numbers = 0;

@@ -48,7 +48,11 @@ NodeId find_main_trace(const Program& program) {
 class Tapper {
  public:
   Tapper(Program& program, const std::vector<Tap>& taps, std::vector<NodeId> positions)
-      : program_(program), graph_(program.graph), nest_(graph_), taps_(taps), positions_(std::move(positions)) {}
+      : program_(program),
+        graph_(program.graph),
+        nest_(graph_),
+        taps_(taps),
+        positions_(std::move(positions)) {}
 
   std::map<EffectId, Site> rewrite() {
     for (std::size_t i = 0; i < taps_.size(); ++i) waiting_[innermost(graph_[taps_[i].node])].push_back(i);
@@ -80,8 +84,7 @@ class Tapper {
     }
     if (const auto* result = node.as<op::Result>()) {
       const auto* loop = graph_[node.operands[0]].as<op::Loop>();
-      const bool shifts =
-          loop != nullptr && result->index >= loop->slots && nest_.around(node.operands[0]);
+      const bool shifts = loop != nullptr && result->index >= loop->slots && nest_.around(node.operands[0]);
       return graph_.result(operands[0], result->index + (shifts ? 1 : 0));
     }
     return graph_.with_operands(id, std::move(operands));
@@ -89,7 +92,7 @@ class Tapper {
 
   NodeId rebuild_loop(const Node& node, std::vector<NodeId> operands) {
     op::Loop loop = *node.as<op::Loop>();
-    
+
     report(loop.region);
     const int slot = loop.slots++;
     operands.insert(operands.begin() + slot + slot, token(loop.region));
@@ -156,7 +159,7 @@ class Tapper {
 
   Program& program_;
   Graph& graph_;
-LoopNest nest_;
+  LoopNest nest_;
   const std::vector<Tap>& taps_;
   std::vector<NodeId> positions_;  // of the main loops
   std::vector<NodeId> moved_;      // for each old node

@@ -41,7 +41,8 @@ class Faces {
     content.replaceChildren(this.view(viewFor(narrow ? "narrow" : "wide")));
     for (const block of content.children) {
       const smallest = (block.matches(".headlines") ? 14 : 11.5) / parseFloat(getComputedStyle(block).fontSize);
-      const fit = Math.min(Faces.room(content).width / Math.max(block.scrollWidth - 1, 1), 1);
+      const needed = Math.max(block.scrollWidth, ...[...block.children].map((line) => line.offsetWidth));
+      const fit = Math.min(Faces.room(content).width / Math.max(needed - 1, 1), 1);
       if (fit < 1) block.style.setProperty("--fit", Math.max(0.98 * fit, smallest));
       block.classList.add("wraps");
     }

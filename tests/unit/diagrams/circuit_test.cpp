@@ -35,7 +35,8 @@ Words wires_drawn(const Circuit& circuit, const Cut& cut) {
     const drawing::Point start = stroke.curve.points.front();
     if (std::abs(start.x - cut.x) > 1e-6 || start.y < cut.top || start.y > cut.bottom) continue;
     const std::string axis = stroke.symbol.valid() ? (*circuit.flow.record)[stroke.symbol].name : "_";
-    if (stroke.pen == Pen::Wire || stroke.pen == Pen::Scalar) wires.emplace(start.y, stroke.pen == Pen::Wire ? axis : "scalar");
+    if (stroke.pen == Pen::Wire || stroke.pen == Pen::Scalar)
+      wires.emplace(start.y, stroke.pen == Pen::Wire ? axis : "scalar");
   }
   Words names;
   for (const auto& [y, name] : wires) names.push_back(name);
@@ -76,7 +77,7 @@ TEST(Circuit, EveryCutHasTheCheckersTypesAndNoLabelIsTouched) {
   int in_graph = 0;
   for (const figures::Sample& sample : figures::samples()) {
     SCOPED_TRACE(sample.name);
-const Graph& graph = sample.checked.program.graph;
+    const Graph& graph = sample.checked.program.graph;
     const Circuit circuit = draw(*sample.checked.record, Scope::Program);
     EXPECT_EQ(figures::find_collision(circuit.canvas), "");
     for (const Cut& cut : circuit.cuts) {
@@ -88,7 +89,8 @@ const Graph& graph = sample.checked.program.graph;
         ++arrays;
         if (value.node.valid()) {
           ++in_graph;
-          EXPECT_THAT(axes, testing::UnorderedElementsAreArray(axes_in_graph(graph, value.node))) << flow::value_name(circuit.flow, array).plain();
+          EXPECT_THAT(axes, testing::UnorderedElementsAreArray(axes_in_graph(graph, value.node)))
+              << flow::value_name(circuit.flow, array).plain();
         }
         std::ranges::copy(axes.empty() ? Words{"scalar"} : axes, std::back_inserter(expected));
       }
