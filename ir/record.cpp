@@ -126,6 +126,7 @@ std::string_view Record::text(Span span) const {
 std::vector<SymbolId> assigned(const Record& record, ExprId target) {
   const Expr& expr = record[target];
   if (expr.kind == Kind::Name) return {expr.symbol};
+  if (expr.kind == Kind::Position) return {};  // a derivative may be taken to a loop's coordinate
   if (expr.kind != Kind::Tuple) return assigned(record, expr.operands.at(0));
   std::vector<SymbolId> names;
   for (const ExprId part : expr.operands) {

@@ -285,9 +285,11 @@ class Builder {
     if (expr.kind == Kind::Call && !record_[expr.function].prelude) return call(expr, operands);
     if (const Text text = folded(expr, operands); !text.empty()) return {add({.literal = text})};
 
+    const bool is_random =
+        expr.kind == Kind::Normal || expr.kind == Kind::Uniform || expr.kind == Kind::Shuffle;
     Leaves results;
     for (const Leaf& leaf : leaves_of(expr.value)) {
-      results.push_back(add({.axes = woven(leaf.type->axes, operands)}));
+      results.push_back(add({.axes = woven(leaf.type->axes, operands, is_random)}));
     }
     tap(results, expr.value);
     add_step(Step::Kind::Primitive, &expr, std::move(operands), results);
@@ -344,14 +346,16 @@ class Builder {
     for (const SymbolId local : locals) names_.erase(local);
   }
 
-  // A weave draws nothing of its own: its axis stays on whatever came from an argument that had it.
-  AxisOrder woven(AxisOrder axes, const std::vector<Leaves>& operands) const {
+  // A weave draws nothing of its own: its axis stays on whatever came from an argument that had it, and on
+  // random numbers, which are fresh in each slice.
+  AxisOrder woven(AxisOrder axes, const std::vector<Leaves>& operands, bool is_random = false) const {
     for (const Weave& weave : std::views::reverse(weaves_)) {
       const auto has_axis = [&](ValueId value) {
         return std::ranges::count(flow_[value].axes, weave.axis) > 0;
       };
       const auto any_leaf = [&](const Leaves& leaves) { return std::ranges::any_of(leaves, has_axis); };
-      if (std::ranges::count(axes, weave.axis) == 0 && std::ranges::any_of(operands, any_leaf)) {
+      if (std::ranges::count(axes, weave.axis) == 0 &&
+          (is_random || std::ranges::any_of(operands, any_leaf))) {
         axes.insert(axes.begin(), weave.axis);
       }
     }

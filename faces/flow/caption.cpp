@@ -119,6 +119,7 @@ Text unary_text(const record::Expr& expr, const Text& word, const Text& operand)
 Text target_text(const record::Record& record, record::ExprId target) {
   const record::Expr& expr = record[target];
   if (expr.kind == Kind::Name) return name_text(record[expr.symbol].name, expr.symbol);
+  if (expr.kind == Kind::Position) return literal_text(record, expr);
   if (expr.kind == Kind::Field) return target_text(record, expr.operands[0]) + Text("." + expr.text);
 
   constexpr std::size_t kMostNamed = 4;
