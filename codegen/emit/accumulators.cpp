@@ -43,17 +43,22 @@ Value* Accumulators::with_term(const Expr& reduce, Value* so_far, Tile::Cell cel
   const Lanes lanes = tile_.lanes(cell);
   const bool masked =
       lanes.active < lanes.width && (plan::has(nest_.reduced(), nest_.schedule.lane) || reduce.check.valid());
-  Value* next = nullptr;
   if (around_.target.has_fma && nest_.sums_products(reduce)) {
-    const std::vector<plan::ExprId>& factors = nest_[reduce.operands[0]].operands;
-    next = builder_.CreateIntrinsic(llvm::Intrinsic::fma, {so_far->getType()},
-                                    {tile_.vector(factors[0], cell), tile_.vector(factors[1], cell), so_far});
-  } else {
-    Value* term = tile_.vector(reduce.operands[0], cell);
-    if (term->getType() != so_far->getType()) term = convert(builder_, term, ValueType::F64);
-    const bool is_first = reduce.op != ScalarOp::Add && so_far == start(reduce.type, reduce.op);
-    next = is_first ? term : apply(around_, reduce.op, {so_far, term}, reduce.check, lanes);
+    // Masking the factors rather than the sum leaves the accumulator in its register.
+    const auto factor = [&](std::size_t n) {
+      const plan::ExprId id = nest_[reduce.operands[0]].operands[n];
+      Value* value = tile_.vector(id, cell);
+      if (!masked || tile_.is_zero_padded(id)) return value;
+      return builder_.CreateSelect(lanes.mask(builder_), value,
+                                   llvm::Constant::getNullValue(value->getType()));
+    };
+    return builder_.CreateIntrinsic(llvm::Intrinsic::fma, {so_far->getType()},
+                                    {factor(0), factor(1), so_far});
   }
+  Value* term = tile_.vector(reduce.operands[0], cell);
+  if (term->getType() != so_far->getType()) term = convert(builder_, term, ValueType::F64);
+  const bool is_first = reduce.op != ScalarOp::Add && so_far == start(reduce.type, reduce.op);
+  Value* next = is_first ? term : apply(around_, reduce.op, {so_far, term}, reduce.check, lanes);
   return masked ? builder_.CreateSelect(lanes.mask(builder_), next, so_far) : next;
 }
 

@@ -108,6 +108,10 @@ Value* Tile::vector(ExprId id, Cell cell) {
   return schedule_.lane < 0 ? value(id, cell) : spread(builder_, value(id, cell), schedule_.width);
 }
 
+bool Tile::is_zero_padded(ExprId id) const {
+  return nest_[id].kind == Expr::Kind::Load && walks_.at(&nest_[id].access).strides[schedule_.lane] == 1;
+}
+
 Value* Tile::compute(ExprId id, Cell cell) {
   const Expr& expr = nest_[id];
   std::vector<Value*> operands;
@@ -217,8 +221,18 @@ Value* Tile::lane_addresses(const Walk& walk, Cell cell) {
   return builder_.CreateGEP(first.element, first.start, offsets);
 }
 
+// A mask would take a slot from a product's multiply-adds. In the arena, what follows a row that has no
+// padding is the next row, or else slack; and these lanes are never stored.
+bool Tile::may_overrun(const Walk& walk) const {
+  const plan::Buffer& buffer = around_.plan[walk.access->buffer];
+  return schedule_.compute_bound && has_lanes(walk.loops & ~nest_.reduced()) &&
+         (walk.loops & nest_.reduced()) != 0 && walk.strides[schedule_.lane] == 1 && !walk.is_computed &&
+         !is_whole(buffer.dtype) && !buffer.external() && buffer.row_multiple == 1 && buffer.panel == 0;
+}
+
 std::vector<Value*> Tile::load(const Walk& walk, Cell cell, int columns) {
-  const Block place = block(walk, cell);
+  Block place = block(walk, cell);
+  if (may_overrun(walk)) place.lanes.active = place.lanes.width;
   std::vector<Value*> loaded;
   if (!has_lanes(walk.loops)) {
     loaded = {builder_.CreateLoad(place.element, place.start)};

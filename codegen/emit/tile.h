@@ -31,6 +31,8 @@ class Tile {
   llvm::Value* value(plan::ExprId id, Cell cell);
   // As a vector, if the nest has lanes.
   llvm::Value* vector(plan::ExprId id, Cell cell);
+  // Whether the lanes that are not active hold 0.
+  [[nodiscard]] bool is_zero_padded(plan::ExprId id) const;
   void define(plan::ExprId id, Cell cell, llvm::Value* value) { remember(slot(id, cell), value); }
 
   // Does the stores that lie inside the reduction, or else the others. Every load comes before them.
@@ -56,6 +58,7 @@ class Tile {
   llvm::Value* origin(const plan::Walk& walk);
   Block block(const plan::Walk& walk, Cell cell);
   llvm::Value* lane_addresses(const plan::Walk& walk, Cell cell);
+  [[nodiscard]] bool may_overrun(const plan::Walk& walk) const;
   std::vector<llvm::Value*> load(const plan::Walk& walk, Cell cell, int columns);
   void write(const plan::Walk& walk, Cell cell, std::vector<llvm::Value*> columns);
 

@@ -81,6 +81,12 @@ void charge(Demand& demand, const Walk& walk, const Schedule& schedule, double c
   const std::int64_t stride = has(walk.computed, schedule.lane) ? INT64_MAX : walk.strides[schedule.lane];
   const int companion = walk.companion(schedule);
   const double columns = companion < 0 ? 1 : schedule.unroll[companion];
+  for (int loop = 0; walk.adds && loop < static_cast<int>(walk.strides.size()); ++loop) {
+    // A load that overlaps part of a store still in flight has to wait for it.
+    const bool overlaps = std::abs(walk.strides[loop]) < schedule.tile(schedule.lane) &&
+                          walk.strides[loop] % schedule.width != 0;
+    if (overlaps && loop != schedule.lane && schedule.unroll[loop] > 1) demand.drag += count * 3;
+  }
   if (std::abs(stride) == 1) {
     demand.memory += count * move;
     if (stride < 0) demand.arithmetic += count;

@@ -55,20 +55,27 @@ bool is_batch(const Buffer& buffer, int dimension) {
 }
 
 // Loops that every access treats alike will become one, so a short lane loop is made up by its fellows.
-std::vector<std::int64_t> coalesced_extents(const Profile& profile, int lane) {
+std::vector<std::int64_t> coalesced_extents(const Plan& plan, const Profile& profile, int lane) {
   const Nest& nest = *profile.nest;
   std::vector<std::int64_t> extents = nest.extents();
   const auto plain = [](const Walk& walk, int loop) {
     const int dimension = dimension_of(*walk.access, loop);
     return dimension >= 0 && walk.access->index[dimension].plain_local() == loop;
   };
-  for (int loop = 0; loop < nest.rank() && !profile.compute_bound; ++loop) {
+  // A kernel axis runs along a dimension that is not its own, so that dimension has to be next to the lanes'.
+  const auto adjoins = [&](const Walk& walk, int loop) {
+    std::vector<int> others = plan[walk.access->buffer].order;
+    std::erase(others, dimension_of(*walk.access, lane));
+    return !others.empty() && walk.access->index[others.back()].stride(local(loop)) == 1;
+  };
+  for (int loop = 0; loop < nest.rank(); ++loop) {
     const bool alike = std::ranges::all_of(profile.walks, [&](const Walk& walk) {
-      return (walk.loops & (bit(loop) | bit(lane))) == 0 || (plain(walk, loop) && plain(walk, lane));
+      if ((walk.loops & (bit(loop) | bit(lane))) == 0) return true;
+      return plain(walk, lane) && (plain(walk, loop) || (profile.compute_bound && adjoins(walk, loop)));
     });
-    if (loop != lane && alike && nest.loops[loop].role == nest.loops[lane].role) {
-      extents[lane] *= std::exchange(extents[loop], 1);
-    }
+    if (loop == lane || !alike || has(profile.reduced, loop) != has(profile.reduced, lane)) continue;
+    if (profile.compute_bound && extents[lane] >= 4 * profile.width) break;
+    extents[lane] *= std::exchange(extents[loop], 1);
   }
   return extents;
 }
@@ -100,7 +107,8 @@ Option weigh(const Plan& plan, const Profile& actual, int lane) {
       option.cycles += kTransposition * nest.volume(walk.loops) * nest.trips;
     }
   }
-  option.cycles += slowdown * best_tile(ideal, lane, coalesced_extents(actual, lane)).cycles * nest.trips;
+  option.cycles +=
+      slowdown * best_tile(ideal, lane, coalesced_extents(plan, actual, lane)).cycles * nest.trips;
   return option;
 }
 

@@ -61,7 +61,7 @@ std::int64_t house(std::vector<Tenant> tenants) {
     if (heap.peak >= kBeyondAnyMemory) return INT64_MAX;
     leaving.emplace(tenant.stay.last, tenant.buffer);
   }
-  return heap.peak;
+  return heap.peak == 0 ? 0 : heap.peak + kCacheLine;  // a vector may be read past the last row
 }
 
 std::int64_t place_scratch(Plan& plan, const Kernel& kernel) {

@@ -307,7 +307,9 @@ void coalesce_loops(Nest& nest) {
     const NestLoop& a = nest.loops[outer];
     const NestLoop& b = nest.loops[inner];
     if (a.granule != 0 || b.granule != 0) return false;
-    if (a.extent == 1 || b.extent == 1 || a.role != b.role || (panelled & (bit(outer) | bit(inner))))
+    if (a.extent == 1 || b.extent == 1 ||
+        (a.role == NestLoop::Role::Reduced) != (b.role == NestLoop::Role::Reduced) ||
+        (panelled & (bit(outer) | bit(inner))))
       return false;
     return std::ranges::all_of(linears, [&](const Linear* linear) {
       return linear->stride(local(outer)) == linear->stride(local(inner)) * b.extent;
@@ -317,6 +319,7 @@ void coalesce_loops(Nest& nest) {
     for (int outer = 0; outer < nest.rank(); ++outer) {
       if (outer == inner || !continues(outer, inner)) continue;
       nest.loops[inner].extent *= std::exchange(nest.loops[outer].extent, 1);
+      nest.loops[inner].role = std::max(nest.loops[inner].role, nest.loops[outer].role);
       nest.loops[inner].name = nest.loops[outer].name + "×" + nest.loops[inner].name;
       outer = -1;
     }

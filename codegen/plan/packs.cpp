@@ -53,11 +53,13 @@ class Pack {
 
   // Lays the copy out in the order of the user's loops, with the lanes innermost. Returns the user's new
   // access.
-  Access place(Plan& plan, const Nest& user, const Schedule& schedule) {
+  // A `fellow` loop goes just outside them, so that the two can become one.
+  Access place(Plan& plan, const Nest& user, const Schedule& schedule, int fellow) {
     Buffer buffer{
         .dtype = plan[from_.buffer].dtype, .extents = nest_.extents(), .node = plan[from_.buffer].node};
     const auto depth = [&](int dimension) {
-      if (read_.index[dimension].plain_local() == schedule.lane && schedule.lane >= 0) return user.rank();
+      if (read_.index[dimension].plain_local() == schedule.lane && schedule.lane >= 0) return user.rank() + 1;
+      if (fellow >= 0 && read_.index[dimension].plain_local() == fellow) return user.rank();
       int outermost = user.rank();
       for (const Linear::Term& term : read_.index[dimension].terms()) {
         outermost = std::min(outermost, static_cast<int>(std::ranges::find(schedule.order, term.var.index) -
@@ -68,12 +70,12 @@ class Pack {
     read_.buffer = plan.add(std::move(buffer));
     Buffer& copy = plan[read_.buffer];
     std::ranges::stable_sort(copy.order, {}, depth);
-    copy.row_multiple = schedule.width;
+    if (fellow < 0) copy.row_multiple = schedule.width;
 
     Access written{read_.buffer};
     for (int loop = 0; loop < nest_.rank(); ++loop) written.index.emplace_back(local(loop));
     const int inner = copy.order.back();
-    if (depth(inner) == user.rank() && copy.extents[inner] > schedule.tile(schedule.lane)) {
+    if (fellow < 0 && depth(inner) > user.rank() && copy.extents[inner] > schedule.tile(schedule.lane)) {
       const int kept = user.rank() - std::popcount(user.reduced());
       copy.panel = schedule.tile(schedule.lane);
       copy.panel_depth = static_cast<int>(
@@ -99,6 +101,19 @@ class Pack {
   Access from_;
   Access read_;
 };
+
+// A loop that makes up a short lane loop, since it continues it in every array that is not packed; or −1.
+int fellow_of_lanes(const Profile& profile, int lane, const std::function<bool(const Walk&)>& is_packed) {
+  const std::int64_t extent = profile.nest->loops[lane].extent;
+  for (int loop = 0; loop < profile.nest->rank() && extent < 2 * profile.width; ++loop) {
+    const bool continues = std::ranges::all_of(profile.walks, [&](const Walk& walk) {
+      return is_packed(walk) ? has(walk.loops, loop) == has(walk.loops, lane)
+                             : walk.strides[loop] == walk.strides[lane] * extent;
+    });
+    if (continues && has(profile.reduced, loop) == has(profile.reduced, lane)) return loop;
+  }
+  return -1;
+}
 
 class Packer {
  public:
@@ -187,11 +202,14 @@ class Packer {
     }
     if (has(actual.reduced, lane))
       schedule.unroll[lane] = static_cast<int>(divide_up(extents[lane], schedule.width));
+    const int fellow = fellow_of_lanes(actual, lane, [&](const Walk& walk) {
+      return std::ranges::count(packed, walk.access, [](const auto& entry) { return entry.first; }) > 0;
+    });
     for_each_access(nest, [&](Access& access) {
       const auto chosen = std::ranges::find(packed, &access, [](const auto& entry) { return entry.first; });
       if (chosen == packed.end()) return;
       Pack pack(nest, access, lane);
-      access = pack.place(plan_, nest, schedule);
+      access = pack.place(plan_, nest, schedule, fellow);
       before_.emplace(chosen->second.first, std::move(pack).finish(chosen->second.second));
     });
   }
@@ -200,7 +218,7 @@ class Packer {
   static void align_rows(Buffer& buffer, bool vectors, int width) {
     if (buffer.dense || buffer.order.size() < 2) return;
     const std::int64_t row = buffer.extents[buffer.order.back()];
-    if (row % width == 0 || (vectors && 2 * row > width)) buffer.row_multiple = width;
+    if (round_up(row, width) <= row + (vectors ? row / 8 : 0)) buffer.row_multiple = width;
   }
 
   Plan& plan_;

@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Times an epoch of examples/fashion-mnist.m, with its test, beside the same in PyTorch. See README.md."""
+
+from __future__ import annotations
+
+import argparse
+import gzip
+from pathlib import Path
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from compiled import Compiled, best_time
+from torch import Tensor, nn
+
+EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "fashion-mnist.m"
+BATCH = 100
+
+
+def read(folder: Path, part: str) -> tuple[Tensor, Tensor]:
+    images = np.frombuffer(gzip.decompress((folder / f"{part}-images-idx3-ubyte.gz").read_bytes()), np.uint8, offset=16)
+    labels = np.frombuffer(gzip.decompress((folder / f"{part}-labels-idx1-ubyte.gz").read_bytes()), np.uint8, offset=8)
+    return torch.tensor(images).reshape(-1, 1, 28, 28) / 255, torch.tensor(labels).long()
+
+
+def train_and_test(training: tuple[Tensor, Tensor], test: tuple[Tensor, Tensor]) -> float:
+    """The example's network, with channels last and a fused Adam, which are PyTorch's quickest."""
+    layers = [[nn.Conv2d(a, b, 5, padding=2), nn.MaxPool2d(2), nn.ReLU()] for a, b in [(1, 12), (12, 24)]]
+    model = nn.Sequential(*layers[0], *layers[1], nn.Flatten(), nn.Linear(24 * 7 * 7, 10))
+    model = model.to(memory_format=torch.channels_last)
+    optimizer = torch.optim.Adam(model.parameters(), lr=0.004, fused=True)
+    images, labels = training
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(images) // BATCH)
+    for picked in torch.randperm(len(images)).split(BATCH):
+        optimizer.zero_grad()
+        F.cross_entropy(model(images[picked]), labels[picked]).backward()
+        optimizer.step()
+        schedule.step()
+    with torch.no_grad():
+        guesses = torch.cat([model(part).argmax(1) for part in test[0].split(BATCH)])
+    return float((guesses == test[1]).float().mean())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mc", type=Path, default=Path("build/bin/mc"))
+    parser.add_argument("--folder", type=Path, default=Path("/usr/share/datasets/fashion-mnist"))
+    options = parser.parse_args()
+    ours = Compiled(options.mc, EXAMPLE, ["-D", "epoch=1", "-D", f"folder={options.folder}"]).bind([])
+    data = read(options.folder, "train"), read(options.folder, "t10k")
+    accuracies: dict[str, float] = {}
+    seconds = {
+        "M": best_time(lambda: accuracies.update(M=float(ours()[0])), 0),
+        "torch": best_time(lambda: accuracies.update(torch=train_and_test(*data)), 0),
+    }
+    for who in seconds:
+        print(f"{who:6}{seconds[who]:6.2f} s, accuracy {accuracies[who]:.1%}")
+    print(f"torch ÷ M: {seconds['torch'] / seconds['M']:.2f}×")
+
+
+if __name__ == "__main__":
+    main()
