@@ -204,9 +204,11 @@ class Examination {
       return (loss_at(length) - loss_at(-length)) / (2 * length);
     };
     const double measured = slope_over(kStep);
-    const double excess = std::abs(measured - predicted) - kToleranceOfSlopes * (1 + std::abs(measured));
+    const auto is_near = [&](double slope) {
+      return std::abs(slope - measured) <= kToleranceOfSlopes * (1 + std::abs(measured));
+    };
     // Across a kink, or where the loss is wild, the slope depends on the step and proves nothing.
-    if (excess <= 0 || excess <= 4 * std::abs(measured - slope_over(kStep / 4))) return std::nullopt;
+    if (is_near(predicted) || !is_near(slope_over(kStep / 4))) return std::nullopt;
     return fmt::format("the gradients give a slope of {}, but finite differences {}", predicted, measured);
   }
 
