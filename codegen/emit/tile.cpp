@@ -221,18 +221,8 @@ Value* Tile::lane_addresses(const Walk& walk, Cell cell) {
   return builder_.CreateGEP(first.element, first.start, offsets);
 }
 
-// A mask would take a slot from a product's multiply-adds. In the arena, what follows a row that has no
-// padding is the next row, or else slack; and these lanes are never stored.
-bool Tile::may_overrun(const Walk& walk) const {
-  const plan::Buffer& buffer = around_.plan[walk.access->buffer];
-  return schedule_.compute_bound && has_lanes(walk.loops & ~nest_.reduced()) &&
-         (walk.loops & nest_.reduced()) != 0 && walk.strides[schedule_.lane] == 1 && !walk.is_computed &&
-         !is_whole(buffer.dtype) && !buffer.external() && buffer.row_multiple == 1 && buffer.panel == 0;
-}
-
 std::vector<Value*> Tile::load(const Walk& walk, Cell cell, int columns) {
-  Block place = block(walk, cell);
-  if (may_overrun(walk)) place.lanes.active = place.lanes.width;
+  const Block place = block(walk, cell);
   std::vector<Value*> loaded;
   if (!has_lanes(walk.loops)) {
     loaded = {builder_.CreateLoad(place.element, place.start)};

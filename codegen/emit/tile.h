@@ -58,7 +58,6 @@ class Tile {
   llvm::Value* origin(const plan::Walk& walk);
   Block block(const plan::Walk& walk, Cell cell);
   llvm::Value* lane_addresses(const plan::Walk& walk, Cell cell);
-  [[nodiscard]] bool may_overrun(const plan::Walk& walk) const;
   std::vector<llvm::Value*> load(const plan::Walk& walk, Cell cell, int columns);
   void write(const plan::Walk& walk, Cell cell, std::vector<llvm::Value*> columns);
 

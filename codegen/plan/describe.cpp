@@ -106,7 +106,7 @@ class Describer {
         loops.back() += fmt::format(" by {}", schedule.unroll[loop]);
       }
     }
-    if (nest.condition.valid()) loops.emplace_back("only where needed");
+    if (nest.is_remedy) loops.emplace_back("only where the quick result is not finite");
     for (const Prefetch& region : nest.prefetches)
       loops.push_back("fetching ahead in " + name(region.buffer));
     if (!loops.empty()) line(fmt::format("    over {}", fmt::join(loops, ", ")));

@@ -61,7 +61,28 @@ std::int64_t house(std::vector<Tenant> tenants) {
     if (heap.peak >= kBeyondAnyMemory) return INT64_MAX;
     leaving.emplace(tenant.stay.last, tenant.buffer);
   }
-  return heap.peak == 0 ? 0 : heap.peak + kCacheLine;  // a vector may be read past the last row
+  return heap.peak;
+}
+
+// A buffer that a nest reads just where it writes the store, so that the one may replace the other; or no
+// valid id.
+BufferId overwritable(const Plan& plan, const Nest& nest, const Store& store,
+                      const std::function<bool(BufferId)>& is_spent) {
+  const Buffer& written = plan[store.access.buffer];
+  const std::vector<Touch> all = touches(nest);
+  for (const Touch& candidate : all) {
+    const BufferId read = candidate.access->buffer;
+    if (!is_spent(read) || plan[read].dtype != written.dtype || plan[read].bytes() != written.bytes() ||
+        plan[read].panel != written.panel)
+      continue;
+    const bool in_step = std::ranges::all_of(all, [&](const Touch& touch) {
+      const bool involved = touch.access->buffer == read || touch.access->buffer == store.access.buffer;
+      return !involved ||
+             (touch.access->index == store.access.index && touch.writes == (touch.access->buffer != read));
+    });
+    if (in_step && !store.adds) return read;
+  }
+  return {};
 }
 
 std::int64_t place_scratch(Plan& plan, const Kernel& kernel) {
@@ -72,15 +93,33 @@ std::int64_t place_scratch(Plan& plan, const Kernel& kernel) {
       if (plan[touch.access->buffer].home != Buffer::Home::Scratch) continue;
       Interval& stay = stays.try_emplace(touch.access->buffer, Interval{stage}).first->second;
       stay.last = std::max(stay.last, stage);
-      if (touch.writes && kernel.stages[stage].lasts) stay = {0, stages};
+      if (touch.writes && kernel.stages[stage].lasts) stay = {-1, stages};
     }
   }
   if (kernel.skipping) {
     for (const BufferId witness : kernel.skipping->witnesses) stays[witness].last = stages;
   }
+
+  std::vector<std::pair<BufferId, BufferId>> successions;
+  for (int stage = 0; stage < stages; ++stage) {
+    const Nest& nest = kernel.stages[stage].variants[0];
+    for (const Store& store : nest.stores) {
+      const auto heir = stays.find(store.access.buffer);
+      if (heir == stays.end() || heir->second.first != stage) continue;
+      const BufferId spent = overwritable(plan, nest, store, [&](BufferId read) {
+        return stays.contains(read) && stays[read].last == stage;
+      });
+      if (!spent.valid()) continue;
+      heir->second.first = stays.extract(spent).mapped().first;
+      successions.emplace_back(spent, heir->first);
+    }
+  }
   std::vector<Tenant> tenants;
   for (const auto& [buffer, stay] : stays) tenants.push_back({&plan[buffer], stay});
-  return house(std::move(tenants));
+  const std::int64_t bytes = house(std::move(tenants));
+  for (auto next = successions.rbegin(); next != successions.rend(); ++next)
+    plan[next->first].place = plan[next->second].place;
+  return bytes;
 }
 
 }  // namespace

@@ -123,9 +123,10 @@ struct Nest {
   std::vector<Store> stores;
   // If valid, a truth that depends on free loops alone. Where it is false, the nest does nothing.
   ExprId condition;
-  bool running = false;  // a scan: the reduction's value so far is stored at each step
-  bool is_pack = false;  // only copies an operand into the layout that the next nest wants
-  double trips = 1;      // how often the program's loops run it
+  bool is_remedy = false;  // its condition hardly ever holds
+  bool running = false;    // a scan: the reduction's value so far is stored at each step
+  bool is_pack = false;    // only copies an operand into the layout that the next nest wants
+  double trips = 1;        // how often the program's loops run it
   Schedule schedule;
   std::vector<Prefetch> prefetches;
 

@@ -27,12 +27,10 @@ class Pack {
     const std::vector<std::int64_t> extents = user.extents();
     std::map<Linear, Linear> coordinates;
     const auto dimension_for = [&](const Linear& part) {
-      std::int64_t least = 0;
-      for (const auto& [var, stride] : part.terms())
-        least += std::min<std::int64_t>(0, stride * (extents[var.index] - 1));
+      const auto [least, greatest] = range_of(part, extents);
       const auto [known, fresh] = coordinates.try_emplace(part);
       if (fresh) {
-        const auto extent = static_cast<std::int64_t>(span_of(part, extents));
+        const std::int64_t extent = greatest - least + 1;
         known->second =
             nest_.add_loop({.extent = extent, .name = user.loops[part.terms()[0].var.index].name});
         read_.index.push_back(part - Linear(least));

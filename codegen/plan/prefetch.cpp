@@ -63,7 +63,7 @@ void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
   std::vector<double> lengths;
   for (const Kernel::Stage& stage : kernel.stages) {
     const Nest& nest = stage.variants[0];
-    if (!has(stage.splits, fastest_split(kernel.splits)) || nest.condition.valid()) {
+    if (!has(stage.splits, fastest_split(kernel.splits)) || nest.is_remedy) {
       lengths.push_back(0);
       continue;
     }

@@ -32,11 +32,17 @@ Linear Sketch::at(Dimension dimension) const {
   return at_.contains(dimension) ? at_.at(dimension) : Linear();
 }
 
-Linear Sketch::at_most(const Linear& index, std::int64_t last) {
-  if (span_of(index, nest_.extents()) <= static_cast<double>(last + 1 - index.offset())) return index;
-  const Term free{&nest_, nest_.add({.kind = Expr::Kind::Index, .linear = index})};
-  return Linear(
-      Var{Var::Kind::Value, map(ScalarOp::Min, free, {&nest_, nest_.add({.constant = last})}).id.value});
+bool Sketch::only_where(const Linear& margin) {
+  const auto [least, greatest] = range_of(margin, nest_.extents());
+  if (least < 0)
+    nest_.condition = nest_.add(
+        {.kind = Expr::Kind::Compare, .type = ValueType::Bool, .op = ScalarOp::LessEqual, .linear = margin});
+  return greatest >= 0;
+}
+
+void Sketch::only_if_not_zero(Term value) {
+  nest_.condition = nest_.converted(value.id, ValueType::Bool);
+  nest_.is_remedy = true;
 }
 
 Access Sketch::place(const Sketched& in) const {

@@ -34,7 +34,8 @@ class Sketch {
   // Where a dimension is read and written: at its loop's coordinate, or else at 0, unless it is set.
   [[nodiscard]] Linear at(Dimension dimension) const;
   void set(Dimension dimension, Linear index) { at_[dimension] = std::move(index); }
-  [[nodiscard]] Linear at_most(const Linear& index, std::int64_t last);
+  // Leaves out the iterations in which `margin` is negative. Returns whether any others remain.
+  bool only_where(const Linear& margin);
   [[nodiscard]] Access place(const Sketched& in) const;
 
   Term constant(double value) { return {&nest_, nest_.add(constant_expr(ValueType::F32, value))}; }
@@ -43,7 +44,8 @@ class Sketch {
   void store(Access access, Term value) {
     nest_.stores.push_back({.access = std::move(access), .value = value.id});
   }
-  void only_if_not_zero(Term value) { nest_.condition = nest_.converted(value.id, ValueType::Bool); }
+  // Makes the nest a remedy, which runs only where the value is not 0.
+  void only_if_not_zero(Term value);
 
  private:
   friend class Sketcher;

@@ -19,14 +19,14 @@ constexpr double kHoarding = 1;    // per byte of an intermediate array beyond t
 constexpr double kRunStart = 128;  // the bytes' worth of time that it takes to start a run of neighbours
 constexpr double kStreams = 24;    // runs that the processor follows at once
 // The shares of a wait for memory that arithmetic does not hide.
-constexpr double kExposedInRows = 0.4;
+constexpr double kExposedInRows = 0.6;
 constexpr double kExposedInPanels = 0.8;
-constexpr double kExposedByPrefetch = 0.3;
+constexpr double kExposedByPrefetch = 0.2;
 constexpr double kNestStart = 25;  // cycles
 constexpr double kThreadsStart = 6000;
 constexpr double kOwnKernel = 500;  // code that is not tiled shares its kernel, which is quicker to compile
 constexpr double kWorkPerThread = 30000;
-constexpr double kSeldom = 0.01;  // how often a nest with a condition runs
+constexpr double kSeldom = 0.01;  // how often a remedy runs
 constexpr double kTailCode = 0.01;
 
 // The share of the accesses that miss a cache, when so many bytes pass between two uses of a line.
@@ -136,7 +136,7 @@ double TimeModel::measure_tiles() {
       if (loop >= 0) tiles_[member][loop] = group_.splits[split].tile;
     }
     runs_[member] =
-        changes(member_splits_[member]) * (group_.members[member].unit->nest.condition.valid() ? kSeldom : 1);
+        changes(member_splits_[member]) * (group_.members[member].unit->nest.is_remedy ? kSeldom : 1);
     const double presence = runs_[member] / tiles;
     bytes_before_.push_back(bytes_before_.back());
     for (std::size_t at = first_visit_[member]; at < first_visit_[member + 1]; ++at) {
@@ -148,7 +148,7 @@ double TimeModel::measure_tiles() {
     }
   }
 
-  // Private arrays take over one another's memory.
+  // Private arrays take over one another's memory, and element-wise work is done in place.
   std::vector<double> change(group_.members.size() + 1);
   double lasting = 0;
   for (const Array& array : arrays_) {
@@ -157,7 +157,7 @@ double TimeModel::measure_tiles() {
       continue;
     }
     change[array.first] += array.tile_bytes;
-    change[array.last + 1] -= array.tile_bytes;
+    change[array.last + (group_.members[array.last].unit->profile.compute_bound ? 1 : 0)] -= array.tile_bytes;
   }
   double live = 0;
   double most = 0;

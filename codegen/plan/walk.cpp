@@ -58,13 +58,18 @@ Runs runs_of(const Walk& walk, std::span<const std::int64_t> extents) {
   return runs;
 }
 
-double span_of(const Linear& index, std::span<const std::int64_t> extents) {
-  double span = 1;
+std::pair<std::int64_t, std::int64_t> range_of(const Linear& index, std::span<const std::int64_t> extents) {
+  std::pair range(index.offset(), index.offset());
   for (const auto& [var, stride] : index.terms()) {
     if (var.kind == Var::Kind::Local)
-      span += std::abs(static_cast<double>(stride * (extents[var.index] - 1)));
+      (stride < 0 ? range.first : range.second) += stride * (extents[var.index] - 1);
   }
-  return span;
+  return range;
+}
+
+double span_of(const Linear& index, std::span<const std::int64_t> extents) {
+  const auto [least, greatest] = range_of(index, extents);
+  return static_cast<double>(greatest - least + 1);
 }
 
 bool is_injective(const Linear& index, std::span<const std::int64_t> extents) {

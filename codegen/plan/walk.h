@@ -41,6 +41,9 @@ struct Runs {
 };
 [[nodiscard]] Runs runs_of(const Walk& walk, std::span<const std::int64_t> extents);
 
+// The least and the greatest that an index of the loops alone can be.
+[[nodiscard]] std::pair<std::int64_t, std::int64_t> range_of(const Linear& index,
+                                                             std::span<const std::int64_t> extents);
 // The elements that an index runs over, when the loops have these extents.
 [[nodiscard]] double span_of(const Linear& index, std::span<const std::int64_t> extents);
 // Whether different coordinates of the loops always give different indices.

@@ -174,7 +174,7 @@ class Rewriter {
     return copy;
   }
 
-  // The six rows that each row of blocks reads. Past the image's end, the last row repeats and columns are 0.
+  // The six rows that each row of blocks reads. Past the image's edges they hold 0.
   Sketched copy_strips() {
     const std::int64_t wanted = plain_.loops[parts_.x].extent + kKernel - 1;
     const std::int64_t padded = sketcher_.extent(columns_) * kBlock + kKernel - 1;
@@ -187,10 +187,16 @@ class Rewriter {
       margin.store(margin.place(strips), margin.constant(0));
       sketcher_.add(std::move(margin));
     }
+    const Linear last_row(plain_.loops[parts_.y].extent + kKernel - 2);
+    Sketch below = sketcher_.nest(strips.dimensions);
+    below.store(below.place(strips), below.constant(0));
+    if (below.only_where(below.at(rows_) * kBlock + below.at(down_) - last_row - Linear(1)))
+      sketcher_.add(std::move(below));
+
     Sketch sketch = sketcher_.nest(strips.dimensions, {{column, wanted}});
     sketch.set(own(parts_.x), sketch.at(column));
-    sketch.set(own(parts_.y), sketch.at_most(sketch.at(rows_) * kBlock + sketch.at(down_),
-                                             plain_.loops[parts_.y].extent + kKernel - 2));
+    sketch.set(own(parts_.y), sketch.at(rows_) * kBlock + sketch.at(down_));
+    sketch.only_where(last_row - sketch.at(own(parts_.y)));
     sketch.store(sketch.place(strips), sketch.load(moved(plain_[parts_.image].access, sketch)));
     sketcher_.add(std::move(sketch));
     return strips;
@@ -254,15 +260,13 @@ class Rewriter {
                        {sketcher_.dimension(plain_.loops[parts_.y].name, kBlock)});
   }
 
-  // Past the result's end, the last row is written again.
   void copy_result(const Sketched& blocks) {
     const Dimension row = blocks.dimensions[0];
     const Dimension column = blocks.dimensions[blocks.dimensions.size() - 1 - own_all(parts_.filters).size()];
     Sketch sketch = sketcher_.nest(blocks.dimensions, {{column, plain_.loops[parts_.x].extent}});
-    const Linear first = sketch.at(rows_) * kBlock;
-    sketch.set(own(parts_.y), sketch.at_most(first + sketch.at(row), plain_.loops[parts_.y].extent - 1));
+    sketch.set(own(parts_.y), sketch.at(rows_) * kBlock + sketch.at(row));
     sketch.set(own(parts_.x), sketch.at(column));
-    sketch.set(row, sketch.at(own(parts_.y)) - first);
+    sketch.only_where(Linear(plain_.loops[parts_.y].extent - 1) - sketch.at(own(parts_.y)));
     sketch.store(moved(plain_.stores[0].access, sketch), sketch.load(sketch.place(blocks)));
     sketcher_.add(std::move(sketch));
   }
