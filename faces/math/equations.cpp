@@ -44,6 +44,11 @@ bool mentions(const Formula& formula, const std::set<SymbolId>& symbols) {
           std::ranges::any_of(formula->parts, [&](const Formula& part) { return mentions(part, symbols); }));
 }
 
+bool same(const Formula& a, const Formula& b) {
+  if (!a || !b) return a == b;
+  return a->form == b->form && a->text == b->text && std::ranges::equal(a->parts, b->parts, same);
+}
+
 bool is_draw(const Expr& expr) { return expr.kind == Kind::Normal || expr.kind == Kind::Uniform; }
 
 }  // namespace
@@ -123,6 +128,10 @@ std::vector<Equation> Equations::by_element(const Statement& statement, const st
       return {element(statement, leaves, relation)};
     }
     assigned.insert(record::assigned(record_, leaf.target)[0]);
+  }
+  // All that a renaming changes is which letter would index the array.
+  if (record_[statement.value].kind == Kind::Rename) {
+    std::erase_if(equations, [](const Equation& equation) { return same(equation.left, equation.right); });
   }
   return equations;
 }

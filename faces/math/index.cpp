@@ -35,6 +35,8 @@ Index operator+(Index a, const Index& b) {
   a.offset += b.offset;
   a.label = nullptr;
   a.runs.reset();
+  a.factor_axes.clear();
+  a.factors.clear();
   return a;
 }
 

@@ -22,6 +22,9 @@ struct Index {
   std::set<Look> letters;    // all that the terms mention
   std::optional<Look> runs;  // if it is just a letter that runs over the whole axis
 
+  AxisOrder factor_axes;  // if it was fused from indices along these
+  std::vector<Index> factors;
+
   [[nodiscard]] static Index of(Phrase phrase, std::set<Look> letters = {});
   [[nodiscard]] bool constant() const { return terms.empty(); }
   [[nodiscard]] Phrase phrase() const;  // as a number

@@ -47,7 +47,7 @@ Phrase IndexStyle::call(ExprId id, const At& at, const Path& path) {
   const std::string_view prelude = context_.prelude_name(expr.function);
   const auto argument = [&](const At& in) { return as_number(element(expr.operands.back(), in, path)); };
   const auto sum = [&](const std::function<Phrase(const At&)>& body) {
-    return fold(Fn::Add, expr.symbol, function.axes, at, body);
+    return fold(Fn::Add, expr.symbol, function.axes, expr, at, body);
   };
   const auto of = [&](Fn fn, const Phrase& x) {
     return elementwise(fn, {x}, expr.symbol, context_.names.idioms());

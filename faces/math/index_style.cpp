@@ -59,7 +59,7 @@ Phrase IndexStyle::element(ExprId id, const At& at, const Path& path) {
       const AxisSet present(leaf_at(record_[expr.operands[0]].value, path).axes);
       AxisOrder axes = expr.axes;
       std::erase_if(axes, [&](AxisId axis) { return !present.contains(axis); });
-      return fold(expr.fold, expr.symbol, axes, at,
+      return fold(expr.fold, expr.symbol, axes, expr, at,
                   [&](const At& in) { return element(expr.operands[0], in, path); });
     }
     case Kind::Scan: return scan(expr, at, path);
@@ -75,7 +75,8 @@ Phrase IndexStyle::element(ExprId id, const At& at, const Path& path) {
       if (!comes_apart(expr.operands[0])) return arrays_.value(id);
       return total(expr, record_[expr.operands[0]].value, {});
     case Kind::Inner:
-      return fold(expr.fold, expr.symbol, expr.axes, at, [&](const At& in) { return map(expr, in, path); });
+      return fold(expr.fold, expr.symbol, expr.axes, expr, at,
+                  [&](const At& in) { return map(expr, in, path); });
     case Kind::Index: return gather(expr, at, path);
     case Kind::Reverse: {
       At mirrored = at;
@@ -164,19 +165,44 @@ Formula IndexStyle::range(AxisId axis, const Index& index) const {
   return compared(compared(whole(0), "≤", index.phrase()), "<", context_.size(axis)).formula;
 }
 
-Phrase IndexStyle::fold(Fn fn, SymbolId symbol, const AxisOrder& axes, const At& at,
+// An axis that the body makes by fusing others is run over by way of those, which need no division.
+Phrase IndexStyle::fold(Fn fn, SymbolId symbol, const AxisOrder& axes, const Expr& expr, const At& at,
                         const std::function<Phrase(const At&)>& body) {
-  return with_letters(axes, at, [&](const At& in) {
-    const Formula sign = fold_sign(fn, symbol);
-    std::vector<Formula> heads;
-    for (const AxisId axis : axes) {
-      heads.push_back(sign->form == Form::Large
-                          ? limits(sign, compared(in.at(axis).phrase(), "=", whole(0)).formula,
-                                   context_.last(axis).formula)
-                          : limits(sign, range(axis, in.at(axis))));
+  const Formula sign = fold_sign(fn, symbol);
+  std::vector<Formula> heads;
+  At in = at;
+  for (const AxisId axis : axes) {
+    const AxisOrder factors = factors_of(axis, expr);
+    At parts;
+    for (const AxisId factor : factors) {
+      const Index& index = parts[factor] = context_.bind(factor);
+      heads.push_back(
+          sign->form == Form::Large
+              ? limits(sign, compared(index.phrase(), "=", whole(0)).formula, context_.last(factor).formula)
+              : limits(sign, range(factor, index)));
     }
-    return folded(fn, heads, body(in));
-  });
+    in[axis] = fused(factors, parts);
+    if (factors.size() == 1) continue;
+    in[axis].factor_axes = factors;
+    for (const AxisId factor : factors) in[axis].factors.push_back(parts[factor]);
+  }
+  Phrase phrase = folded(fn, heads, body(in));
+  for (const AxisId axis : axes) context_.release(in[axis]);
+  return phrase;
+}
+
+AxisOrder IndexStyle::factors_of(AxisId axis, const Expr& expr) const {
+  AxisOrder factors{axis};
+  const record::LedgerEntry* entry = record_.entry(axis);
+  if (entry == nullptr || entry->products.empty()) return factors;
+  for (const ExprId operand : expr.operands) {
+    each_expr(record_, operand, [&](const Expr& inner) {
+      for (const record::Renaming& arrow : inner.renamings) {
+        if (arrow.to == AxisOrder{axis} && arrow.from.size() > 1) factors = arrow.from;
+      }
+    });
+  }
+  return factors;
 }
 
 Phrase IndexStyle::scan(const Expr& expr, const At& at, const Path& path) {
@@ -193,7 +219,7 @@ Phrase IndexStyle::scan(const Expr& expr, const At& at, const Path& path) {
 
 Phrase IndexStyle::total(const Expr& expr, const record::Value& type, const Path& path) {
   if (!type.is_tuple()) {
-    return as_number(fold(Fn::Add, expr.symbol, type.axes, {},
+    return as_number(fold(Fn::Add, expr.symbol, type.axes, expr, {},
                           [&](const At& in) { return element(expr.operands[0], in, path); }));
   }
   std::optional<Phrase> sum;
@@ -228,6 +254,12 @@ Phrase IndexStyle::gather(const Expr& expr, const At& at, const Path& path) {
 Phrase IndexStyle::rename(const Expr& expr, const At& at, const Path& path) {
   At source = at;
   for (const record::Renaming& arrow : expr.renamings) {
+    const Index& known = at.at(arrow.to[0]);
+    if (arrow.to.size() == 1 && known.factor_axes == arrow.from) {
+      for (std::size_t factor = 0; factor < arrow.from.size(); ++factor)
+        source[arrow.from[factor]] = known.factors[factor] + Index{};
+      continue;
+    }
     Index rest = fused(arrow.to, at);
     rest.label = nullptr;
     for (std::size_t factor = arrow.from.size() - 1; factor > 0; --factor) {

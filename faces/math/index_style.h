@@ -39,8 +39,9 @@ class IndexStyle {
   Phrase name(const record::Expr& expr, const At& at, const Path& path) const;
   Phrase size(const AxisOrder& axes, SymbolId symbol) const;
   Phrase map(const record::Expr& expr, const At& at, const Path& path);
-  Phrase fold(record::Fn fn, SymbolId symbol, const AxisOrder& axes, const At& at,
+  Phrase fold(record::Fn fn, SymbolId symbol, const AxisOrder& axes, const record::Expr& expr, const At& at,
               const std::function<Phrase(const At&)>& body);
+  AxisOrder factors_of(AxisId axis, const record::Expr& expr) const;
   Phrase scan(const record::Expr& expr, const At& at, const Path& path);
   Phrase total(const record::Expr& expr, const record::Value& type, const Path& path);
   Phrase gather(const record::Expr& expr, const At& at, const Path& path);

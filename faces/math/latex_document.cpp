@@ -31,6 +31,28 @@ std::string quads(int count) {
   return space.empty() ? space : space + " ";
 }
 
+// Statements that only say where arrays lie share a row.
+std::vector<Line> packed(const std::vector<Line>& lines) {
+  const auto is_membership = [](const Line& line) {
+    return line.equation.relation && line.equation.relation->text == "∈";
+  };
+  std::vector<Line> rows;
+  for (const Line& line : lines) {
+    if (!rows.empty() && is_membership(line) && is_membership(rows.back()) &&
+        line.depth == rows.back().depth) {
+      const auto& [left, relation, right] = line.equation;
+      const Formula both = row(
+          {rows.back().equation.right, leaf(Form::Comma, ","), leaf(Form::Gap, ""), left, relation, right});
+      if (both->width < 0.7 * kPageWidth) {
+        rows.back().equation.right = both;
+        continue;
+      }
+    }
+    rows.push_back(line);
+  }
+  return rows;
+}
+
 // Equations line up at their relations. Among loops and functions they are indented instead, like an
 // algorithm's.
 std::string equations(const std::vector<Line>& lines) {
@@ -44,7 +66,7 @@ std::string equations(const std::vector<Line>& lines) {
   indented = indented || widest_left > kPageWidth / 3;
 
   std::vector<std::string> rows;
-  for (const Line& line : lines) {
+  for (const Line& line : packed(lines)) {
     const auto& [left, relation, right] = line.equation;
     const double taken = indented ? 2 * line.depth + (left ? left->width : 0) : widest_left;
     const std::vector<Formula> parts = wrap(right, std::max(kPageWidth - taken - 3, kPageWidth / 2));

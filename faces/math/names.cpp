@@ -115,6 +115,7 @@ Names::Names(const record::Record& record) : record_(record), looks_(record.symb
     }
   }
   name_values();
+  values_ = taken_;
   name_indices();
   name_sizes();
   name_anonymous_functions();
@@ -163,6 +164,11 @@ void Names::name_values() {
     Look whole_array = looks_[at];
     whole_array.tail.clear();
     looks_[at].tail_above = record_.symbols[at].role != Role::Axis && arrays.contains(whole_array);
+  }
+  for (const record::Expr& expr : record_.exprs) {
+    const record::Expr* array = expr.kind == record::Kind::Index ? &record_[expr.operands[0]] : nullptr;
+    if (array != nullptr && array->kind == record::Kind::Name)
+      looks_[array->symbol.index()].tail_above = true;
   }
 }
 
@@ -254,7 +260,7 @@ Look Names::index(AxisId axis, const std::set<Look>& in_use) const {
     Look look = own->second;
     if (!in_use.contains(look)) return look;
     if (look == Look{.stem = "i"} && is_free({.stem = "j"})) return {.stem = "j"};
-    while (!is_free(look)) ++look.primes;
+    while (values_.contains(look) || in_use.contains(look)) ++look.primes;
     return look;
   }
   for (const char letter : kSpareLetters) {

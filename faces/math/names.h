@@ -18,7 +18,7 @@ struct Look {
   std::string tail;  // the subscript
   int primes = 0;
   bool upright = false;     // even if the stem is one letter
-  bool tail_above = false;  // W⁽¹⁾, where W₁ could be an element of W
+  bool tail_above = false;  // W⁽¹⁾, where W₁ could be an element of W, or is indexed somewhere
 
   auto operator<=>(const Look&) const = default;
 };
@@ -64,7 +64,8 @@ class Names {
   std::map<Span, Look> anonymous_;
   std::map<SymbolId, std::map<Span, record::ExprId>> assignments_;
   std::set<SymbolId> declared_;
-  std::set<Look> taken_;
+  std::set<Look> values_;
+  std::set<Look> taken_;  // by values, functions and indices
 };
 
 }  // namespace rosetta::math

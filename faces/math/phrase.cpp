@@ -163,7 +163,8 @@ Phrase times(const Phrase& a, const Phrase& b, SymbolId symbol, std::string_view
   if (start.form == Form::Number || mixed) return product(a, leaf(Form::Operator, sign, symbol), right);
   const bool simple = end.form == Form::Letter || end.form == Form::Number || end.form == Form::Fence;
   const bool tight = simple && (start.form == Form::Letter || start.form == Form::Fence) && start.text != "δ";
-  const bool spaced_by_tex = start.form == Form::Large || start.form == Form::Function;
+  const bool spaced_by_tex = start.form == Form::Large || start.form == Form::Function ||
+                             (start.form == Form::Fence && start.height == Height::Tall);
   return product(a, leaf(Form::Times, tight || spaced_by_tex ? "" : " ", symbol), right);
 }
 

@@ -25,6 +25,9 @@ AxisOrder without(AxisOrder order, const AxisSet& axes) {
   return order;
 }
 
+// Whether another factor can follow it without brackets.
+bool is_closed(const Term* term) { return !term->is(Kind::Inner) && !term->is(Kind::Reduce); }
+
 bool touches(const Term* term, const AxisSet& axes) { return !(term->axes() & axes).empty(); }
 
 }  // namespace
@@ -174,10 +177,11 @@ Term* Algebra::refusal(std::string reason, Span span, Type type) {
   return draft_.term({.kind = Kind::Text, .value = std::move(type), .span = span, .text = std::move(reason)});
 }
 
-// Scalars come first, as they do by hand.
+// Scalars come first and sums last, as they do by hand.
 Term* Algebra::multiplied(double constant, const std::vector<Term*>& factors) {
   std::vector<Term*> ordered = factors;
   std::ranges::stable_partition(ordered, [](const Term* factor) { return factor->type().axes.empty(); });
+  std::ranges::stable_partition(ordered, is_closed);
   if (constant != 1 || ordered.empty()) ordered.insert(ordered.begin(), number(constant));
   Term* product = ordered.back();
   for (auto factor = ordered.rbegin() + 1; factor != ordered.rend(); ++factor)
@@ -250,6 +254,7 @@ Product Algebra::summed(const Product& product, const AxisSet& axes) {
   if (present != axes) outside = outside.times(size((axes - present).items()));
   if (present.empty()) return outside;
 
+  std::ranges::stable_partition(inside.factors, is_closed);
   if (inside.factors.size() > 1 && inside.divisors.empty()) {
     Term* last = inside.factors.back();
     Term* rest = multiplied(1, {inside.factors.begin(), inside.factors.end() - 1});

@@ -23,9 +23,10 @@ bool needs_result(const Term& term) {
          is_call(term, "softmax") || is_call(term, "layernorm");
 }
 
-// A name, a size, or a slice of a name.
+// A name, a slice of one, or a small scalar.
 bool is_simple(const Term* term) {
-  return term->operands.empty() || (term->is(Kind::Index) && std::ranges::all_of(term->operands, is_simple));
+  return term->operands.empty() || (term->type().axes.empty() && is_light(*term)) ||
+         (term->is(Kind::Index) && std::ranges::all_of(term->operands, is_simple));
 }
 
 }  // namespace
@@ -63,8 +64,9 @@ void Sweep::back(Term* term, const Product& adjoint, const AxisSet& axes) {
       !std::ranges::all_of(summed.factors, [](const Term* factor) { return is_light(*factor); });
   const bool long_already =
       summed.factors.size() + summed.divisors.size() + summed.guards.size() > kMostFactors;
-  if ((repeats && !simple) || nested_sums || (long_already && !is_simple(term)) ||
-      (needs_result(*term) && !is_light(*term))) {
+  const bool scatters = term->is(Kind::Window) || (term->is(Kind::Index) && !is_simple(term));
+  if ((repeats && !simple) || nested_sums || (scatters && !summed.guards.empty()) ||
+      (long_already && !is_simple(term)) || (needs_result(*term) && !is_light(*term))) {
     hoist(term);
   }
   rule(term, summed, nullptr);
@@ -318,7 +320,7 @@ void Sweep::scatter(Term* term, const Product& adjoint, const AxisOrder& sources
   AxisSet left_to_sum = term->axes() - (source->axes() - AxisSet(sources));
   AxisSet in_use = term->axes();
   std::vector<record::Renaming> renamed;
-  Product product = adjoint;
+  Product product = adjoint.guards.empty() ? adjoint : Product().times(make_.term(adjoint));
   for (std::size_t at = sources.size(); at-- > 0;) {
     const AxisId axis =
         in_use.contains(sources[at]) ? draft_.primed(sources[at], in_use | source->axes()) : sources[at];

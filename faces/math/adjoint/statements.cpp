@@ -43,6 +43,10 @@ void find_assigned(const record::Record& record, const std::vector<StatementId>&
 }  // namespace
 
 Forward::Forward(Draft& draft) : draft_(draft), record_(draft.record), make_(draft) {
+  // A program that assigns π may first read the one that is predefined.
+  for (std::size_t at = 0; at < record_.symbols.size(); ++at) {
+    if (record_.symbols[at].name == "π") scope_[{SymbolId(at), {}}] = {draft_.define({}, make_.pi())};
+  }
   for (const StatementId id : record_.program) statement(id);
   draft_.unit = nullptr;
 }

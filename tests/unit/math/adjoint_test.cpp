@@ -48,16 +48,14 @@ std::string fault_of(const generator::Sketch& sketch) {
   const std::string source = sketch.text();
   std::string text;
   try {
-    static_cast<void>(support::evaluate(source, {.engine = driver::Engine::Reference}));
-  } catch (const std::exception&) {
-    return {};  // shrinking broke it
-  }
-  try {
     text = derived(source);
+    if (text.find("∇") != std::string::npos) return "keeps a ∇ in\n" + text;
     const std::string differs = difference(source, text);
     return differs.empty() ? "" : "wrong " + differs + " in\n" + text;
+  } catch (const std::invalid_argument& fault) {
+    return (text.empty() ? "unsound source: " : "fails: ") + std::string(fault.what()) + text;
   } catch (const std::exception& fault) {
-    return std::string("fails: ") + fault.what() + "\n" + text;
+    return std::string("throws: ") + fault.what();
   }
 }
 
@@ -104,6 +102,18 @@ TEST(Adjoints, GoBackThroughLoopsCallsAndWeaves) {
 
 TEST(Adjoints, NestToASecondOrder) {
   expect_written_out("axis t = 3\nW ← 0.7\nh ← 1\nfor t { h ← sin W×h }\nG ← ∇W h\nC ← ∇W G²\noutput G, C");
+}
+
+TEST(Adjoints, AreRightAtZerosAndTies) {
+  const std::string data = "X : [i] ← 2 0 2 ¯1 3\nW : [i] ← 1 2 3 4 5\nF ← 0.5\naxis k = 2\n";
+  for (const char* loss :
+       {"×/X", "+/ W × ×\\X", "+/ W × ⌈\\X", "+/ W × ⌊\\X", "⌈/ 2⌊X", "+/[…] (F ⧉[i → i + k − 1] X)²"}) {
+    expect_written_out(data + "(A B) ← ∇(X F) F × " + loss + "\noutput A, B");
+  }
+}
+
+TEST(Adjoints, PassThroughAJacobian) {
+  expect_written_out("X : [i] ← 1 2\nJ ← ∂X softmax X²\nG ← ∇X +/[…] J²");
 }
 
 TEST(Adjoints, KeepWhatIsReassignedOrHasNoName) {

@@ -1,0 +1,134 @@
+#include <gmock/gmock.h>
+
+#include "faces/math/math.h"
+#include "recorded.h"
+
+namespace rosetta::math {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// The LaTeX of a program's last statement.
+std::string last_line(const std::string& source, Style style = Style::Index) {
+  const record::Record record = recorded(source);
+  std::string line = latex(record, record.program.back(), style);
+  line.pop_back();
+  return line;
+}
+
+std::string whole_file(const std::string& path, Style style) {
+  return latex(recorded(read_source_text(std::string(ROSETTA_SOURCE_DIR) + "/" + path)), {.style = style});
+}
+
+TEST(Brackets, AreOnlyThoseThatSchoolRulesNeed) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"9−4−3", "9 - (4 - 3)"},
+      {"(9−4)−3", "9 - 4 - 3"},
+      {"a+b−c", "a + b - c"},
+      {"a×b+c", "a (b + c)"},
+      {"(a×b)+c", "a b + c"},
+      {"(−a)×b", "-a b"},
+      {"a×−b", "a (-b)"},
+      {"2×3", R"(2 \cdot 3)"},
+      {"(a+b)÷c", R"(\frac{a + b}{c})"},
+      {"√a+b", R"(\sqrt{a + b})"},
+      {"¯2²", "(-2)^{2}"},
+      {"(a*b)*c", "(a^{b})^{c}"},
+      {"(a<b)×c", "[a < b] c"},
+      {"+/X²", R"(\sum_{i=0}^{2} X_{i}^{2})"},
+      {"(+/X)²", R"(\left(\sum_{i=0}^{2} X_{i}\right)^{2})"},
+      {"(+/X)×a", R"(\left(\sum_{i=0}^{2} X_{i}\right) a)"},
+      {"(+/X)+a", R"(\sum_{i=0}^{2} X_{i} + a)"},
+      {"+/X+a", R"(\sum_{i=0}^{2} (X_{i} + a))"},
+  };
+  for (const auto& [source, expected] : cases) {
+    EXPECT_EQ(last_line("a ← 1 ⋄ b ← 2 ⋄ c ← 3 ⋄ X : [i=3]\n(" + source + ")"), expected) << source;
+  }
+}
+
+TEST(Names, HaveRealAccentsSubscriptsAndPrimes) {
+  EXPECT_EQ(last_line("Ŷ ← 1 ⋄ β₁ ← 1 ⋄ h_t ← 1 ⋄ token′ ← 1\nŶ + β₁ + h_t + token′"),
+            R"(\hat{Y} + \beta_{1} + h_{t} + \mathrm{token}')");
+}
+
+TEST(Names, NeverLookAlike) {
+  EXPECT_EQ(last_line("x1 ← 1 ⋄ x_1 ← 2\nx1 + x_1"), R"(x_{1} + \mathrm{x\_1})");
+  EXPECT_EQ(last_line("x ← 1\ny ← 2 ⍝ $x$ is taken\nx + y"), "x + y");
+  EXPECT_EQ(last_line("W : [i=2]\nW1 ← 1\nW[i=1] + W1"), "W_{1} + W^{(1)}");
+  EXPECT_EQ(last_line("axis d = 2\nd ← 5\nY ← d + ⍳[d]"), "Y_{i} = d + i");
+  EXPECT_EQ(last_line("e ← 1 ⋄ σ ← 2\nsigmoid *e + σ"), R"(\operatorname{sigmoid}(\exp(e + \sigma)))");
+}
+
+TEST(IndexStyle, TheConvolutionIsThePapersTripleSum) {
+  EXPECT_THAT(whole_file("stones/07-cnn.m", Style::Index),
+              HasSubstr(R"(Y_{r,y,x} = \sum_{q=0}^{Q-1} \sum_{u=0}^{M_{w}-1} \sum_{v=0}^{N_{w}-1} )"
+                        R"(W_{r,q,u,v}\,X_{q,y+u,x+v})"));
+}
+
+TEST(IndexStyle, AssignmentsThatMustBeSimultaneousShareALine) {
+  EXPECT_EQ(last_line("a ← 1 ⋄ b ← 2\n(a b) ← (b a)"), R"((a, b) \leftarrow (b, a))");
+}
+
+TEST(IndexStyle, AFusedAxisIsSummedByItsFactors) {
+  EXPECT_EQ(last_line("axis i = 2, j = 3, k ≅ i × j\nX : [i, j]\nW : [k]\nW +.× ρ[i×j→k] X"),
+            R"(\sum_{i=0}^{1} \sum_{j=0}^{2} W_{3 i+j}\,X_{i,j})");
+}
+
+TEST(IndexStyle, AFunctionIsDefinedOnceForAxesThatDifferOnlyInName) {
+  const std::string all =
+      latex(recorded("f X ← X ∘.− X[a=0]\nA : [a=2, b=2]\nB : [a, c=3]\nP ← f A\nQ ← f B"), {});
+  EXPECT_THAT(all, HasSubstr("f(X)_{a,b} &= X_{a,b} - X_{0,b}"));
+  EXPECT_THAT(all, Not(HasSubstr("f(X)_{a,c}")));
+}
+
+TEST(LedgerStyle, TheLstmShowsEveryShapeAndSummedAxis) {
+  const std::string lstm = whole_file("examples/lstm.m", Style::Ledger);
+  EXPECT_THAT(
+      lstm,
+      HasSubstr(
+          R"(\underset{\textcolor{maroon}{K\times(B)}}{b} + \underset{\textcolor{maroon}{K\times J}}{W} )"
+          R"(\mathbin{\,\underset{\textcolor{darkgoldenrod}{\boldsymbol{J}}}{\cdot}\,})"));
+  EXPECT_THAT(lstm, HasSubstr(R"(\underset{\textcolor{maroon}{B\times D}}{c_{t-1}} \odot)"));
+  EXPECT_THAT(lstm, HasSubstr(R"(\operatorname{unpack}_{K\to G\cdot R;R\to D})"));
+  EXPECT_THAT(lstm, HasSubstr(R"(K & \text{all the gates, fused} & 3072 & K \cong G \cdot R)"));
+}
+
+TEST(ShortStyle, OmitsOnlyWhatTheRulesAllow) {
+  EXPECT_THAT(
+      whole_file("examples/lstm.m", Style::Short),
+      HasSubstr(R"({B\times D}}{c_{t}} = c_{t-1} \odot \sigma(f_{t}) + \sigma(i_{t}) \odot \tanh(g_{t}))"));
+  const std::string all = latex(recorded("Q : [b=2, f=3]\nK : [b, f]\nv : [f]\nQ +.× v\nQ +.×[f] K\n+/v"),
+                                {.style = Style::Short});
+  EXPECT_THAT(all, HasSubstr(R"(&Q \cdot v \\)"));
+  EXPECT_THAT(all,
+              HasSubstr(R"(&Q \mathbin{\,\underset{\textcolor{darkgoldenrod}{\boldsymbol{f}}}{\cdot}\,} K)"));
+  EXPECT_THAT(all, HasSubstr(R"(&\sum_{\textcolor{darkgoldenrod}{\boldsymbol{f}}} v)"));
+}
+
+TEST(Text, IsSetInTwoDimensions) {
+  const record::Record record = recorded("Z : [i=3]\nP ← Z² ÷ +/Z");
+  EXPECT_EQ(text(record, record.program.back(), Style::Index),
+            "       Zᵢ²\n"
+            "Pᵢ = ────────\n"
+            "       2\n"
+            "       ∑  Zⱼ\n"
+            "      j=0\n");
+}
+
+TEST(Mathml, TokensPointAtSymbolsAndTextStaysText) {
+  const record::Record record = recorded("axis i = 2 ⍝ <b> & co\nX : [i]\nY ← X²");
+  const record::Statement& square = record[record.program.back()];
+  const std::string line = mathml_lines(record, Style::Index).back().mathml;
+  const auto pointing = [](record::SymbolId symbol, const std::string& shown) {
+    return HasSubstr("data-symbol=\"" + std::to_string(symbol.value) + "\">" + shown + "<");
+  };
+  EXPECT_THAT(line, pointing(square.symbol, "="));
+  EXPECT_THAT(line, pointing(record[square.target].symbol, "Y"));
+  EXPECT_THAT(line, pointing(record[square.value].symbol, "2"));
+  EXPECT_THAT(line, pointing(record.ledger[0].symbol, "i"));
+  EXPECT_THAT(mathml_ledger(record), HasSubstr("&lt;b&gt; &amp; co"));
+}
+
+}  // namespace
+}  // namespace rosetta::math
