@@ -1,7 +1,9 @@
 #include "codegen/emit/scalar_ops.h"
 
+#include <fmt/format.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +11,7 @@
 
 #include "base/error.h"
 #include "codegen/emit/math/functions.h"
+#include "codegen/plan/storage.h"
 #include "ir/box_muller.h"
 
 namespace rosetta {
@@ -120,11 +123,44 @@ Lanes box_muller(const Lanes& u, const Lanes& v) {
   return u.is_f32() ? random::box_muller<float>(n, f, v) : random::box_muller<double>(n, f, v);
 }
 
+// An elementary function is dozens of instructions, and LLVM's time grows faster than a function's length.
+// Counts one more in `function`, and says whether it already has its share of them.
+bool has_too_many_inline(llvm::Function& function) {
+  constexpr std::uint64_t kMostInline = 128;
+  constexpr const char* kCounter = "inline-elementary-functions";
+  const std::uint64_t count = function.getFnAttributeAsParsedInteger(kCounter);
+  if (count == kMostInline) return true;
+  function.addFnAttr(kCounter, std::to_string(count + 1));
+  return false;
+}
+
+// The same instructions, and so the same bits, as a function of two operands that the whole module shares.
+llvm::Function* out_of_line(llvm::Module& module, ScalarOp op, const Lanes& like) {
+  llvm::Type* type = like.type();
+  const std::string name =
+      fmt::format("{}.{}f{}", info(op).name, type->isVectorTy() ? fmt::format("v{}", like.count()) : "",
+                  like.lane_bits());
+  if (llvm::Function* known = module.getFunction(name)) return known;
+  auto* function = llvm::Function::Create(llvm::FunctionType::get(type, {type, type}, /*isVarArg=*/false),
+                                          llvm::Function::InternalLinkage, name, module);
+  function->setDoesNotAccessMemory();
+  function->setWillReturn();
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "", function));
+  const Lanes first(builder, like.target(), function->getArg(0));
+  builder.CreateRet(apply(op, first, first.with(function->getArg(1))).value());
+  return function;
+}
+
 }  // namespace
 
 llvm::Value* emit_real_op(llvm::IRBuilderBase& builder, const Target& target, ScalarOp op,
                           std::span<llvm::Value* const> operands) {
-  return apply(op, Lanes(builder, target, operands.front()), Lanes(builder, target, operands.back())).value();
+  const Lanes a(builder, target, operands.front());
+  const Lanes b(builder, target, operands.back());
+  llvm::Function& caller = *builder.GetInsertBlock()->getParent();
+  const bool is_elementary = plan::operation_cost(op) >= plan::operation_cost(ScalarOp::Exp);
+  if (!is_elementary || !has_too_many_inline(caller)) return apply(op, a, b).value();
+  return builder.CreateCall(out_of_line(*caller.getParent(), op, a), {a.value(), b.value()});
 }
 
 llvm::Value* emit_draw(llvm::IRBuilderBase& builder, const Target& target, ScalarOp op, llvm::Value* key,
