@@ -45,10 +45,11 @@ class LimitCase(McCase):
         return errors
 
     def answers(self, source, wanted):
-        self.write("f.m", source)
+        """X is 0.5, and comes from outside so that the work on it is not folded away."""
+        self.write("f.m", f"X : []\n{source}")
         for engine in ENGINES:
             with self.subTest(engine):
-                run = self.mc("f.m", "--threads=2", "--json", engine, preexec_fn=capped(60))
+                run = self.mc("f.m", "--threads=2", "--json", "--in", "X=0.5", engine, preexec_fn=capped(60))
                 np.testing.assert_allclose(json.loads(run.stdout)["Y"]["values"], wanted, rtol=1e-9)
 
 
@@ -62,17 +63,17 @@ class Nesting(LimitCase):
         self.refused("Y ← " + "(" * 200_000, "too-deep")
 
     def test_brackets_below_the_limit(self):
-        self.answers(f"input X ← 1\nY ← {'(X + ' * 990}X{')' * 990}", 991)
+        self.answers(f"Y ← {'(X + ' * 990}X{')' * 990}", 495.5)
 
     def chain_of_calls(self, depth):
         functions = (f"f{n + 1} X ← 1 + f{n} X" for n in range(depth))
-        return lines("input X ← 0", "f0 X ← X", functions, f"Y ← f{depth} X")
+        return lines("f0 X ← X", functions, f"Y ← f{depth} X")
 
     def test_calls_past_the_limit(self):
-        self.refused(self.chain_of_calls(20_000), "too-deep")
+        self.refused("X ← 1\n" + self.chain_of_calls(20_000), "too-deep")
 
     def test_calls_below_the_limit(self):
-        self.answers(self.chain_of_calls(990), 990)
+        self.answers(self.chain_of_calls(990), 990.5)
 
     def test_a_tuple_in_a_tuple(self):
         self.refused(lines("T ← (1, 2)", ["T ← (T, 1)"] * 5000), "too-deep")
@@ -185,17 +186,17 @@ class LongPrograms(LimitCase):
     """A cost that grew with the square of their length would pass the cap many times over."""
 
     def test_terms(self):
-        self.answers(f"input X ← 0.5\nY ← X{' + X' * LONG}", (LONG + 1) / 2)
+        self.answers(f"Y ← X{' + X' * LONG}", (LONG + 1) / 2)
 
     def test_functions_in_a_row(self):
-        self.answers(f"input X ← 0.5\nY ← {'sin ' * LONG}X", self.iterated(np.sin, 0.5, LONG))
+        self.answers(f"Y ← {'sin ' * LONG}X", self.iterated(np.sin, 0.5, LONG))
 
     def test_statements(self):
-        self.answers(lines("input X : [a] ← 0.5 1.5", "Y ← X", ["Y ← Y + X"] * LONG), np.array([0.5, 1.5]) * (LONG + 1))
+        self.answers(lines("V ← X + 0 1", "Y ← V", ["Y ← Y + V"] * LONG), np.array([0.5, 1.5]) * (LONG + 1))
 
     def test_names(self):
         names = (f"v{n + 1} ← v{n} + {n}" for n in range(LONG))
-        self.answers(lines("input v0 ← 0.5", names, f"Y ← v{LONG}"), 0.5 + sum(range(LONG)))
+        self.answers(lines("v0 ← X", names, f"Y ← v{LONG}"), 0.5 + sum(range(LONG)))
 
     def test_axes(self):
         self.answers(lines((f"axis a{n} = {n + 1}" for n in range(LONG)), f"Y ← ≢[a{LONG - 1}]"), LONG)
@@ -204,7 +205,7 @@ class LongPrograms(LimitCase):
         self.answers(f"Y ← +/ {' '.join(map(str, range(LONG)))}", sum(range(LONG)))
 
     def test_a_gradient_through_statements(self):
-        self.answers(lines("input X ← 0.5", "L ← X", ["L ← X + 0.5 × L"] * LONG, "Y ← ∇X L"), 2)
+        self.answers(lines("L ← X", ["L ← X + 0.5 × L"] * LONG, "Y ← ∇X L"), 2)
 
     @staticmethod
     def iterated(function, value, times):
