@@ -35,11 +35,13 @@ class NestEmitter {
 
   void run() {
     prefetcher_.emplace(around_, nest_.prefetches, choose_prefetch_site());
-    if (prefetching_ < 0) prefetcher_->emit_turn();
-    emit_loops(outer_, [&] {
-      if (nest_.reduces()) reduce();
-      tile_.store(/*inside=*/false);
-    });
+    if (nest_.schedule.slab == 0) return emit_tiles();
+    std::vector<Value*> nothing;
+    emit_loop(builder_, builder_.getInt64(0), end_of_tiles(inner_[0]), nest_.schedule.slab, nothing,
+              [&](Value* begin) {
+                slab_ = begin;
+                emit_tiles();
+              });
   }
 
  private:
@@ -87,6 +89,24 @@ class NestEmitter {
     if (summing_ >= 0) strips_[summing_] = block;
   }
 
+  void emit_tiles() {
+    if (prefetching_ < 0) prefetcher_->emit_turn();
+    emit_loops(outer_, [&] {
+      if (nest_.reduces()) reduce();
+      tile_.store(/*inside=*/false, slab_ ? builder_.CreateIsNotNull(slab_) : nullptr);
+    });
+  }
+
+  Value* lesser(Value* a, Value* b) { return builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, a, b); }
+  Value* limit() { return around_.value({plan::Var::Kind::Limit, 0}); }
+
+  // Where a loop's full tiles end.
+  Value* end_of_tiles(int loop) {
+    const std::int64_t tile = nest_.schedule.tile(loop);
+    Value* end = builder_.getInt64(nest_.loops[loop].extent / tile * tile);
+    return nest_.loops[loop].granule == 0 ? end : lesser(limit(), end);
+  }
+
   void reduce() {
     if (!inner_.empty()) tile_.hoist();
     accumulators_.emplace(around_, nest_, tile_, summing_ >= 0);
@@ -122,19 +142,18 @@ class NestEmitter {
     };
 
     if (extent > tile) tile_.hoist();
-    Value* limit = nest_.loops[loop].granule == 0 ? nullptr : around_.value({plan::Var::Kind::Limit, 0});
-    const auto lesser = [&](Value* a, Value* b) {
-      return builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, a, b);
-    };
-    Value* end = limit ? lesser(limit, builder_.getInt64(whole)) : builder_.getInt64(whole);
+    const bool in_slab = slab_ && plan::has(nest_.reduced(), loop);
+    Value* start = in_slab ? slab_ : builder_.getInt64(0);
+    Value* end = end_of_tiles(loop);
+    if (in_slab) end = lesser(end, builder_.CreateNSWAdd(slab_, builder_.getInt64(nest_.schedule.slab)));
     if (strip != 0) {
-      emit_loop(builder_, builder_.getInt64(0), end, strip, carried, [&](Value* begin) {
+      emit_loop(builder_, start, end, strip, carried, [&](Value* begin) {
         if (loop == prefetching_) prefetcher_->emit_turn();
         tiles(begin, lesser(builder_.CreateNSWAdd(begin, builder_.getInt64(strip)), end));
         if (loop == summing_) accumulators_->end_block();
       });
     } else if (whole > tile) {
-      tiles(builder_.getInt64(0), end);
+      tiles(start, end);
     } else if (whole == tile) {
       piece(builder_.getInt64(0), tile);
     }
@@ -143,8 +162,8 @@ class NestEmitter {
       piece(builder_.getInt64(whole), extent - whole);
       if (loop == summing_) accumulators_->end_block();
     };
-    if (!limit) return tail();
-    emit_if(builder_, builder_.CreateICmpSGT(limit, end), carried, tail);
+    if (nest_.loops[loop].granule == 0) return tail();
+    emit_if(builder_, builder_.CreateICmpSGT(limit(), end), carried, tail);
   }
 
   Surroundings& around_;
@@ -155,9 +174,10 @@ class NestEmitter {
   std::vector<int> inner_;  // the reduced loops of more than one tile
   // For each loop, the turns after which it pauses, or 0 if it never does.
   std::vector<std::int64_t> strips_;
-  int summing_ = -1;      // the loop that pauses to end a block of sums
-  int prefetching_ = -1;  // the loop that prefetches when it pauses, or else at every turn
-  bool tested_ = false;   // the nest's condition holds here
+  int summing_ = -1;       // the loop that pauses to end a block of sums
+  int prefetching_ = -1;   // the loop that prefetches when it pauses, or else at every turn
+  Value* slab_ = nullptr;  // where the present one begins
+  bool tested_ = false;    // the nest's condition holds here
 
   std::optional<Prefetcher> prefetcher_;
   std::optional<Accumulators> accumulators_;

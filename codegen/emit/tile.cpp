@@ -257,7 +257,7 @@ void Tile::write(const Walk& walk, Cell cell, std::vector<Value*> columns) {
   }
 }
 
-void Tile::store(bool inside) {
+void Tile::store(bool inside, Value* resumes) {
   std::vector<const plan::Store*> due;
   for (const plan::Store& store : nest_.stores) {
     if (((walks_.at(&store.access).loops & nest_.reduced()) != 0) == inside) due.push_back(&store);
@@ -277,6 +277,13 @@ void Tile::store(bool inside) {
       if (store->adds) {
         Value* added = has_lanes(walk.loops) ? vector(store->value, cell) : columns[0];
         columns = {apply(around_, ScalarOp::Add, {load(walk, cell, 1)[0], added}, store->check, lanes(cell))};
+      }
+      if (resumes) {
+        const std::vector<Value*> earlier = load(walk, cell, static_cast<int>(columns.size()));
+        for (std::size_t n = 0; n < columns.size(); ++n) {
+          columns[n] = builder_.CreateSelect(
+              resumes, apply(around_, ScalarOp::Add, {earlier[n], columns[n]}, {}, {}), columns[n]);
+        }
       }
       write(walk, cell, std::move(columns));
     }

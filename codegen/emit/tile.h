@@ -36,7 +36,8 @@ class Tile {
   void define(plan::ExprId id, Cell cell, llvm::Value* value) { remember(slot(id, cell), value); }
 
   // Does the stores that lie inside the reduction, or else the others. Every load comes before them.
-  void store(bool inside);
+  // Where the truth `resumes` holds, they add to what is there.
+  void store(bool inside, llvm::Value* resumes = nullptr);
 
  private:
   struct Range {

@@ -17,7 +17,9 @@ constexpr double kAddLatency = 4;
 constexpr double kLeastReuse = 4;
 constexpr std::int64_t kAliasingBytes = 2048;  // rows this far apart compete for the same few cache sets
 constexpr double kCacheWays = 8;
-constexpr int kMostTails = 2;  // each doubles the code
+constexpr double kPredictedSteps = 32;  // the end of a longer loop comes as a surprise
+constexpr double kRestart = 30;         // cycles
+constexpr int kMostTails = 2;           // each doubles the code
 
 // What one pass over a register tile asks of the processor.
 struct Demand {
@@ -221,8 +223,9 @@ double Profile::cycles(const Schedule& schedule, std::span<const std::int64_t> e
   const double steps = tile.repeats(reduced);
   const double chain = kAddLatency * tile.cells(chained);
   // The processor overlaps short chains of additions by itself.
-  const double reducing =
-      reduced == 0 ? 0 : steps * inside.cycles(steps > 8 ? chain : chain / 4) + (steps > 1 ? 6 : 0);
+  const double reducing = reduced == 0 ? 0
+                                       : steps * inside.cycles(steps > 8 ? chain : chain / 4) +
+                                             (steps > 1 ? 6 : 0) + (steps > kPredictedSteps ? kRestart : 0);
   const double running = tile.repeats(kept) * (reducing + after.cycles(0));
   // Code takes time to compile, and room in the instruction cache.
   const double code = (inside.instructions() + after.instructions()) * (1 << tile.tails());

@@ -100,6 +100,8 @@ class Describer {
       loops.push_back(fmt::format("{}{} = {}", has(nest.reduced(), loop) ? "/" : "", nest.loops[loop].name,
                                   nest.loops[loop].extent));
       if (nest.loops[loop].granule != 0) loops.back() += " up to the diagonal";
+      if (schedule.slab != 0 && has(nest.reduced(), loop))
+        loops.back() += fmt::format(" in slabs of {}", schedule.slab);
       if (loop == schedule.lane) {
         loops.back() += fmt::format(" by {}×{} lanes", schedule.unroll[loop], schedule.width);
       } else if (schedule.unroll[loop] > 1) {

@@ -15,7 +15,8 @@ namespace {
 constexpr std::size_t kLongestSegment = 256;  // nests that are searched together; it bounds a quadratic cost
 constexpr std::size_t kLargestGroup = 48;
 constexpr std::size_t kLongestChain = 4;
-constexpr double kTooSmallToFuse = 2000;  // cycles
+constexpr double kWorthOfATileSizedPack = 1.02;  // in time, since it saves a copy of the whole operand
+constexpr double kTooSmallToFuse = 2000;         // cycles
 
 using NestSet = std::bitset<kLongestSegment>;
 
@@ -116,11 +117,11 @@ class Fuser {
     return groups_[group].members.size() == 1 && groups_[group].members[0].unit->nest.is_pack;
   }
 
-  bool keep_if_faster(Group whole, const std::vector<int>& parts) {
+  bool keep_if_faster(Group whole, const std::vector<int>& parts, double allowance = 1) {
     choose_tiling(plan_, whole, users_, target_);
     double apart = 0;
     for (const int part : parts) apart += groups_[part].cycles;
-    if (whole.cycles > apart) return false;
+    if (whole.cycles > allowance * apart) return false;
     for (const int part : parts) {
       groups_[part] = {};
       nests_[parts[0]] |= nests_[part];
@@ -176,7 +177,7 @@ class Fuser {
     for (const Group::Member& member : groups_[reader].members) {
       if (writes(member.unit->nest, copy.exprs[0].access.buffer)) return;
     }
-    keep_if_faster(with_pack(groups_[reader], groups_[pack]), {reader, pack});
+    keep_if_faster(with_pack(groups_[reader], groups_[pack]), {reader, pack}, kWorthOfATileSizedPack);
   }
 
   std::vector<Group> in_order() {

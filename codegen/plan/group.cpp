@@ -100,6 +100,9 @@ std::pair<const Schedule*, double> Unit::speed(std::span<const std::int64_t> til
       const double cycles = profile.cycles(other, tile);
       if (cycles < best.second) best = {&other, cycles};
     }
+    // Each piece of a reduction is added to the others.
+    if (volume(profile.reduced, tile) < nest.volume(profile.reduced))
+      best.second += 4 * volume(nest.all_loops() & ~profile.reduced, tile) / profile.width;
     return best;
   }
   const double terms = volume(profile.reduced, tile);

@@ -113,7 +113,8 @@ std::vector<Nest> KernelWriter::write(const Group& group) {
   std::vector<Nest> following;
   for (const Group::Member& member : group.members) {
     TileNest& tiled = nests.emplace_back(TileNest{member.unit->nest, member.loops});
-    if (std::optional<Nest> combine = reduce_in_pieces(plan_, tiled, group.splits))
+    if (std::optional<Nest> combine =
+            reduce_in_pieces(plan_, tiled, group.splits, member.unit->profile.compute_bound))
       following.push_back(std::move(*combine));
     localise(plan_, tiled, group.splits, own);
     for (std::size_t split = 0; split < group.splits.size(); ++split) {

@@ -80,7 +80,7 @@ BufferId overwritable(const Plan& plan, const Nest& nest, const Store& store,
       return !involved ||
              (touch.access->index == store.access.index && touch.writes == (touch.access->buffer != read));
     });
-    if (in_step && !store.adds) return read;
+    if (in_step && !store.adds && nest.schedule.slab == 0) return read;
   }
   return {};
 }

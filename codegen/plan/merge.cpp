@@ -10,6 +10,7 @@ namespace rosetta::plan {
 namespace {
 
 constexpr std::size_t kLargestNest = 160;  // expressions
+constexpr double kGainOfSlabs = 0.5;       // which a nest loses with an epilogue
 constexpr double kNestStart = 10;          // cycles
 
 bool order_matters(const Nest& a, const Nest& b) {
@@ -115,7 +116,8 @@ class Merger {
  private:
   double cycles(Nest nest) const {
     flatten(plan_, nest);
-    return choose_schedule(Profile(plan_, nest, target_), target_).cycles + kNestStart;
+    const Scheduled best = choose_schedule(Profile(plan_, nest, target_), target_);
+    return best.cycles * (best.schedule.slab != 0 ? kGainOfSlabs : 1) + kNestStart;
   }
 
   bool try_merge(std::size_t early, std::size_t late) {

@@ -92,10 +92,12 @@ struct NestLoop {
 
 // How a nest's loops become machine code: a register tile, and the loops that move it.
 struct Schedule {
-  int lane = -1;               // the loop that vectors run along, if any
-  int width = 1;               // lanes in a vector
-  std::vector<int> unroll;     // for each loop, the iterations in a tile; for the lane loop, the vectors
-  std::vector<int> order;      // outermost first, the reduced loops last
+  int lane = -1;            // the loop that vectors run along, if any
+  int width = 1;            // lanes in a vector
+  std::vector<int> unroll;  // for each loop, the iterations in a tile; for the lane loop, the vectors
+  std::vector<int> order;   // outermost first, the reduced loops last
+  // If not 0, the whole nest runs once for each so many iterations of its one reduced loop, and adds up.
+  std::int64_t slab = 0;
   bool compute_bound = false;  // as a matrix product is
 
   // The reduced loops that are written out in full. Their terms go into one register, one after another.

@@ -58,7 +58,8 @@ Nest redirect_to_partials(Plan& plan, Nest& nest, const std::vector<std::pair<in
 
 }  // namespace
 
-std::optional<Nest> reduce_in_pieces(Plan& plan, TileNest& tiled, const std::vector<Split>& splits) {
+std::optional<Nest> reduce_in_pieces(Plan& plan, TileNest& tiled, const std::vector<Split>& splits,
+                                     bool compute_bound) {
   Nest& nest = tiled.nest;
   std::vector<std::pair<int, const Split*>> cuts;
   std::int64_t chunks = 1;
@@ -74,7 +75,8 @@ std::optional<Nest> reduce_in_pieces(Plan& plan, TileNest& tiled, const std::vec
   if (cuts.empty()) return {};
 
   const Expr reduce = nest[nest.stores[0].value];
-  const bool widen = reduce.type == ValueType::F32 && reduce.op == ScalarOp::Add && run > kLongestSingleSum;
+  const bool widen = reduce.type == ValueType::F32 && reduce.op == ScalarOp::Add &&
+                     run > (compute_bound ? 8 : 1) * kLongestSingleSum;
   std::optional<Nest> combine;
   if (chunks > 1 || widen) combine = redirect_to_partials(plan, nest, cuts, widen);
   if (run == 1) return combine;

@@ -13,6 +13,6 @@ namespace rosetta::plan {
 // Returns the nest that combines the tasks' results, if they did not go straight to their place. The pieces
 // depend on the sizes alone, so the result is the same on any number of threads.
 [[nodiscard]] std::optional<Nest> reduce_in_pieces(Plan& plan, TileNest& tiled,
-                                                   const std::vector<Split>& splits);
+                                                   const std::vector<Split>& splits, bool compute_bound);
 
 }  // namespace rosetta::plan

@@ -8,7 +8,8 @@
 namespace rosetta::plan {
 namespace {
 
-constexpr double kLeastShare = 0.08;  // of the kernel's time; a shorter stage is left alone
+constexpr std::int64_t kCacheWay = 64 << 10;  // bytes, in a typical second-level cache
+constexpr double kLeastShare = 0.08;          // of the kernel's time; a shorter stage is left alone
 
 std::vector<Prefetch> next_tiles(const Plan& plan, const Kernel& kernel, const std::vector<Profile>& profiles,
                                  const Target& target) {
@@ -53,7 +54,11 @@ bool can_prefetch(const Buffer& buffer, const Walk& walk, const Runs& runs, cons
       buffer.volume() * static_cast<double>(walk.element_bytes) > static_cast<double>(target.l2_bytes);
   const double bytes =
       static_cast<double>(runs.count) * static_cast<double>(runs.length * walk.element_bytes + kCacheLine);
-  return far && runs.regular && bytes <= static_cast<double>(target.l2_bytes) / 4;
+  // Runs that are a large power of two apart all compete for the same few sets.
+  const double crowding = static_cast<double>(runs.count) *
+                          static_cast<double>(std::gcd(runs.stride * walk.element_bytes, kCacheWay));
+  const auto cache = static_cast<double>(target.l2_bytes);
+  return far && runs.regular && bytes <= cache / 4 && (runs.count == 1 || crowding <= cache / 2);
 }
 
 void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
@@ -63,7 +68,7 @@ void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
   std::vector<double> lengths;
   for (const Kernel::Stage& stage : kernel.stages) {
     const Nest& nest = stage.variants[0];
-    if (!has(stage.splits, fastest_split(kernel.splits)) || nest.is_remedy) {
+    if (!has(stage.splits, fastest_split(kernel.splits)) || nest.is_remedy || nest.schedule.slab != 0) {
       lengths.push_back(0);
       continue;
     }

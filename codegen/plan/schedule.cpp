@@ -1,6 +1,7 @@
 #include "codegen/plan/schedule.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <tuple>
@@ -170,9 +171,26 @@ Scheduled best_tile(const Profile& profile, std::span<const std::int64_t> extent
   return best;
 }
 
+std::int64_t slab_for(const Profile& profile, const Schedule& schedule, std::span<const std::int64_t> extents,
+                      const Target& target) {
+  const Nest& nest = *profile.nest;
+  const Expr& sum = nest[nest.stores[0].value];
+  const bool just_sums = nest.stores.size() == 1 && !nest.stores[0].adds && !nest.condition.valid() &&
+                         sum.kind == Expr::Kind::Reduce && sum.op == ScalarOp::Add && !sum.check.valid();
+  if (!profile.compute_bound || !just_sums || !std::has_single_bit(profile.reduced) || schedule.lane < 0 ||
+      schedule.tile(std::countr_zero(profile.reduced)) > 1)
+    return 0;
+  const std::int64_t step = schedule.unroll[schedule.lane] * target.vector_bytes;
+  return volume(profile.reduced, extents) * static_cast<double>(step) >
+                 0.6 * static_cast<double>(target.l2_bytes)
+             ? std::max<std::int64_t>(2, target.l2_bytes / 8 / step)
+             : 0;
+}
+
 Scheduled choose_schedule(const Profile& profile, const Target& target) {
   Scheduled best = best_tile(profile, profile.nest->extents());
   best.schedule.order = loop_order(profile, best.schedule, target);
+  best.schedule.slab = slab_for(profile, best.schedule, profile.nest->extents(), target);
   return best;
 }
 

@@ -21,6 +21,11 @@ struct Scheduled {
 //   multiply-adds
 [[nodiscard]] Scheduled choose_schedule(const Profile& profile, const Target& target);
 
+// The iterations of a reduced loop to take at a time, if a panel of the whole reduction would not stay in
+// cache while the rows pass it. Otherwise 0.
+[[nodiscard]] std::int64_t slab_for(const Profile& profile, const Schedule& schedule,
+                                    std::span<const std::int64_t> extents, const Target& target);
+
 // The loops, outermost first, for a tile that is already chosen.
 [[nodiscard]] std::vector<int> loop_order(const Profile& profile, const Schedule& schedule,
                                           const Target& target);

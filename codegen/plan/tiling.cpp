@@ -154,16 +154,18 @@ void choose_tiling(const Plan& plan, Group& group, const Users& users, const Tar
   if (std::ranges::none_of(group.members,
                            [](const Group::Member& member) { return member.unit->profile.compute_bound; }))
     return;
-  const Group start = group;
-  for (std::size_t moved = 1; moved < start.splits.size(); ++moved) {
-    if (start.splits[moved].tiles() == 1) continue;
-    std::vector<std::size_t> order(start.splits.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::erase(order, moved);
-    order.insert(order.begin(), moved);
-    Group reordered = start;
-    reordered.select_splits(order);
-    search_from(reordered, group.cycles > kWorthAThoroughSearch);
+  for (const Group& start : {Group(group), inherited}) {
+    for (std::size_t moved = 1; moved < start.splits.size(); ++moved) {
+      if (start.splits[moved].tiles() == 1) continue;
+      std::vector<std::size_t> order(start.splits.size());
+      std::iota(order.begin(), order.end(), 0);
+      std::erase(order, moved);
+      order.insert(order.begin(), moved);
+      Group reordered = start;
+      reordered.select_splits(order);
+      search_from(reordered, group.cycles > kWorthAThoroughSearch);
+    }
+    if (group.members.size() > 2) break;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "codegen/plan/prefetch.h"
+#include "codegen/plan/schedule.h"
 #include "codegen/plan/skipping.h"
 
 namespace rosetta::plan {
@@ -15,12 +16,12 @@ constexpr double kFirstLevelMiss = 0.02;
 constexpr double kSecondLevelMiss = 0.13;
 constexpr double kLastLevelMiss = 0.12;
 constexpr double kLastLevelBytes = 24 << 20;
-constexpr double kHoarding = 1;    // per byte of an intermediate array beyond that: memory is dear too
+constexpr double kHoarding = 1;    // per byte of an intermediate array, for each doubling past that
 constexpr double kRunStart = 128;  // the bytes' worth of time that it takes to start a run of neighbours
 constexpr double kStreams = 24;    // runs that the processor follows at once
-// The shares of a wait for memory that arithmetic does not hide.
-constexpr double kExposedInRows = 0.6;
-constexpr double kExposedInPanels = 0.8;
+// The shares of a wait for memory that arithmetic does not hide. A late panel stalls a whole register tile.
+constexpr double kExposedInRows = 0.3;
+constexpr double kExposedInPanels = 1.2;
 constexpr double kExposedByPrefetch = 0.2;
 constexpr double kNestStart = 25;  // cycles
 constexpr double kThreadsStart = 6000;
@@ -203,10 +204,9 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
             miss_cycles(same_tile ? std::min(between, working_set) : working_set)};
   }
   const bool hoarded = visit.walk->writes && !array.buffer->external();
+  const double excess = (array.is_private ? 4 * visit.tile_bytes : visit.whole_bytes) / kLastLevelBytes;
   const double hoarding =
-      hoarded ? kHoarding * std::max(0.0, (array.is_private ? 4 * visit.tile_bytes : visit.whole_bytes) -
-                                              kLastLevelBytes)
-              : 0;
+      hoarded && excess > 1 ? kHoarding * kLastLevelBytes * excess * std::log2(excess) : 0;
   if (array.is_private) return {exposure * runs * visit.tile_bytes * miss_cycles(working_set) + hoarding};
 
   const double fresh = std::min(runs, changes(visit.splits)) * visit.tile_bytes;
@@ -222,7 +222,9 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
   if (has(visit.splits, fastest_split(group_.splits)) &&
       can_prefetch(*array.buffer, *visit.walk, shape, target_))
     return {near, moving};
-  return {near + moving * (visit.walk->writes ? 1 : exposure)};
+  // Each short run of a product's rows starts with a miss that nothing hides.
+  const double cold_starts = profile.compute_bound && run < visit.whole_bytes ? 2 * kRunStart / run : 0;
+  return {near + moving * (visit.walk->writes ? 1 : exposure + cold_starts)};
 }
 
 // A register tile reads a panel of one operand once for each of its rows, and the other once for each panel.
@@ -249,12 +251,14 @@ double TimeModel::rereading(std::size_t member, const Schedule& schedule) const 
     if (!panelled && has(visit.walk->loops, lane)) panelled = &visit;
   }
   const double panel = panelled ? panelled->tile_bytes / passes(panelled->walk->loops & kept) : 0;
+  const std::int64_t slab = slab_for(unit.profile, schedule, tile, target_);
+  const double share = slab == 0 ? 1 : static_cast<double>(slab) / volume(unit.profile.reduced, tile);
   double cycles = 0;
   for (const Visit& visit : visits) {
     if (!unit.profile.feeds(*visit.walk)) continue;
     const double distance = 1.2 * panel + (&visit == panelled ? 0 : visit.tile_bytes / volume(batch, tile));
     cycles += (passes(kept & ~visit.walk->loops) - 1) * visit.tile_bytes * kSecondLevelMiss *
-              overflow(distance, static_cast<double>(target_.l2_bytes));
+              overflow(share * distance, static_cast<double>(target_.l2_bytes));
   }
   return cycles * runs_[member];
 }
@@ -313,7 +317,7 @@ TimeModel::Estimate TimeModel::estimate() {
     return imbalance(std::clamp(std::floor(work / kWorkPerThread), 2.0, threads)) - 1;
   };
   const double shared =
-      (work + repeated) / 2 * (imbalance(2) + 0.025 * idle(8) + 0.003 * idle(64)) + kThreadsStart;
+      (work + repeated) / 2 * (imbalance(2) + 0.025 * idle(8) + 0.005 * idle(64)) + kThreadsStart;
   const double alone = work + (tiles > 1 ? kOwnKernel : 0);
   return {std::min(shared, alone), shared < alone};
 }

@@ -1,0 +1,1 @@
+rosetta_unit_tests(plan rosetta_driver)

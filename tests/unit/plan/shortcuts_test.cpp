@@ -1,0 +1,130 @@
+// Winograd's method and the skipping of masked columns, against the reference interpreter.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "codegen/plan/planner.h"
+#include "evaluate.h"
+
+namespace rosetta {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* kWinograd = "only where the quick result is not finite";
+constexpr const char* kSkipping = "up to the diagonal";
+
+std::string plan_text(const std::string& source) {
+  return describe(make_plan(support::compile(source), find_target("native")));
+}
+
+// Each NaN and ∞ is in its place, the rest is within `tolerance` of the largest, and threads change no bit.
+void expect_as_reference(const std::string& source, double tolerance) {
+  SCOPED_TRACE(source);
+  const std::vector<NamedArray> expected = support::evaluate(source, {.engine = driver::Engine::Reference});
+  const std::vector<NamedArray> alone =
+      support::evaluate(source, {.threads = 1, .guard_pages = GuardPages::After});
+  const std::vector<NamedArray> together =
+      support::evaluate(source, {.threads = 3, .guard_pages = GuardPages::Before});
+  for (std::size_t output = 0; output < expected.size(); ++output) {
+    const std::vector<double> exact = support::reals(expected[output].array);
+    const std::vector<double> found = support::reals(alone[output].array);
+    const std::vector<double> again = support::reals(together[output].array);
+    double largest = 0;
+    for (const double value : exact)
+      largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+    for (std::size_t at = 0; at < exact.size(); ++at) {
+      ASSERT_THAT(found[at], testing::NanSensitiveDoubleNear(exact[at], tolerance * largest))
+          << expected[output].name << " at " << at;
+      ASSERT_TRUE(found[at] == again[at] || (std::isnan(found[at]) && std::isnan(again[at])));
+    }
+  }
+}
+
+std::string convolution(const std::string& sizes, const std::string& spoil = "",
+                        const std::string& window = "⧉[row → y + ky, col → x + kx]") {
+  return fmt::format(
+      "precision f32\naxis {}, ky = 3, kx = 3\nX ← normal[b, c, row, col]\nW ← normal[f, c, ky, kx]\n{}\nY ← "
+      "W +.×[c,ky,kx] {} X\noutput Y\n",
+      sizes, spoil, window);
+}
+
+TEST(Winograd, IsAccurateForEveryRemainderOfItsBlocks) {
+  for (int extra = 0; extra < 4; ++extra) {
+    const std::string source = convolution(
+        fmt::format("b = 3, c = 24, f = {}, row = {}, col = {}", 24 + extra, 14 + extra, 17 - extra));
+    ASSERT_THAT(plan_text(source), HasSubstr(kWinograd));
+    expect_as_reference(source, 1e-5);
+  }
+}
+
+TEST(Winograd, TakesPaddingAndASingleImage) {
+  const std::string source =
+      convolution("b = 1, c = 25, f = 24, row = 23, col = 22", "", "0 ⧉[row → y + ky − 1, col → x + kx − 1]");
+  ASSERT_THAT(plan_text(source), HasSubstr(kWinograd));
+  expect_as_reference(source, 1e-5);
+}
+
+TEST(Winograd, LeavesEachNanAndInfinityInItsPlace) {
+  for (const char* spoil : {"X[b=1, c=2, row=5, col=6] ← ∞", "X[b=2, c=0, row=14, col=15] ← 0÷0",
+                            "W[f=3, c=1, ky=0, kx=2] ← ¯∞"}) {
+    const std::string source = convolution("b = 3, c = 24, f = 24, row = 15, col = 16", spoil);
+    ASSERT_THAT(plan_text(source), HasSubstr(kWinograd));
+    expect_as_reference(source, 1e-5);
+  }
+}
+
+TEST(Winograd, IsForSinglePrecisionAlone) {
+  std::string source = convolution("b = 3, c = 24, f = 24, row = 15, col = 16");
+  EXPECT_THAT(plan_text(source.replace(source.find("f32"), 3, "f64")), Not(HasSubstr(kWinograd)));
+}
+
+constexpr const char* kCausal = "(⍳[q] ∘.≥ ⍳[k]) where (S, ¯∞)";
+
+std::string attention(const std::string& sizes, const std::string& masked, const std::string& spoil = "") {
+  return fmt::format(R"(axis {}, d = 8, v = 5
+Q ← normal[q, d] ⋄ K ← normal[k, d] ⋄ V ← normal[k, v] ⋄ U ← normal[q, v]
+{}
+S ← Q +.×[d] K
+A ← (softmax[k] {}) +.×[k] V
+(dQ dK dV) ← ∇(Q K V) total U × A
+output A, dQ, dK, dV
+)",
+                     sizes, spoil, masked);
+}
+
+TEST(Skipping, KeepsTheValueOfEachWayToWriteACausalMask) {
+  for (const char* masked :
+       {kCausal, "(⍳[q] ∘.< ⍳[k]) where (¯∞, S)", "((37+⍳[q]) ∘.≥ ⍳[k]) where (S, ¯∞)"}) {
+    const std::string source = attention("q = 301, k = 333", masked);
+    ASSERT_THAT(plan_text(source), HasSubstr(kSkipping)) << masked;
+    expect_as_reference(source, 1e-12);
+  }
+}
+
+TEST(Skipping, LeavesEachNanAndInfinityInItsPlace) {
+  for (const char* spoil :
+       {"V[k=290, v=1] ← ∞", "K[k=299, d=0] ← 0÷0", "Q[q=3, d=2] ← ∞", "U[q=10, v=4] ← 0÷0"}) {
+    const std::string source = attention("q = 260, k = 300", kCausal, spoil);
+    ASSERT_THAT(plan_text(source), HasSubstr(kSkipping)) << spoil;
+    expect_as_reference(source, 1e-12);
+  }
+}
+
+TEST(Skipping, GivesNanForRowsThatShowNothing) {
+  expect_as_reference(attention("q = 300, k = 260", "((⍳[q] − 70) ∘.≥ ⍳[k]) where (S, ¯∞)"), 1e-12);
+}
+
+TEST(Skipping, IsNotDoneWhereHiddenColumnsCount) {
+  const std::string source = R"(axis q = 300, k = 300
+S ← (⍳[q] ∘.≥ ⍳[k]) where (normal[q, k], ¯∞)
+A ← +/[k] 1 + softmax[k] S
+)";
+  EXPECT_THAT(plan_text(source), Not(HasSubstr(kSkipping)));
+  expect_as_reference(source, 1e-12);
+}
+
+}  // namespace
+}  // namespace rosetta
