@@ -46,6 +46,16 @@ double bytes_fetched(const Walk& walk, std::span<const std::int64_t> extents) {
          static_cast<double>(std::clamp(step * walk.element_bytes, walk.element_bytes, kCacheLine));
 }
 
+// Whether each term of the reduction is in another cache line.
+bool goes_down_columns(const Profile& profile, const Walk& walk) {
+  for (int loop = 0; loop < profile.nest->rank(); ++loop) {
+    if (has(walk.loops & profile.reduced, loop) &&
+        std::abs(walk.strides[loop]) * walk.element_bytes <= 4 * kCacheLine)
+      return false;
+  }
+  return profile.feeds(walk);
+}
+
 double exact_tiles(const Split& split) {
   return static_cast<double>(split.extent) / static_cast<double>(split.tile);
 }
@@ -223,7 +233,8 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
       can_prefetch(*array.buffer, *visit.walk, shape, target_))
     return {near, moving};
   // Each short run of a product's rows starts with a miss that nothing hides.
-  const double cold_starts = profile.compute_bound && run < visit.whole_bytes ? 2 * kRunStart / run : 0;
+  double cold_starts = profile.compute_bound && run < visit.whole_bytes ? 2 * kRunStart / run : 0;
+  if (profile.compute_bound && !panel && goes_down_columns(profile, *visit.walk)) cold_starts = 2;
   return {near + moving * (visit.walk->writes ? 1 : exposure + cold_starts)};
 }
 
@@ -251,7 +262,10 @@ double TimeModel::rereading(std::size_t member, const Schedule& schedule) const 
     if (!panelled && has(visit.walk->loops, lane)) panelled = &visit;
   }
   const double panel = panelled ? panelled->tile_bytes / passes(panelled->walk->loops & kept) : 0;
-  const std::int64_t slab = slab_for(unit.profile, schedule, tile, target_);
+  // Slabs are a last resort, for a reduction that the kernel cannot cut.
+  const bool can_cut = std::ranges::any_of(group_.members[member].loops,
+                                           [&](int loop) { return has(unit.profile.reduced, loop); });
+  const std::int64_t slab = can_cut ? 0 : slab_for(unit.profile, schedule, tile, target_);
   const double share = slab == 0 ? 1 : static_cast<double>(slab) / volume(unit.profile.reduced, tile);
   double cycles = 0;
   for (const Visit& visit : visits) {
