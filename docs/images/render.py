@@ -13,12 +13,16 @@ sys.path.append(str(ROOT / "tests/page"))
 
 from browser import Browser  # type: ignore[import-not-found]  # noqa: E402
 
+HEADLINES_ALONE = """document.head.insertAdjacentHTML('beforeend',
+    '<style>.rest { display: none !important } #stone { padding: 12px }</style>')"""
+
 
 def photograph_four_faces(program: Path, moment: int, picture: Path) -> None:
     with tempfile.TemporaryDirectory() as folder, Browser() as browser:
         page = Path(folder) / "page.html"
         subprocess.run([MC, program, "--emit=html", "-o", page], check=True)
-        browser.open(page, width=1500, height=1300, scale=1.5)
+        browser.open(page, width=1700, height=1000, scale=1.5)
+        browser.run(HEADLINES_ALONE)
         browser.press("w")
         browser.scrub(moment)
         browser.find("#stone").screenshot(str(picture))

@@ -323,7 +323,9 @@ Gates make_gates(const record::Record& record, flow::Scope scope) {
   for (const flow::Group& group : flow.groups) repeats.push_back(group.repeat);
   flow::close_groups(flow, repeats);
   flow::close_groups(flow, kMostOpenParts);
-  flow::check_size("circuit", flow.steps.size(), 2 * kMostOpenParts);
+  std::size_t arrays = 0;
+  for (const Step& step : flow.steps) arrays += std::max(step.results.size(), step.inputs().size() / 2);
+  flow::check_size("circuit", arrays, 2 * kMostOpenParts);
   Wiring(result).wire();
   return result;
 }

@@ -59,7 +59,9 @@ class Card {
   }
 
   // An operation with only a sign in it.
-  [[nodiscard]] bool is_round() const { return node_.is_operation() && size().width == size().height; }
+  [[nodiscard]] bool is_round() const {
+    return node_.is_operation() && std::max(size().width, size().height) == kTitleLine + 2 * kPadding;
+  }
 
   void draw(Canvas& canvas, Box box) const {
     const double radius = !node_.is_operation() ? 2 : panels_.empty() ? kTitleLine / 2 + kPadding : 9;

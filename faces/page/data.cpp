@@ -14,7 +14,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::size_t kMostSymbols = 4000;
+constexpr std::size_t kMostSymbols = 2000;
 constexpr std::size_t kMostListed = 8;  // labels of an axis, or parts of a tuple
 
 // As one text, to the digits that the page can show: JSON has no infinities, and would spell each number out.

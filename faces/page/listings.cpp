@@ -9,8 +9,9 @@
 namespace rosetta::page {
 namespace {
 
-constexpr std::size_t kMostHeadlines = 4;  // more would crowd out the rest, so they are only marked there
-constexpr std::size_t kMostBytes = 150'000;
+constexpr std::size_t kMostHeadlines = 4;    // more would crowd out the rest, so they are only marked there
+constexpr std::size_t kMostBytes = 120'000;  // of the main listing
+constexpr std::size_t kMostAsideBytes = 30'000;
 constexpr std::size_t kLongestLine = 1000;
 
 std::string omission(std::size_t lines) {
@@ -89,12 +90,12 @@ std::string block(std::string_view kind, const std::string& html) {
   return html.empty() ? "" : fmt::format(R"(<div class="{}">{}</div>)", kind, html);
 }
 
-std::string equations(const std::vector<math::MathmlLine>& lines, bool indented) {
+std::string equations(const std::vector<math::MathmlLine>& lines, bool is_main) {
   std::string html;
   std::size_t shown = 0;
   for (const math::MathmlLine& line : lines) {
-    if (html.size() + line.mathml.size() > kMostBytes) break;
-    html += fmt::format(R"(<div class="equation" style="--depth:{}">{}</div>)", indented ? line.depth : 0,
+    if (html.size() + line.mathml.size() > (is_main ? kMostBytes : kMostAsideBytes)) break;
+    html += fmt::format(R"(<div class="equation" style="--depth:{}">{}</div>)", is_main ? line.depth : 0,
                         line.mathml);
     ++shown;
   }
@@ -140,7 +141,7 @@ std::string math_face(const record::Record& record, math::Style style, int width
   if (large.size() == working.size()) working.clear();
 
   std::string ledger = style == math::Style::Index ? "" : math::mathml_ledger(record);
-  if (ledger.size() > kMostBytes) ledger.clear();
+  if (ledger.size() > kMostAsideBytes) ledger.clear();
   return block("headlines", equations(large, false)) + block("rest", equations(working, true)) +
          block("rest given", equations(given, false)) + block("rest ledger", ledger);
 }

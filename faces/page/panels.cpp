@@ -12,6 +12,7 @@ constexpr std::size_t kMostNodesForAll = 40;  // in a larger chart, only names s
 constexpr std::int64_t kMostNamedDigits = 16;
 constexpr std::int64_t kMostUnnamedDigits = 9;
 constexpr std::int64_t kMostDigitRows = 8;
+constexpr std::int64_t kNumbersPerTour = 8;  // take as many bytes as a cell's marks at every stop
 // Summing a whole array in every iteration must not cost much more than the run itself.
 constexpr double kMostSummarised = 1 << 30;
 
@@ -26,6 +27,13 @@ std::vector<std::int64_t> choose_extents(std::vector<std::int64_t> sizes, std::i
     *size = *size > 1 && ++kept <= 2 ? std::min(*size, side) : 1;
   }
   return sizes;
+}
+
+double iterations(const Graph& graph, const LoopNest& nest, NodeId node) {
+  const RegionSet loops = nest.around(node).value();
+  double count = 1;
+  for (const RegionId loop : loops) count *= static_cast<double>(graph.axes.size(graph.region_axis(loop)));
+  return count;
 }
 
 Panel make_panel(const flow::Flow& flow, flow::ValueId id, const Graph& graph, const LoopNest& nest,
@@ -51,10 +59,8 @@ Panel make_panel(const flow::Flow& flow, flow::ValueId id, const Graph& graph, c
   panel.cell = panel.digits ? drawing::Size{volume == 1 ? 52.0 : 40.0, 15}
                             : drawing::Size{square, down == 1 ? 13 : square};
 
-  auto work = static_cast<double>(volume);
-  const RegionSet loops = nest.around(value.node).value();
-  for (const RegionId region : loops) work *= static_cast<double>(graph.axes.size(graph.region_axis(region)));
-  panel.tap.summarised = panel.sliced && work <= kMostSummarised;
+  panel.tap.summarised =
+      panel.sliced && static_cast<double>(volume) * iterations(graph, nest, value.node) <= kMostSummarised;
   return panel;
 }
 
@@ -93,7 +99,9 @@ std::vector<Panel> choose_panels(const dataflow::Chart& chart, const Program& pr
     std::int64_t numbers = 0;
     for (const flow::ValueId value : values) {
       panels.push_back(make_panel(chart.flow, value, program.graph, nest, side));
-      numbers += panels.back().count() * kMostSnapshots;
+      const double snapshots =
+          std::min<double>(iterations(program.graph, nest, chart.flow[value].node), kMostSnapshots);
+      numbers += panels.back().count() * (static_cast<std::int64_t>(snapshots) + kNumbersPerTour);
     }
     if (numbers <= budget || side == 2) return panels;
   }

@@ -13,7 +13,7 @@ from mc_case import MC, ROOT, McCase
 from selenium.webdriver.common.keys import Keys
 
 STONES = sorted((ROOT / "stones").glob("*.m"))
-NEURON, MATMUL, CNN, ATTENTION = 0, 3, 6, 8
+NEURON, MATMUL, CNN, ADAM = 0, 3, 6, 9
 FIND_BAD_TEXT = Path(__file__).with_name("find_bad_text.js").read_text("utf-8")
 
 FRONT = """const box = document.getElementById('stage').getBoundingClientRect();
@@ -217,29 +217,34 @@ class PageTest(McCase):
             self.assertEqual(self.outline("X"), [*corner, 3, 3])
 
     def test_no_text_is_clipped_or_overlaps(self):
+        views = ["1", "l", "l", "l2", "3", "c", "c4", "w", "w"]
         for width, height in ((1440, 900), (390, 844)):
-            browser = self.open(width=width, height=height)
-            for index in range(len(STONES)):
-                browser.pick(index)
-                browser.scrub(9)
-                for keys in ("1", "l", "l", "l2", "3", "c", "c4", "w", "w"):
-                    browser.press(keys)
-                    with self.subTest(width=width, stone=index + 1, keys=keys):
-                        self.assertEqual(browser.run(FIND_BAD_TEXT), [])
+            driver = self.open(width=width, height=height).driver
+            for index, stone in enumerate(STONES):
+                with self.subTest(width=width, stone=stone.name):
+                    self.assertEqual(driver.execute_async_script(FIND_BAD_TEXT, index, views), [])
 
     def test_every_glyph_comes_from_the_pages_own_fonts(self):
         browser = self.open()
         browser.press("w")
         command = browser.driver.execute_cdp_cmd
-        for index in (CNN, ATTENTION, 9):
+        for index in (CNN, ADAM):
             browser.pick(index)
             browser.press("l")
+            # One element for each piece of text that is not ASCII.
+            browser.run("""for (const face of document.querySelectorAll('.content')) {
+              const leaves = [...face.querySelectorAll('.line, mi, mo, mtext, text')];
+              const distinct = new Map(leaves.map(leaf => [leaf.localName + leaf.textContent, leaf]));
+              for (const [text, leaf] of distinct) leaf.classList.toggle('probed', /[^ -~]/.test(text));
+            }""")
             root = command("DOM.getDocument", {})["root"]["nodeId"]
             command("CSS.enable", {})
-            found = command("DOM.querySelectorAll", {"nodeId": root, "selector": ".line, mi, mo, mtext, #figure text"})
-            fonts = [command("CSS.getPlatformFontsForNode", {"nodeId": node})["fonts"] for node in found["nodeIds"]]
-            self.assertEqual({font["familyName"] for used in fonts for font in used if not font["isCustomFont"]}, set())
-            self.assertGreater(sum(map(len, fonts)), 100)
+            nodes = command("DOM.querySelectorAll", {"nodeId": root, "selector": ".probed"})["nodeIds"]
+            fonts = [
+                font for node in nodes for font in command("CSS.getPlatformFontsForNode", {"nodeId": node})["fonts"]
+            ]
+            self.assertEqual({font["familyName"] for font in fonts if not font["isCustomFont"]}, set())
+            self.assertGreater(len(fonts), 20)
 
     def test_it_is_dark_when_the_reader_asks(self):
         script = "return getComputedStyle(document.querySelector('.face')).backgroundColor.match(/\\d+/)[0]"

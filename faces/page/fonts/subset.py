@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fontTools import subset, ttLib
 
-STIX = "/usr/share/fonts/opentype/stix-word/STIX-{}.otf"
+STIX = "/usr/share/fonts/opentype/stix/STIXGeneral-{}.otf"
 MATH = "/usr/share/texmf/fonts/opentype/public/lm-math/latinmodern-math.otf"
 MONO = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf"
 
@@ -16,8 +16,8 @@ MONO = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf"
 LETTERS = "20-7E,A0-17F,2C6-2DD,300-30C,391-3F5,1D40,1D62-1D6A,2010-2037,2070-209C"
 SIGNS = "2190-2194,21A6,2200-22C5,22EE-22EF,2308-230B,2460-246B,25CB,2605,27E8-27E9,29C9"
 APL = "2336-237A"
-# Bold and italic letters, which MathML maps names to; accents, braces and large operators.
-MATH_LETTERS = "210E,2113,2115,211D,2124,1D400-1D467,1D6A4-1D71B,1D7CE-1D7D9,20D7,239B-23B7,23DE-23DF,2A00-2A02"
+# Bold, italic and script letters, which MathML maps names to; accents, braces and large operators.
+MATH_LETTERS = "210E-2124,1D400-1D467,1D49C-1D4B5,1D6A4-1D71B,1D7CE-1D7D9,20D7,239B-23B7,23DE-23DF,2A00-2A02"
 
 FONTS = {
     "math": (MATH, "M Math", [LETTERS, SIGNS, MATH_LETTERS]),
