@@ -64,6 +64,8 @@ bool can_prefetch(const Buffer& buffer, const Walk& walk, const Runs& runs, cons
 void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
   // A kernel that skips takes its tiles out of order.
   if (kernel.splits.empty() || kernel.skipping) return;
+  // One light nest streams steadily, which the processor follows better unaided.
+  if (kernel.stages.size() == 1 && !kernel.stages[0].variants[0].schedule.compute_bound) return;
   std::vector<Profile> profiles;
   std::vector<double> lengths;
   for (const Kernel::Stage& stage : kernel.stages) {
