@@ -36,12 +36,13 @@ void dense(Builder& b) {
 
 void convolve(Builder& b) {
   if (b.context.room < 64) return;
-  const Axis batch = b.new_axis(b.dice.between(1, 3));
+  const bool is_wide = b.sketch.f32 && b.context.room > 50'000;  // enough for Winograd's method
+  const Axis batch = b.new_axis(b.dice.between(1, is_wide ? 2 : 3));
   const std::int64_t most_channels = std::min<std::int64_t>(root(b.context.room) / 5 + 1, 20);
-  const Axis channels = b.new_axis(b.size(most_channels));
-  const Axis filters = b.new_axis(b.size(2 * most_channels));
+  const Axis channels = b.new_axis(is_wide ? b.dice.between(24, 33) : b.size(most_channels));
+  const Axis filters = b.new_axis(is_wide ? b.dice.between(24, 33) : b.size(2 * most_channels));
   const std::int64_t pixels = b.room_beside({batch, filters}) / (1 + channels.size / 4);
-  const bool is_usual = b.dice.percent(50);  // 3×3, with a stride of 1
+  const bool is_usual = is_wide || b.dice.percent(50);  // 3×3, with a stride of 1
   const bool pads = b.dice.percent(50);
 
   Axes image;
@@ -51,7 +52,8 @@ void convolve(Builder& b) {
   for (int left = 2; left > 0; --left) {
     kernel.push_back(b.new_axis(is_usual ? 3 : b.dice.between(1, 4)));
     const std::int64_t most = left == 2 ? root(pixels) : pixels / image[0].size;
-    image.push_back(b.new_axis(std::max(kernel.back().size, b.size(most))));
+    const std::int64_t side = is_wide ? b.dice.between(23, 28) - 5 * (batch.size - 1) : b.size(most);
+    image.push_back(b.new_axis(std::max(kernel.back().size, side)));
     const Window window = declare_window(
         b, image.back(), kernel.back(),
         {.stride = is_usual ? 1 : b.dice.between(1, 2), .padding = pads ? kernel.back().size / 2 : 0});
