@@ -13,3 +13,12 @@ target_link_libraries(random_programs PRIVATE rosetta_generator rosetta_driver C
 foreach(first 0 250)
   add_test(NAME random.from-${first} COMMAND random_programs --first ${first} --count 250)
 endforeach()
+set_tests_properties(random.from-250 PROPERTIES LABELS unsanitized)
+
+# Plans that need larger arrays than the interpreter can afford for every seed.
+file(GLOB programs CONFIGURE_DEPENDS large/*.m)
+foreach(program IN LISTS programs)
+  cmake_path(GET program STEM name)
+  add_test(NAME random.${name} COMMAND random_programs --file ${program} --count 8)
+  set_tests_properties(random.${name} PROPERTIES LABELS unsanitized)
+endforeach()

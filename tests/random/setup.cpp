@@ -56,7 +56,7 @@ Setup choose_setup(std::uint64_t seed, bool with_jit) {
   setup.jit = {.target = target,
                .threads = static_cast<int>(dice.between(3, 5)),
                .guard_pages = dice.percent(70) ? GuardPages::After : GuardPages::Before};
-  if (dice.percent(10)) setup.poison = dice.one_of({HUGE_VAL, -HUGE_VAL, double{NAN}});
+  if (seed % 8 == 7) setup.poison = dice.one_of({HUGE_VAL, -HUGE_VAL, double{NAN}});
   return setup;
 }
 
