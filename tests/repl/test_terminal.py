@@ -139,13 +139,25 @@ class Editing(ReplCase):
         terminal.send(f"\x1b[200~{block}\x1b[201~").expect_line("m> sum", "6", "m>")
         self.assertIn(" …     sum ← sum + t    ⍝ so", terminal.lines())
 
+    def test_indentation_counts_within_one_paste_alone(self):
+        terminal = self.start()
+        terminal.send("\x1b[200~y ← 5\r\x1b[201~\x1b[200~  y\r\x1b[201~").expect_line("5", "m>")
+        terminal.send("\x1b[200~y ← 5\r  − 2\r\x1b[201~").expect_text(r"error\[indentation\]")
+
+    def test_ctrl_c_stops_one_long_operation(self):
+        terminal = self.start()
+        for operation in ("+/[…] √ ⍳[i=10000000] ∘.+ ⍳[j=100000]", "+/ √ ⍳[k=100000000000]"):
+            terminal.send(f"777 ⋄ {operation}\r").expect_line("777", "")
+            time.sleep(1)  # so that the kernel is running, though the outcome is the same if not
+            terminal.send(CTRL_C).expect_text(r"\nerror\[interrupted\].*\nm>$")
+
     def test_ctrl_c_stops_a_long_run_and_undoes_it(self):
         terminal = self.start()
         terminal.send("W ← 3\r").expect_line("m> W ← 3", "m>")
         terminal.send("for step = 1000000000000 { W ← W − 0.1 × ∇W W² }\r").expect_text(
             r"step +\d+/1000000000000.*loss"
         )
-        terminal.send(CTRL_C).expect_text(r"error\[interrupted\].*\nm>$")
+        terminal.send(CTRL_C).expect_text(r"\nerror\[interrupted\].*\nm>$")
         terminal.send("axis step = 2 ⋄ W\r").expect_line("3", "m>")
 
     def test_editing_goes_on_after_a_resize_and_a_stop(self):

@@ -7,7 +7,7 @@ namespace rosetta::repl {
 struct Line {
   enum class Kind {
     Typed,
-    Copied,     // pasted or piped, so its indentation means something
+    Copied,     // pasted or piped along with the line before, so its indentation means something
     Abandoned,  // by Ctrl-C, along with the lines that it continues
     End,
   };

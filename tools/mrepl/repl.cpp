@@ -47,13 +47,13 @@ Line Repl::read_entry(LineSource& lines) {
 }
 
 void Repl::obey(const Line& entry) {
+  if (entry.kind == Line::Kind::Typed) last_start_ = {};
   if (is_command(entry.text)) return run_command(*this, entry.text);
   const FileId source = add_source(entry.text);
   const Token first = tokenize(sources_, source).front();
   if (!first.is(TokenKind::End) && !first.is(TokenKind::Comment)) {
-    if (entry.kind == Line::Kind::Copied && last_copied_.valid())
-      check_indentation(sources_, last_copied_, first.span);
-    last_copied_ = entry.kind == Line::Kind::Copied ? first.span : Span();
+    if (last_start_.valid()) check_indentation(sources_, last_start_, first.span);
+    last_start_ = first.span;
   }
   workspace().run_entry(source);
 }

@@ -46,7 +46,7 @@ class Repl {
   std::optional<Workspace> workspace_;
   int lines_read_ = 0;
   int entry_line_ = 0;
-  Span last_copied_;  // the start of the statement before, if it was pasted or piped
+  Span last_start_;  // of the statement before, in the same paste or pipe
   int status_ = 0;
   bool has_quit_ = false;
 };

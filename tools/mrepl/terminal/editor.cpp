@@ -83,7 +83,7 @@ class Editor : public LineSource {
     if (take_signal(SIGINT)) keyboard_.discard();
     if (take_signal(SIGWINCH)) el_resize(line_);
     prompt_ = cells_.from_text(continues ? kContinuation : kPrompt);
-    kind_ = Line::Kind::Typed;
+    kind_ = keyboard_.is_mid_paste() ? Line::Kind::Copied : Line::Kind::Typed;
     take_terminal();
     int count = 0;
     const wchar_t* cells = el_wgets(line_, &count);
@@ -145,7 +145,6 @@ class Editor : public LineSource {
   }
 
   void queue(const Key& key) {
-    if (key.pasted) kind_ = Line::Kind::Copied;
     const bool ends_line = key.character == '\r' || key.character == '\n';
     if (key.pasted && !ends_line && unicode::is_control(key.character)) {
       queued_.assign(key.character == '\t' ? unicode::kTabWidth : 0, ' ');  // pasted text presses no keys

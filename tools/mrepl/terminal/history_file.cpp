@@ -28,7 +28,8 @@ void shorten_file(const std::vector<std::string>& lines) try {
   replace_file(history_path(), [&](std::ostream& out) {
     for (const std::string& line : lines) out << line << '\n';
   });
-} catch (const Error&) {  // NOLINT(bugprone-empty-catch): the longer file serves as well
+} catch (const Error&) {
+  // The longer file serves as well.
 }
 
 }  // namespace

@@ -51,6 +51,10 @@ char32_t Keyboard::peek() const {
   return needs_more() ? 0 : unicode::next(waiting_, at);
 }
 
+bool Keyboard::is_mid_paste() const {
+  return in_paste_ && !std::string_view(waiting_).substr(taken_).starts_with(kPasteEnd);
+}
+
 void Keyboard::discard() { *this = {}; }
 
 }  // namespace rosetta::repl

@@ -18,6 +18,8 @@ class Keyboard {
   [[nodiscard]] Key read();
   // The next character, if it has arrived already; else 0.
   [[nodiscard]] char32_t peek() const;
+  // Whether the next character is more of a paste that has begun.
+  [[nodiscard]] bool is_mid_paste() const;
   // Forgets what was typed or pasted ahead.
   void discard();
 

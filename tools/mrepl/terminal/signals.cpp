@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <iostream>
 
 namespace rosetta::repl {
 namespace {
@@ -45,7 +46,12 @@ bool wait_for_input() {
 
 void aim_interrupts(Host* host) {
   running = host;
-  if (host != nullptr && arrived[SIGINT]) host->interrupted = 1;
+  if (!arrived[SIGINT]) return;
+  if (host != nullptr) {
+    host->interrupted = 1;
+  } else {
+    std::cout << '\r' << std::flush;  // so that the error covers the ^C that the terminal echoed
+  }
 }
 
 }  // namespace rosetta::repl
