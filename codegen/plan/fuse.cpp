@@ -37,10 +37,14 @@ class Fuser {
 
   // The groups, in an order to run them in.
   std::vector<Group> run() {
-    for (bool changed = true; changed;) {
-      changed = false;
-      for (const Edge& edge : edges_) changed = try_join(edge) || changed;
-      changed = changed || try_chains();
+    // Joins that leave a kernel two ways to be cut come first, since a later join cannot bring one back.
+    for (const std::size_t splits : {2, 0}) {
+      fewest_splits_ = splits;
+      for (bool changed = true; changed;) {
+        changed = false;
+        for (const Edge& edge : edges_) changed = try_join(edge) || changed;
+        changed = changed || try_chains();
+      }
     }
     // Packs come last, or one that lacks a split would keep its reader from having it.
     for (const Edge& edge : edges_) try_pack(edge);
@@ -158,7 +162,7 @@ class Fuser {
   bool try_join(const std::vector<int>& parts) {
     NestSet nests;
     for (const int part : parts) nests |= nests_[part];
-    if (nests.count() > kLargestGroup || !tried_.insert(nests).second) return false;
+    if (nests.count() > kLargestGroup || tried_.contains(nests)) return false;
     Group whole = groups_[parts[0]];
     for (const int part : std::span(parts).subspan(1)) {
       const Group& next = groups_[part];
@@ -166,6 +170,8 @@ class Fuser {
       whole = whole.cycles >= next.cycles ? joined(whole, next) : joined(next, whole);
       whole.cycles = longest;
     }
+    if (whole.splits.size() < fewest_splits_) return false;
+    tried_.insert(nests);
     return keep_if_faster(std::move(whole), parts);
   }
 
@@ -206,6 +212,7 @@ class Fuser {
   std::vector<NestSet> nests_;      // in each group
   std::vector<Edge> edges_;
   std::unordered_set<NestSet> tried_;
+  std::size_t fewest_splits_ = 0;
 };
 
 }  // namespace

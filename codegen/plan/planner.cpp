@@ -11,7 +11,7 @@
 #include "codegen/plan/memory.h"
 #include "codegen/plan/natural_order.h"
 #include "codegen/plan/packs.h"
-#include "codegen/plan/winograd.h"
+#include "codegen/plan/winograd/winograd.h"
 
 namespace rosetta {
 namespace {

@@ -27,7 +27,8 @@ constexpr double kNestStart = 25;  // cycles
 constexpr double kThreadsStart = 6000;
 constexpr double kOwnKernel = 500;  // code that is not tiled shares its kernel, which is quicker to compile
 constexpr double kWorkPerThread = 30000;
-constexpr double kSeldom = 0.01;  // how often a remedy runs
+constexpr double kSeldom = 0.01;      // how often a remedy runs
+constexpr double kLongestTile = 1e8;  // cycles, since an interrupt is seen only between tiles
 constexpr double kTailCode = 0.01;
 
 // The share of the accesses that miss a cache, when so many bytes pass between two uses of a line.
@@ -325,6 +326,8 @@ TimeModel::Estimate TimeModel::estimate() {
   work = std::max(work, waiting.prefetched) + kExposedByPrefetch * std::min(work, waiting.prefetched) +
          waiting.exposed;
   work *= 1 + kTailCode * static_cast<double>(std::ranges::count_if(group_.splits, &Split::has_tail));
+
+  work *= 1 + 0.01 * std::max(0.0, std::log2(work / tiles / kLongestTile));
 
   // Two threads matter most, and many more must not go idle.
   const auto idle = [&](double threads) {

@@ -76,6 +76,20 @@ TEST(Winograd, LeavesEachNanAndInfinityInItsPlace) {
   }
 }
 
+TEST(Winograd, GivesTheKernelsGradient) {
+  for (const char* spoil : {"", "X[b=1, c=2, row=5, col=6] ← ∞", "W[f=3, c=1, ky=0, kx=2] ← 0÷0"}) {
+    const std::string source = convolution("b = 3, c = 24, f = 25, row = 15, col = 13", spoil,
+                                           "0 ⧉[row → y + ky − 1, col → x + kx − 1]") +
+                               "(dW dX) ← ∇(W X) total Y × normal Y\noutput dW, dX\n";
+    const std::string plan = plan_text(source);
+    std::size_t remedies = 0;
+    for (std::size_t at = plan.find(kWinograd); at != std::string::npos; at = plan.find(kWinograd, at + 1))
+      ++remedies;
+    ASSERT_EQ(remedies, 2);
+    expect_as_reference(source, 1e-5);
+  }
+}
+
 TEST(Winograd, IsForSinglePrecisionAlone) {
   std::string source = convolution("b = 3, c = 24, f = 24, row = 15, col = 16");
   EXPECT_THAT(plan_text(source.replace(source.find("f32"), 3, "f64")), Not(HasSubstr(kWinograd)));

@@ -12,6 +12,8 @@ namespace rosetta::plan {
 using Dimension = Id<struct DimensionTag>;
 using Dimensions = std::vector<Dimension>;
 
+[[nodiscard]] Dimensions joined(const std::vector<Dimensions>& lists);
+
 struct Sketched {
   BufferId buffer;
   Dimensions dimensions;  // outermost first
@@ -67,7 +69,7 @@ class Sketcher {
   }
 
   // A buffer that keeps its dimensions in this order.
-  Sketched buffer(const std::vector<Dimensions>& lists);
+  Sketched buffer(const Dimensions& dimensions);
   // A loop for each dimension, over all of it unless `shortened` says otherwise.
   [[nodiscard]] Sketch nest(const Dimensions& dimensions,
                             const std::map<Dimension, std::int64_t>& shortened = {}) const;

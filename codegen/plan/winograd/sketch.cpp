@@ -1,4 +1,4 @@
-#include "codegen/plan/sketch.h"
+#include "codegen/plan/winograd/sketch.h"
 
 #include "codegen/plan/walk.h"
 
@@ -12,6 +12,12 @@ Term map(ScalarOp op, Term a, Term b) {
 }
 
 }  // namespace
+
+Dimensions joined(const std::vector<Dimensions>& lists) {
+  Dimensions all;
+  for (const Dimensions& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
 
 Term operator+(Term a, Term b) { return map(ScalarOp::Add, a, b); }
 Term operator-(Term a, Term b) { return map(ScalarOp::Subtract, a, b); }
@@ -67,14 +73,10 @@ Dimension Sketcher::dimension(std::string name, std::int64_t extent) {
   return Dimension(dimensions_.size() - 1);
 }
 
-Sketched Sketcher::buffer(const std::vector<Dimensions>& lists) {
+Sketched Sketcher::buffer(const Dimensions& dimensions) {
   Buffer buffer{.dtype = DType::F32, .node = node_, .keeps_order = true};
-  Sketched sketched;
-  for (const Dimensions& list : lists)
-    sketched.dimensions.insert(sketched.dimensions.end(), list.begin(), list.end());
-  for (const Dimension dimension : sketched.dimensions) buffer.extents.push_back(extent(dimension));
-  sketched.buffer = plan_.add(std::move(buffer));
-  return sketched;
+  for (const Dimension dimension : dimensions) buffer.extents.push_back(extent(dimension));
+  return {plan_.add(std::move(buffer)), dimensions};
 }
 
 Sketch Sketcher::nest(const Dimensions& dimensions,
