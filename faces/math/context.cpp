@@ -60,11 +60,11 @@ Phrase Context::variable(SymbolId symbol, const std::vector<std::string>& fields
   }
   if (fields.empty()) return set(names.look(symbol), symbol, indices);
   std::vector<Formula> path{set(names.look(symbol), symbol).formula};
-  for (const std::string& field : fields) {
-    const bool final = &field == &fields.back();
-    path.push_back(set(look_of(field), symbol, final ? indices : std::vector<Formula>()).formula);
-  }
-  return {separated(path, leaf(Form::Sign, ".", symbol)), Level::Factor};
+  for (std::size_t at = 0; at + 1 < fields.size(); ++at)
+    path.push_back(set(look_of(fields[at]), symbol).formula);
+  const Phrase last = set(look_of(fields.back()), symbol, indices);
+  path.push_back(last.formula);
+  return {separated(path, leaf(Form::Sign, ".", symbol)), last.level};
 }
 
 Formula Context::distribution(const record::Expr& draw) const {

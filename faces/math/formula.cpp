@@ -75,7 +75,8 @@ struct Piece {
 void cut_into_pieces(const Formula& formula, int depth, double width, std::vector<Piece>& pieces) {
   if (formula->form == Form::Row) {
     for (const Formula& part : formula->parts) cut_into_pieces(part, depth, width, pieces);
-  } else if (formula->form == Form::Fence && formula->width > 0.8 * width) {
+  } else if (formula->form == Form::Fence && formula->parts[0]->form == Form::Row &&
+             formula->width > 0.8 * width) {
     const auto [open, close] = delimiters(*formula);
     Node side{.form = Form::Open, .text = open, .width = 1, .height = formula->height};
     pieces.push_back({std::make_shared<Node>(side), depth});
@@ -98,7 +99,8 @@ int penalty(const std::vector<Piece>& pieces, std::size_t at) {
   if (before == Form::Comma) return nesting;
   if (here.form == Form::Operator) return nesting + (here.text == "+" || here.text == "−" ? 0 : 3);
   const bool dot = here.form == Form::Limits && here.parts[0]->form == Form::Operator;
-  return dot || here.form == Form::Times ? nesting + 3 : kNever;
+  if (here.form == Form::Times) return nesting + (here.text.empty() ? 7 : 5);
+  return dot ? nesting + 3 : kNever;
 }
 
 // Where the row that starts at `first` ends.
@@ -158,6 +160,12 @@ Formula subscript(Formula base, Formula under) {
 
 Formula limits(Formula base, Formula under, Formula over) {
   return make(Form::Limits, {std::move(base), std::move(under), std::move(over)});
+}
+
+std::size_t count_primes(const Formula& superscript) {
+  const auto is_prime = [](const Formula& item) { return item->form == Form::Sign && item->text == "′"; };
+  if (!superscript || superscript->form != Form::Row) return superscript && is_prime(superscript) ? 1 : 0;
+  return std::ranges::all_of(superscript->parts, is_prime) ? superscript->parts.size() : 0;
 }
 
 std::pair<std::string, std::string> delimiters(const Node& fence) {

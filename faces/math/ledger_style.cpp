@@ -307,7 +307,9 @@ Phrase LedgerStyle::weave(const Expr& expr) {
   const Phrase body = value(expr.operands[0]);
   context_.weaves = outer;
   context_.release(index);
-  const Phrase range = compared(index.phrase(), "∈", {context_.names.axis(expr.axes[0])});
+  const bool own_letter = index.runs == look_of(record_.axes[expr.axes[0]].name);
+  const Phrase range =
+      own_letter ? index.phrase() : compared(index.phrase(), "∈", {context_.names.axis(expr.axes[0])});
   return applied(limits(leaf(Form::Function, "stack", expr.symbol), range.formula), {body});
 }
 

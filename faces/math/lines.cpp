@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "faces/math/print/print.h"
 #include "faces/math/recurrence.h"
 
 namespace rosetta::math {
@@ -143,11 +144,13 @@ class Writer {
   // A formula as text that is the same whatever its axes are called.
   void describe(const Formula& formula, std::vector<std::string>& axes, std::string& text) const {
     if (!formula) return;
-    const bool named = formula->form == Form::Letter || formula->form == Form::Word;
-    if (named && formula->symbol.valid() && record_[formula->symbol].role == record::Role::Axis) {
-      const auto known = std::ranges::find(axes, formula->text);
+    const Node& stem = formula->form == Form::Scripts ? *formula->parts[0] : *formula;
+    const bool named = stem.form == Form::Letter || stem.form == Form::Word;
+    if (named && stem.symbol.valid() && record_[stem.symbol].role == record::Role::Axis) {
+      const std::string name = to_latex(formula);
+      const auto known = std::ranges::find(axes, name);
       text += "#" + std::to_string(known - axes.begin());
-      if (known == axes.end()) axes.push_back(formula->text);
+      if (known == axes.end()) axes.push_back(name);
       return;
     }
     text += formula->text + "(";

@@ -31,9 +31,10 @@ Outputs find_outputs(const record::Record& record, const Forward& forward) {
     if (!outputs.stated) outputs.names.clear();
     outputs.stated = states;
     for (const SymbolId name : record::assigned(record, states ? statement.value : statement.target)) {
-      if (forward.held(record[name].name) != nullptr) outputs.names.push_back(record[name].name);
+      outputs.names.push_back(record[name].name);
     }
   }
+  std::erase_if(outputs.names, [&](const std::string& name) { return forward.held(name) == nullptr; });
   return outputs;
 }
 
@@ -138,7 +139,8 @@ std::string with_adjoints(const record::Record& record, const std::vector<std::s
   }
   for (const Derivative& derivative : forward.derivatives) {
     const std::string name = "δ" + derivative.name;
-    if (derivative.adjoints.parts.empty() && names_it_already(record, derivative, name))
+    if (derivative.adjoints.parts.empty() && draft.source_names.contains(name) &&
+        names_it_already(record, derivative, name))
       listing.call(derivative.adjoints.leaf, name);
   }
 

@@ -28,6 +28,15 @@ AxisOrder without(AxisOrder order, const AxisSet& axes) {
 // Whether another factor can follow it without brackets.
 bool is_closed(const Term* term) { return !term->is(Kind::Inner) && !term->is(Kind::Reduce); }
 
+// Whether two products are of the same variables, and differ only in their coefficients.
+bool are_like(const Product& a, const Product& b) {
+  const auto same = [](const Term* x, const Term* y) {
+    return x->is(Kind::Name) && x->variable == y->variable;
+  };
+  return a.below == b.below && a.guards.empty() && b.guards.empty() &&
+         std::ranges::equal(a.factors, b.factors, same) && std::ranges::equal(a.divisors, b.divisors, same);
+}
+
 bool touches(const Term* term, const AxisSet& axes) { return !(term->axes() & axes).empty(); }
 
 }  // namespace
@@ -226,17 +235,32 @@ Term* Algebra::term(const Product& product) {
   return result;
 }
 
+// Like terms are gathered, and what is subtracted comes last.
 Term* Algebra::sum(const std::vector<Product>& products) {
-  Term* total = nullptr;
+  std::vector<Product> gathered;
   for (const Product& product : products) {
-    if (total == nullptr) {
-      total = term(product);
+    const auto like =
+        std::ranges::find_if(gathered, [&](const Product& other) { return are_like(product, other); });
+    if (like == gathered.end()) {
+      gathered.push_back(product);
     } else {
-      total = product.above < 0 ? map(Fn::Subtract, total, term(product.times(-1)))
-                                : map(Fn::Add, total, term(product));
+      like->above += product.above;
     }
   }
-  return total != nullptr ? total : number(0);
+  if (gathered.size() == 1) return term(gathered[0]);
+  std::vector<Term*> added;
+  std::vector<Term*> subtracted;
+  for (const Product& product : gathered) {
+    (product.above < 0 ? subtracted : added).push_back(term(product.times(product.above < 0 ? -1 : 1)));
+  }
+  const auto total = [&](const std::vector<Term*>& terms) {
+    Term* all = terms.back();
+    for (auto next = terms.rbegin() + 1; next != terms.rend(); ++next) all = map(Fn::Add, *next, all);
+    return all;
+  };
+  if (subtracted.empty()) return added.empty() ? number(0) : total(added);
+  return added.empty() ? map(Fn::Negate, total(subtracted))
+                       : map(Fn::Subtract, total(added), total(subtracted));
 }
 
 Product Algebra::summed(const Product& product, const AxisSet& axes) {

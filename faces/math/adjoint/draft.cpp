@@ -58,7 +58,9 @@ Draft::Draft(const record::Record& program)
 
 Term* Draft::term(record::Expr form, std::vector<Term*> operands) {
   form.operands.clear();
-  return &terms_.emplace_back(Term{std::move(form), std::move(operands)});
+  int depth = 0;
+  for (const Term* operand : operands) depth = std::max(depth, operand->depth + 1);
+  return &terms_.emplace_back(Term{.form = std::move(form), .operands = std::move(operands), .depth = depth});
 }
 
 Term* Draft::name(Variable* variable) {

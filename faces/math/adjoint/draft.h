@@ -48,6 +48,7 @@ struct Term {
   record::Expr form;  // but for its operands; its value is the term's type
   std::vector<Term*> operands;
   Variable* variable = nullptr;  // Kind::Name
+  int depth = 0;                 // of its operands, when it was made
   bool stale = false;            // the source has reassigned that variable's name by here
 
   [[nodiscard]] const Type& type() const { return form.value; }

@@ -86,7 +86,10 @@ Term* Forward::primitive(const Expr& expr, const Type& type, std::vector<Term*> 
     pairs->form.outer = true;
     operands = {pairs};
   }
-  return draft_.term(std::move(form), std::move(operands));
+  // Naming or writing a term takes time for all that is under it, so a very long line is cut into steps.
+  constexpr int kDeepest = 32;
+  Term* term = draft_.term(std::move(form), std::move(operands));
+  return term->depth < kDeepest ? term : shared(term);
 }
 
 // Split and Unstack are slices.

@@ -8,6 +8,7 @@ namespace {
 using Role = Variable::Role;
 
 constexpr int kLightTerms = 7;
+constexpr std::size_t kLongestSum = 16;
 constexpr std::int64_t kMostStacked = 16;
 
 // Follows the edges as far as `allowed` lets it.
@@ -266,7 +267,16 @@ Variable* Sweep::total(Variable* target, const std::vector<Piece>& pieces) {
     wholes.push_back(Product().times(stack));
     slices.clear();
   }
-  make_.assign(target, make_.sum(wholes));
+  // A very long sum is taken a part at a time.
+  std::vector<Product> part;
+  for (const Product& whole : wholes) {
+    part.push_back(whole);
+    if (part.size() < kLongestSum || &whole == &wholes.back()) continue;
+    make_.assign(target, make_.sum(part));
+    part = {Product().times(draft_.name(target))};
+    target = version(target->primal, target, target->role);
+  }
+  make_.assign(target, make_.sum(part));
   for (Piece& slice : slices) {
     Term* sum = make_.sum(
         {Product().times(make_.index(draft_.name(target), slice.axes, slice.indices)), slice.value});

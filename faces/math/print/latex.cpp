@@ -10,8 +10,6 @@ namespace {
 
 bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; }
 
-bool is_prime(const Formula& formula) { return formula->form == Form::Sign && formula->text == "′"; }
-
 std::string sign(std::string_view text) {
   return latex_character(unicode::decode(text)).value_or(std::string(text));
 }
@@ -119,12 +117,11 @@ class Printer {
 
   void scripts(const Node& node) {
     print(node.parts[0]);
-    Formula above = node.parts[2];
-    const bool primes = above && (is_prime(above) ||
-                                  (above->form == Form::Row && std::ranges::all_of(above->parts, is_prime)));
-    if (primes) out.append(std::max<std::size_t>(above->parts.size(), 1), '\'');
+    const Formula& above = node.parts[2];
+    const std::size_t primes = count_primes(above);
+    out.append(primes, '\'');
     if (node.parts[1]) group("_", node.parts[1], true);
-    if (above && !primes) group("^", above, true);
+    if (above && primes == 0) group("^", above, true);
     if (node.parts[0]->form == Form::Function && !small_) out += ' ';
   }
 

@@ -52,8 +52,15 @@ class Printer {
       case Form::Row: return sequence(node);
       case Form::Fraction: return element("mfrac", node, parts);
       case Form::Root: return element("msqrt", node, parts);
-      case Form::Scripts: return scripted(!parts[2] ? "msub" : !parts[1] ? "msup" : "msubsup", node);
-      case Form::Limits: return scripted(parts[2] ? "munderover" : "munder", node);
+      case Form::Scripts: return scripts(node);
+      case Form::Limits: {
+        // What stands under a dot must clear the shapes on either side.
+        const std::string_view margin = parts[0]->form == Form::Operator ? kThinSpace : "";
+        out += fmt::format("<mrow>{}", margin);
+        scripted(parts[2] ? "munderover" : "munder", node);
+        out += fmt::format("{}</mrow>", margin);
+        return;
+      }
       case Form::Fence: {
         const auto [open, close] = delimiters(node);
         out += "<mrow>";
@@ -120,7 +127,8 @@ class Printer {
     out += "<mrow>";
     for (std::size_t at = 0; at < node.parts.size(); ++at) {
       const Node& item = *node.parts[at];
-      if (at > 0 && item.form != Form::Fence && is_function(*node.parts[at - 1])) out += kThinSpace;
+      if (at > 0 && item.form != Form::Fence && item.form != Form::Open && is_function(*node.parts[at - 1]))
+        out += kThinSpace;
       print(node.parts[at]);
       const bool more = at + 1 < node.parts.size();
       if (item.form == Form::Times && item.text.empty() && more && node.parts[at + 1]->form == Form::Row &&
@@ -129,6 +137,15 @@ class Printer {
       }
     }
     out += "</mrow>";
+  }
+
+  // A font's prime is raised already, so it follows its letter on the line.
+  void scripts(const Node& node) {
+    const auto& parts = node.parts;
+    if (count_primes(parts[2]) == 0)
+      return scripted(!parts[2] ? "msub" : !parts[1] ? "msup" : "msubsup", node);
+    const Formula primed = row({parts[0], parts[2]});
+    print(parts[1] ? subscript(primed, parts[1]) : primed);
   }
 
   void scripted(std::string_view tag, const Node& node) {

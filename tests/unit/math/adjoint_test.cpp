@@ -116,6 +116,12 @@ TEST(Adjoints, PassThroughAJacobian) {
   expect_written_out("X : [i] ← 1 2\nJ ← ∂X softmax X²\nG ← ∇X +/[…] J²");
 }
 
+TEST(Adjoints, TakeLinesLongerThanBracketsCouldNest) {
+  std::string line = "x";
+  for (int term = 0; term < 1200; ++term) line += term % 3 == 0 ? "−sin x" : term % 3 == 1 ? "×x" : "+x";
+  expect_written_out("x ← 0.3\nG ← ∇x " + line);
+}
+
 TEST(Adjoints, KeepWhatIsReassignedOrHasNoName) {
   expect_written_out("W ← 2\nx ← sin W\nx ← x × x\nT ← (x, W×x)\nx ← 0\nG ← ∇W total T²\noutput G, x");
 }

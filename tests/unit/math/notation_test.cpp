@@ -78,8 +78,8 @@ TEST(IndexStyle, AFusedAxisIsSummedByItsFactors) {
 TEST(IndexStyle, AFunctionIsDefinedOnceForAxesThatDifferOnlyInName) {
   const std::string all =
       latex(recorded("f X ← X ∘.− X[a=0]\nA : [a=2, b=2]\nB : [a, c=3]\nP ← f A\nQ ← f B"), {});
-  EXPECT_THAT(all, HasSubstr("f(X)_{a,b} &= X_{a,b} - X_{0,b}"));
-  EXPECT_THAT(all, Not(HasSubstr("f(X)_{a,c}")));
+  EXPECT_THAT(all, HasSubstr("f(X)_{b,a} &= X_{a,b} - X_{0,b}"));
+  EXPECT_THAT(all, Not(HasSubstr("f(X)_{c,a}")));
 }
 
 TEST(LedgerStyle, TheLstmShowsEveryShapeAndSummedAxis) {
