@@ -16,7 +16,7 @@ namespace rosetta::math::adjoint {
 [[nodiscard]] std::unordered_set<const Variable*> downstream(const std::vector<Variable*>& variables);
 
 // One pass of backpropagation, whose steps are added to the draft. sweep.cpp goes back through the steps, and
-// rules.cpp down through a step's terms.
+// the two files of rules down through a step's terms.
 class Sweep {
  public:
   struct Seed {

@@ -14,7 +14,6 @@ namespace rosetta::math {
 namespace {
 
 using testing::HasSubstr;
-using testing::Not;
 
 std::string derived(const std::string& source, const std::vector<std::string>& names = {}) {
   return with_adjoints(recorded(source), names);
@@ -37,9 +36,14 @@ std::string difference(const std::string& expected, const std::string& actual) {
   return {};
 }
 
+// A function that is no longer called does not count.
+bool takes_a_gradient(const std::string& source) {
+  return std::ranges::count(recorded(source).exprs, record::Kind::Gradient, &record::Expr::kind) > 0;
+}
+
 void expect_written_out(const std::string& source) {
   const std::string text = derived(source);
-  EXPECT_THAT(text, Not(HasSubstr("∇")));
+  EXPECT_FALSE(takes_a_gradient(text)) << text;
   EXPECT_EQ(difference(source, text), "") << text;
 }
 
@@ -49,7 +53,7 @@ std::string fault_of(const generator::Sketch& sketch) {
   std::string text;
   try {
     text = derived(source);
-    if (text.find("∇") != std::string::npos) return "keeps a ∇ in\n" + text;
+    if (takes_a_gradient(text)) return "keeps a ∇ in\n" + text;
     const std::string differs = difference(source, text);
     return differs.empty() ? "" : "wrong " + differs + " in\n" + text;
   } catch (const std::invalid_argument& fault) {
@@ -64,7 +68,7 @@ TEST(Adjoints, RandomProgramsEqualTheirGradients) {
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     generator::Sketch sketch = generator::generate(seed, {.most_elements = 24});
     sketch.f32 = false;
-    if (sketch.text().find("∇") == std::string::npos) continue;
+    if (!takes_a_gradient(sketch.text())) continue;
     ++differentiated;
     const std::string fault = fault_of(sketch);
     if (fault.empty()) continue;
