@@ -13,6 +13,7 @@ using drawing::ClusterId;
 using drawing::Sketch;
 
 constexpr double kStackGap = 18;
+constexpr std::size_t kMostThoroughParts = 400;
 constexpr int kClusterPull = 128;  // the weight with which Graphviz pulls the sides of a cluster together
 
 ClusterId cluster_of(flow::GroupId group) { return group.valid() ? ClusterId(group.index()) : ClusterId(); }
@@ -50,7 +51,9 @@ std::vector<int> stiffness(const Cell& cell) {
 // With `loose`, the two inputs of a gate that commutes meet it at one point, so either may be on top.
 Placement lay_out(const Board& board, double top, bool loose) {
   Placement placement = {.cells = make_cells(board)};
-  Sketch sketch = {.flow = Sketch::Flow::Columns, .node_gap = kStackGap};
+  Sketch sketch = {.flow = Sketch::Flow::Columns,
+                   .node_gap = kStackGap,
+                   .hurried = board.parts.size() > kMostThoroughParts};
   for (const flow::Group& group : board.flow->groups) {
     sketch.clusters.push_back({cluster_of(group.parent), {2, kWordSize}});
   }

@@ -95,11 +95,29 @@ class Card {
   Size row_;
 };
 
+// What a layout costs: its nodes and edges, with a long edge counted once for every few ranks that it
+// crosses.
+std::size_t count_parts(const Chart& chart) {
+  constexpr std::size_t kRanksPerPart = 4;
+  std::vector<std::size_t> ranks(chart.nodes.size());
+  std::size_t parts = chart.nodes.size() + chart.edges.size();
+  for (const Chart::Edge& edge : chart.edges) {  // they are in the order of the program
+    if (!edge.feedback) ranks[edge.to] = std::max(ranks[edge.to], ranks[edge.from] + 1);
+  }
+  for (const Chart::Edge& edge : chart.edges) {  // a source stands just before its first reader
+    if (ranks[edge.from] == 0 && ranks[edge.to] > 0) ranks[edge.from] = ranks[edge.to] - 1;
+    const auto [first, last] = std::minmax(ranks[edge.from], ranks[edge.to]);
+    parts += (last - first) / kRanksPerPart;
+  }
+  return parts;
+}
+
 ClusterId cluster_of(flow::GroupId group) { return group.valid() ? ClusterId(group.index()) : ClusterId(); }
 
 Sketch sketch_of(const Chart& chart, const std::vector<Card>& cards, const Options& options) {
   Sketch sketch = {.flow = options.downwards ? Sketch::Flow::Downwards : Sketch::Flow::Rightwards,
-                   .rank_gap = 16};
+                   .rank_gap = 16,
+                   .hurried = count_parts(chart) > kMostParts / 2};
   for (std::size_t i = 0; i < chart.flow.groups.size(); ++i) {
     const Text title = flow::group_title(chart.flow, flow::GroupId(i));
     sketch.clusters.push_back(
@@ -130,10 +148,10 @@ void draw_edge(Canvas& canvas, const Chart::Edge& edge, const Layout::Edge& rout
 
 }  // namespace
 
-bool can_draw(const Chart& chart) { return chart.nodes.size() + chart.edges.size() <= kMostParts; }
+bool can_draw(const Chart& chart) { return count_parts(chart) <= kMostParts; }
 
 Canvas draw(const Chart& chart, const Options& options) {
-  flow::check_size("dataflow", chart.nodes.size() + chart.edges.size(), kMostParts);
+  flow::check_size("dataflow", count_parts(chart), kMostParts);
   std::vector<Card> cards;
   for (const Chart::Node& node : chart.nodes) cards.emplace_back(chart, node, options);
   const Layout layout = lay_out(sketch_of(chart, cards, options));

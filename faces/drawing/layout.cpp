@@ -18,7 +18,6 @@ namespace rosetta::drawing {
 namespace {
 
 constexpr double kPointsPerInch = 72;
-constexpr std::size_t kThoroughNodes = 400;
 
 int even(double points) { return 2 * static_cast<int>(std::lround(points / 2)); }
 
@@ -58,7 +57,7 @@ class Writer {
                        sketch_.flow == Sketch::Flow::Downwards ? "TB" : "LR",
                        sketch_.node_gap / kPointsPerInch, sketch_.rank_gap / kPointsPerInch);
     if (sketch_.flow == Sketch::Flow::Columns) dot_ += "splines=none;\n";
-    if (sketch_.nodes.size() > kThoroughNodes) dot_ += "nslimit=2; mclimit=0.3;\n";
+    if (sketch_.hurried) dot_ += "nslimit=1; mclimit=0.3;\n";
     dot_ += "edge [arrowsize=0.6];\n";
     members({});
     if (sketch_.flow == Sketch::Flow::Columns) columns();

@@ -41,6 +41,7 @@ struct Sketch {
   Flow flow = Flow::Rightwards;
   double node_gap = 12;
   double rank_gap = 24;
+  bool hurried = false;  // settle for more crossings and bends
   std::vector<Cluster> clusters;
   std::vector<Node> nodes;
   std::vector<Edge> edges;

@@ -60,6 +60,13 @@ TEST(Dataflow, AChartTooLargeToLayOutIsRefusedButStillWrittenAsDot) {
   EXPECT_THAT(dot(chart), HasSubstr("n1999 -> "));
 }
 
+TEST(Dataflow, LongEdgesCountTowardsTheLimit) {
+  std::string source = "X0 : [i=3]\n";
+  for (int i = 0; i < 150; ++i) source += fmt::format("X{} ← X{} + X{}\n", i + 1, i, i / 2);
+  const Checked checked = figures::checked(source);
+  EXPECT_FALSE(can_draw(make_chart(*checked.record, Scope::Program)));
+}
+
 TEST(Dataflow, EveryProgramIsDrawnWithNoLabelOnAnother) {
   for (const figures::Sample& sample : figures::samples()) {
     const drawing::Canvas canvas = draw(make_chart(*sample.checked.record, Scope::Program));
