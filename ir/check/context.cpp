@@ -70,6 +70,7 @@ const syntax::Module& Context::parse(FileId file) {
 void Context::report(Diagnostic found) {
   if (found.severity == Severity::Error) recorder.stop();
   reporter.report(std::move(found));
+  if (reporter.is_full()) ledger.stop_suggesting();
 }
 
 std::filesystem::path Context::locate(const std::string& path, Span written) const {

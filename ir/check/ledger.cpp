@@ -83,25 +83,22 @@ AxisOrder Ledger::declared_axes() const {
   return axes;
 }
 
-void Ledger::link(AxisId a, AxisId b) {
-  AxisOrder& neighbours = entries_.at(a).congruent;
-  if (a == b || std::ranges::find(neighbours, b) != neighbours.end()) return;
-  neighbours.push_back(b);
-  entries_.at(a).declared_congruent.push_back(b);
-  entries_.at(b).congruent.push_back(a);
+AxisId Ledger::leader(AxisId axis) const {
+  while (entries_.at(axis).follows.valid()) axis = entries_.at(axis).follows;
+  return axis;
 }
 
-bool Ledger::is_congruent(AxisId a, AxisId b) const {
-  std::set<AxisId> seen = {a};
-  for (AxisOrder waiting = {a}; !waiting.empty();) {
-    const AxisId axis = waiting.back();
-    waiting.pop_back();
-    if (axis == b) return true;
-    for (const AxisId neighbour : entries_.at(axis).congruent) {
-      if (seen.insert(neighbour).second) waiting.push_back(neighbour);
-    }
-  }
-  return false;
+void Ledger::link(AxisId a, AxisId b) {
+  AxisOrder& declared = entries_.at(a).congruent;
+  if (a == b || std::ranges::count(declared, b) > 0) return;
+  declared.push_back(b);
+  // The smaller class joins the larger, which keeps every way to a leader short.
+  AxisId small = leader(a);
+  AxisId large = leader(b);
+  if (small == large) return;
+  if (entries_.at(small).followers > entries_.at(large).followers) std::swap(small, large);
+  entries_.at(small).follows = large;
+  entries_.at(large).followers += entries_.at(small).followers + 1;
 }
 
 std::optional<std::int64_t> Ledger::label(AxisId axis, const std::string& text) const {
@@ -154,7 +151,7 @@ std::int64_t Ledger::size(AxisId axis, Span use) {
 }
 
 std::string Ledger::suggestion(AxisId axis) const {
-  if (entries_.at(axis).declared.valid() || entries_.at(axis).sized) return "";
+  if (!suggests_ || entries_.at(axis).declared.valid() || entries_.at(axis).sized) return "";
   std::vector<std::string> names;
   for (const AxisId other : declared_axes()) names.push_back(name(other));
   const auto nearest = unicode::nearest(name(axis), names);
@@ -327,7 +324,7 @@ std::vector<Listing> Ledger::listing() const {
     const std::optional<std::int64_t> size = implied_size(axis);
     std::string text = size ? std::to_string(*size) : "no size";
     if (entry.labelled) text += fmt::format(" {{{}}}", fmt::join((*table_)[axis].labels, ", "));
-    for (const AxisId other : entry.declared_congruent) text += fmt::format(" ≅ {}", name(other));
+    for (const AxisId other : entry.congruent) text += fmt::format(" ≅ {}", name(other));
     for (const AxisOrder& factors : entry.products) text += " ≅ " + joined(factors, " × ");
     if (!entry.sum.empty()) text += " ≅ " + joined(entry.sum, " + ");
     lines.push_back({name(axis), text});

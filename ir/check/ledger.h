@@ -18,11 +18,12 @@ namespace rosetta::check {
 class Ledger {
  public:
   struct Entry {
-    Span declared;                 // where it got its size; failing that, its first declaration; else nowhere
-    AxisId root;                   // `a`, for `a`, `a′` and `a′′`, which all share one size
-    AxisOrder family;              // in a root: itself, then its primed copies so far
-    AxisOrder congruent;           // its neighbours under ≅, primes included
-    AxisOrder declared_congruent;  // those of them that stood to the right of its own `≅`; `a`, for `a′`
+    Span declared;        // where it got its size; failing that, its first declaration; else nowhere
+    AxisId root;          // `a`, for `a`, `a′` and `a′′`, which all share one size
+    AxisOrder family;     // in a root: itself, then its primed copies so far
+    AxisOrder congruent;  // what stood to the right of its own `≅`; `a`, for `a′`
+    AxisId follows;       // towards the leader of all the axes that are ≅ to it
+    int followers = 0;
     std::vector<AxisOrder> products;
     AxisOrder sum;
     std::string size_name;  // `Mw`, after `axis kernel-y = Mw`
@@ -46,7 +47,7 @@ class Ledger {
   [[nodiscard]] const std::vector<Window>& windows() const { return windows_; }
   // The user's axes, in the order first met.
   [[nodiscard]] AxisOrder declared_axes() const;
-  [[nodiscard]] bool is_congruent(AxisId a, AxisId b) const;
+  [[nodiscard]] bool is_congruent(AxisId a, AxisId b) const { return leader(a) == leader(b); }
   [[nodiscard]] std::optional<std::int64_t> label(AxisId axis, const std::string& text) const;
 
   // Its size, which a declared window may supply now.
@@ -86,9 +87,12 @@ class Ledger {
   [[nodiscard]] std::vector<Listing> listing() const;
   // "; did you mean `time`?", for an axis that was never declared; else nothing.
   [[nodiscard]] std::string suggestion(AxisId axis) const;
+  // Once errors go unshown, the search for a suggestion is wasted.
+  void stop_suggesting() { suggests_ = false; }
 
  private:
   AxisId add(const std::string& name, AxisId copy_of);
+  [[nodiscard]] AxisId leader(AxisId axis) const;
   void link(AxisId a, AxisId b);
   // Its size, or the one that a declared window would give it.
   [[nodiscard]] std::optional<std::int64_t> implied_size(AxisId axis) const;
@@ -106,6 +110,7 @@ class Ledger {
   std::set<std::string> excused_;
   bool all_excused_ = false;
   bool doubted_ = false;
+  bool suggests_ = true;
 };
 
 // The largest number of positions that fit, which may be less than 1.

@@ -254,7 +254,7 @@ void Recorder::add_ledger(const Scope& top) {
     if (!entry.size_name.empty()) {
       made.size_name = symbol(identity(top), {.role = Role::Result, .name = entry.size_name}, {});
     }
-    made.congruent = entry.declared_congruent;
+    made.congruent = entry.congruent;
     record_->ledger.push_back(std::move(made));
   }
   record_->windows = ledger_.windows();
