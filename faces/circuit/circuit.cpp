@@ -60,9 +60,10 @@ class Painter {
     for (int column = 0; column < board_.columns; ++column) {
       for (const std::size_t part : placement_.columns[column]) {
         paint_links(part);
-        paint_cell(part);
+        placement_.cells[part].draw(canvas_, {columns_[column].start(), placement_.tops[part]},
+                                    columns_[column].cells);
       }
-      if (column > 0) paint_copies(column);
+      if (column > 0) paint_cut(column);
     }
     paint_dividers();
   }
@@ -172,18 +173,8 @@ class Painter {
     }
   }
 
-  void paint_cell(std::size_t index) {
-    const Column& column = columns_[board_.parts[index].column];
-    const double top = placement_.tops[index];
-    placement_.cells[index].draw(canvas_, {column.start(), top}, column.cells);
-    for (const Cell::Port& port : placement_.cells[index].outs()) {
-      port.stack.draw(canvas_, {column.neck() + column.cells.tail, top + port.y},
-                      {column.right(), top + port.y});
-    }
-  }
-
-  // Also notes the cut at the column's left.
-  void paint_copies(int column) {
+  // Brings the arrays that a column reads out of the one before, and notes the cut between the two.
+  void paint_cut(int column) {
     std::map<Port, int> readers;
     for (const std::size_t part : placement_.columns[column]) {
       for (const Port feed : board_.parts[part].feeds) ++readers[feed];
@@ -192,8 +183,13 @@ class Painter {
     for (const std::size_t part : placement_.columns[column - 1]) {
       const std::vector<Cell::Port>& outs = placement_.cells[part].outs();
       for (std::size_t i = 0; i < outs.size(); ++i) {
-        if (readers[{part, i}] > 1) outs[i].stack.draw_dots(canvas_, {cut.x, placement_.out_y({part, i})});
-        if (readers[{part, i}] > 0) cut.arrays.push_back(board_.parts[part].gate.outputs[i]);
+        const int copies = readers[{part, i}];
+        if (copies == 0) continue;
+        const Point end = {cut.x, placement_.out_y({part, i})};
+        if (const double closing = columns_[column - 1].closing; closing > 0)
+          outs[i].stack.draw(canvas_, end - Point{closing, 0}, end);
+        if (copies > 1) outs[i].stack.draw_dots(canvas_, end);
+        cut.arrays.push_back(board_.parts[part].gate.outputs[i]);
       }
     }
     cuts_.push_back(std::move(cut));

@@ -109,7 +109,7 @@ Text spaced(std::vector<Text> parts) {
 }
 
 Text unary_text(const record::Expr& expr, const Text& word, const Text& operand) {
-  if (operand.empty()) return word;
+  if (operand.empty()) return expr.fn == Fn::Negate ? Text("negate", expr.symbol) : word;
   if (expr.fn == Fn::Square) return base(operand) + Text("2", expr.symbol).at(Level::Superscript);
   if (expr.fn == Fn::Sqrt || expr.fn == Fn::Negate) return word + bracketed(operand);
   return expr.fn == Fn::Reciprocal || expr.fn == Fn::Same ? spaced({word, bracketed(operand)})
@@ -223,6 +223,11 @@ Text applied(const Text& function, const Text& operand) { return function + Text
 Text map_text(const record::Expr& expr, const std::vector<Text>& operands) {
   const Text word(function_word(expr.fn), expr.symbol);
   if (operands.size() == 1) return unary_text(expr, word, operands[0]);
+  if (expr.fn == Fn::Max || expr.fn == Fn::Min) {
+    const bool has_both = !operands[0].empty() && !operands[1].empty();
+    return has_both ? applied(word, drawing::joined(operands, ", "))
+                    : spaced({word, bracketed(operands[0] + operands[1])});
+  }
   const bool sums = expr.fn == Fn::Add || expr.fn == Fn::Subtract;
   const bool multiplies = expr.fn == Fn::Multiply || expr.fn == Fn::Divide;
   const Grip own = sums ? Grip::Sum : multiplies ? Grip::Product : Grip::Atom;
