@@ -125,6 +125,9 @@ std::string with_adjoints(const record::Record& record, const std::vector<std::s
     wanted.push_back(derivative);
     std::erase_if(missing, asks);
   }
+  for (const auto& [name, derivative] : forward.on_the_way) {
+    if (missing.erase(name) > 0) wanted.push_back(derivative);
+  }
   if (!missing.empty()) {
     std::vector<std::string> rest;
     std::ranges::copy_if(names, std::back_inserter(rest),

@@ -16,8 +16,8 @@ namespace rosetta::math {
 //                                  W ← W − η × δW
 //                                  output δW
 //
-// With no names, every ∇ is written out. For a name that no ∇ takes, it is the outputs that are
-// differentiated. The mathematics of a derivative is simply the mathematics of this program.
+// With no names, every ∇ is written out. For a name that no ∇ takes or passes through, it is the outputs that
+// are differentiated. The mathematics of a derivative is simply the mathematics of this program.
 //
 // Throws an Error if no output depends on a name, or if M cannot say some step.
 [[nodiscard]] std::string with_adjoints(const record::Record& record, const std::vector<std::string>& names);

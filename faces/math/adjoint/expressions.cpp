@@ -192,6 +192,10 @@ Forward::Terms Forward::gradient(const Expr& expr) {
       note(record_[target].operands[at], found.parts[at]);
   };
   note(expr.operands[0], adjoints);
+  for (const auto& [variable, adjoint] : sweep.adjoints()) {
+    if (variable->access.empty() || variable->reassigned || adjoint->block != draft_.block) continue;
+    on_the_way[variable->access] = {variable->access, {adjoint}, draft_.unit};
+  }
   if (--inlining_ == 0) draft_.unit->value = names_of(adjoints);
   draft_.unit = statement;
   return names_of(adjoints);

@@ -26,6 +26,8 @@ class Forward {
   [[nodiscard]] const Tree<Variable*>* held(const std::string& name) const;
 
   std::vector<Derivative> derivatives;
+  // The adjoints of the names that a ∇ passes through, by name: for each, the last.
+  std::map<std::string, Derivative> on_the_way;
 
  private:
   using Terms = Tree<Term*>;

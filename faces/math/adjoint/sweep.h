@@ -27,6 +27,8 @@ class Sweep {
   Sweep(Draft& draft, std::vector<Variable*> targets, const std::vector<Seed>& seeds);
 
   [[nodiscard]] Variable* adjoint(Variable* target) { return settled(target); }
+  // Every adjoint that was found on the way, by its variable.
+  [[nodiscard]] const auto& adjoints() const { return settled_; }
 
  private:
   // A contribution to an adjoint, or to one slice of it.

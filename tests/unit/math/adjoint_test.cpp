@@ -153,6 +153,11 @@ TEST(Adjoints, WithNoGradientTheOutputsAreDifferentiated) {
   EXPECT_EQ(difference(layer + "L ← +/Y²\nδX ← ∇X L", derived(layer + "L ← +/Y²", {"X"})), "");
 }
 
+TEST(Adjoints, OfAnIntermediateAreThoseOfTheGradientThatPassesThroughIt) {
+  const std::string forward = "W ← 1\nY ← W²\nL ← sin Y\n";
+  EXPECT_EQ(difference(forward + "δY ← ∇Y L", derived(forward + "W ← W − ∇W L", {"Y"})), "");
+}
+
 TEST(Adjoints, LeaveOtherGradientsAlone) {
   EXPECT_THAT(derived("A ← 1 ⋄ B ← 2\nL ← A×B\nP ← ∇A L\nQ ← ∇B L", {"A"}), HasSubstr("P ← δA\nQ ← ∇B L\n"));
 }
