@@ -19,7 +19,7 @@ std::string_view page_frame();
 namespace rosetta::page {
 namespace {
 
-constexpr std::int64_t kMostNumbers = 150'000;
+constexpr std::int64_t kMostNumbers = 240'000;
 constexpr int kWideLetters = 60;
 constexpr int kNarrowLetters = 26;
 constexpr double kWideCircuit = 900;

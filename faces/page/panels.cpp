@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <queue>
+#include <utility>
 
 namespace rosetta::page {
 namespace {
 
 constexpr std::int64_t kLongestSide = 32;
+constexpr std::int64_t kShortestSide = 2;
 constexpr std::size_t kMostLeaves = 4;        // of one tuple
 constexpr std::size_t kMostNodesForAll = 40;  // in a larger chart, only names show their numbers
 constexpr std::int64_t kMostNamedDigits = 16;
@@ -93,18 +96,32 @@ drawing::Size Panel::size() const {
 
 std::vector<Panel> choose_panels(const dataflow::Chart& chart, const Program& program, std::int64_t budget) {
   const LoopNest nest(program.graph);
-  const std::vector<flow::ValueId> values = values_to_show(chart, program.graph, nest);
-  for (std::int64_t side = kLongestSide;; side /= 2) {
-    std::vector<Panel> panels;
-    std::int64_t numbers = 0;
-    for (const flow::ValueId value : values) {
-      panels.push_back(make_panel(chart.flow, value, program.graph, nest, side));
-      const double snapshots =
-          std::min<double>(iterations(program.graph, nest, chart.flow[value].node), kMostSnapshots);
-      numbers += panels.back().count() * (static_cast<std::int64_t>(snapshots) + kNumbersPerTour);
-    }
-    if (numbers <= budget || side == 2) return panels;
+  std::vector<Panel> panels;
+  std::vector<std::int64_t> sides;
+  std::priority_queue<std::pair<std::int64_t, std::size_t>> costliest;
+  std::int64_t numbers = 0;
+  const auto choose = [&](std::size_t index, flow::ValueId value) {
+    panels[index] = make_panel(chart.flow, value, program.graph, nest, sides[index]);
+    const double snapshots =
+        std::min<double>(iterations(program.graph, nest, chart.flow[value].node), kMostSnapshots);
+    const std::int64_t cost =
+        panels[index].count() * (static_cast<std::int64_t>(snapshots) + kNumbersPerTour);
+    numbers += cost;
+    if (sides[index] > kShortestSide) costliest.emplace(cost, index);
+  };
+  for (const flow::ValueId value : values_to_show(chart, program.graph, nest)) {
+    panels.emplace_back();
+    sides.push_back(kLongestSide);
+    choose(panels.size() - 1, value);
   }
+  while (numbers > budget && !costliest.empty()) {
+    const auto [cost, index] = costliest.top();
+    costliest.pop();
+    numbers -= cost;
+    sides[index] -= 2;
+    choose(index, panels[index].value);
+  }
+  return panels;
 }
 
 }  // namespace rosetta::page
