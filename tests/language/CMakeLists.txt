@@ -21,5 +21,9 @@ foreach(folder IN LISTS entries)
              COMMAND ${ROSETTA_PYTHON} run.py ${folder} --mc $<TARGET_FILE:mc> --flags=${flags_${engine}}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(language.${folder}.${engine} PROPERTIES PROCESSORS 2)
+    # The sanitizers see nothing new in another processor's code, and make the large cases too slow to interpret.
+    if(engine MATCHES "^x86" OR "${folder}.${engine}" STREQUAL "numerics.reference")
+      set_tests_properties(language.${folder}.${engine} PROPERTIES LABELS unsanitized)
+    endif()
   endforeach()
 endforeach()
