@@ -1,6 +1,7 @@
 #include "ir/passes/rewrite.h"
 
 #include <algorithm>
+#include <queue>
 #include <utility>
 
 #include "base/error.h"
@@ -8,16 +9,17 @@
 namespace rosetta::passes {
 
 Nodes walk(const Graph& graph, std::span<const NodeId> roots, const NodeTest& enter) {
-  NodeSet seen;
+  // Operands are older than their users, so taking the youngest first brings all mentions of a node together.
+  std::priority_queue<NodeId> waiting(roots.begin(), roots.end());
   Nodes found;
-  const auto visit = [&](NodeId node) {
-    if (enter(node) && seen.insert(node).second) found.push_back(node);
-  };
-  for (const NodeId root : roots) visit(root);
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    for (const NodeId operand : graph[found[next]].operands) visit(operand);
+  for (NodeId last; !waiting.empty();) {
+    const NodeId node = waiting.top();
+    waiting.pop();
+    if (std::exchange(last, node) == node || !enter(node)) continue;
+    found.push_back(node);
+    for (const NodeId operand : graph[node].operands) waiting.push(operand);
   }
-  std::ranges::sort(found);
+  std::ranges::reverse(found);
   return found;
 }
 
