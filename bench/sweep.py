@@ -35,40 +35,41 @@ def prepare(case: Case, scale: int, options: argparse.Namespace) -> tuple[list[n
     return inputs, compiled.bind(inputs)
 
 
-def race(case: Case, options: argparse.Namespace) -> float:
-    """Prints the case's row, and returns PyTorch's time over M's, or 0 for a wrong answer."""
-    inputs, call = prepare(case, SCALE, options)
+def race(case: Case, scale: int, options: argparse.Namespace) -> tuple[float, float]:
+    """M's time and PyTorch's. Ends the run if M's answer is wrong."""
+    inputs, call = prepare(case, scale, options)
     tensors = [torch.from_numpy(a).clone() for a in inputs]
     exact = as_list(case.peer(*(t.double() if t.is_floating_point() else t for t in tensors)))
     error = worst_error(call(), [np.asarray(e) for e in exact])
     if not error <= TOLERANCE:
-        print(f"{case.name:28}WRONG by {error:.0e}")
-        return 0
+        sys.exit(f"{case.name} is WRONG by {error:.0e}")
     rounds = [(best_time(call, ROUND_S), best_time(lambda: case.peer(*tensors), ROUND_S)) for _ in range(ROUNDS)]
-    ours, theirs = map(min, zip(*rounds))
-    row = f"{case.name:28}{ours * 1e3:10.3f}{theirs * 1e3:10.3f}{theirs / ours:13.2f}×"
-    if options.growth:
-        row += f"{best_time(prepare(case, 10 * SCALE, options)[1], ROUNDS * ROUND_S) / ours:17.1f}×"
-    print(row, flush=True)
-    return float(theirs / ours)
+    ours, theirs = zip(*rounds)
+    return min(ours), min(theirs)
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="run just the cases whose names hold one of these")
     parser.add_argument("--mc", type=Path, default=Path("build/bin/mc"))
     parser.add_argument("--precision", choices=["f32", "f64"], default="f32")
     parser.add_argument("--cpu", default="native", help="as for mc")
-    parser.add_argument("--growth", action="store_true", help="also time M on ten times the work")
+    parser.add_argument("--growth", action="store_true", help="also time ten times the work")
     options = parser.parse_args()
-    print(f"{'ms':28}{'M':>10}{'torch':>10}{'torch ÷ M':>14}" + (f"{'10× the work':>18}" if options.growth else ""))
-    chosen = [case for case in CASES if not options.words or any(word in case.name for word in options.words)]
-    ratios = [race(case, options) for case in chosen]
-    if 0 in ratios:
-        return 1
+    growth = f"{'10× the work: M':>18}{'torch':>8}" if options.growth else ""
+    print(f"{'ms':28}{'M':>10}{'torch':>10}{'torch ÷ M':>14}{growth}")
+    ratios = []
+    for case in CASES:
+        if options.words and not any(word in case.name for word in options.words):
+            continue
+        ours, theirs = race(case, SCALE, options)
+        ratios.append(theirs / ours)
+        if options.growth:
+            ours_larger, theirs_larger = race(case, 10 * SCALE, options)
+            growth = f"{ours_larger / ours:17.1f}×{theirs_larger / theirs:7.1f}×"
+        print(f"{case.name:28}{ours * 1e3:10.3f}{theirs * 1e3:10.3f}{ratios[-1]:13.2f}×{growth}", flush=True)
     print(f"geometric mean {statistics.geometric_mean(ratios):.2f}×, worst {min(ratios):.2f}×")
-    return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
