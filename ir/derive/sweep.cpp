@@ -198,14 +198,31 @@ class Scope {
   std::map<NodeId, std::size_t> running_;             // the slot that holds each outer node's sum
 };
 
+NodeSet active_nodes(const Graph& graph, Nodes slice, NodeId scalar, const NodeTest& is_target) {
+  // Without a loop nothing flows back, so one pass does; and the sweep never meets what does not feed the
+  // scalar.
+  NodeSet active(slice.size());
+  const auto is_active = [&](NodeId node) { return active.contains(node) || is_target(node); };
+  for (const NodeId node : slice) {
+    if (graph[node].is<op::Loop>()) {
+      const Flow flow(graph, std::move(slice), differentiable_operands);
+      const NodeSet useful = flow.upstream({&scalar, 1});
+      active = flow.downstream(is_target);
+      std::erase_if(active, [&](NodeId fed) { return !useful.contains(fed); });
+      break;
+    }
+    if (is_target(node) || std::ranges::any_of(differentiable_operands(graph[node]), is_active))
+      active.insert(node);
+  }
+  return active;
+}
+
 }  // namespace
 
 std::map<NodeId, Adjoint> sweep(Algebra& algebra, Tapes& tapes, Nodes slice, NodeId scalar,
                                 const NodeTest& is_target) {
-  const Flow flow(algebra.graph(), std::move(slice), differentiable_operands);
-  const NodeSet useful = flow.upstream({&scalar, 1});
-  Derivative derivative{algebra, tapes, is_target, flow.downstream(is_target)};
-  std::erase_if(derivative.active, [&](NodeId node) { return !useful.contains(node); });
+  Derivative derivative{algebra, tapes, is_target,
+                        active_nodes(algebra.graph(), std::move(slice), scalar, is_target)};
 
   Scope outermost(derivative);
   outermost.send(scalar, {{algebra.graph().real(1)}});

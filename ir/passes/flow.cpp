@@ -9,38 +9,17 @@
 namespace rosetta::passes {
 namespace {
 
-// Marks on a sorted list of nodes. Flat arrays keep a search through millions of nodes in cache.
-class Marks {
- public:
-  explicit Marks(const Nodes& nodes) : nodes_(nodes), marked_(nodes.size()) {}
-
-  // Does nothing for a node that is marked already, or is not in the list.
-  void mark(NodeId node) {
-    const auto place = std::ranges::lower_bound(nodes_, node);
-    if (place == nodes_.end() || *place != node || marked_[place - nodes_.begin()]) return;
-    marked_[place - nodes_.begin()] = true;
-    unvisited_.push_back(node);
-  }
-
-  // Visits each marked node, which may mark more, and returns them all.
-  NodeSet spread(const std::function<void(NodeId)>& visit) {
-    while (!unvisited_.empty()) {
-      const NodeId node = unvisited_.back();
-      unvisited_.pop_back();
-      visit(node);
+NodeSet closure(Nodes work, const auto& neighbours) {
+  NodeSet found(work.begin(), work.end());
+  while (!work.empty()) {
+    const NodeId node = work.back();
+    work.pop_back();
+    for (const NodeId neighbour : neighbours(node)) {
+      if (found.insert(neighbour).second) work.push_back(neighbour);
     }
-    NodeSet found(nodes_.size());
-    for (std::size_t at = 0; at < nodes_.size(); ++at) {
-      if (marked_[at]) found.insert(nodes_[at]);
-    }
-    return found;
   }
-
- private:
-  const Nodes& nodes_;
-  std::vector<bool> marked_;
-  Nodes unvisited_;
-};
+  return found;
+}
 
 }  // namespace
 
@@ -68,26 +47,22 @@ Nodes Flow::sources(NodeId id) const {
 }
 
 NodeSet Flow::upstream(std::span<const NodeId> roots) const {
-  Marks marks(nodes_);
-  for (const NodeId root : roots) marks.mark(root);
-  return marks.spread([&](NodeId node) {
-    for (const NodeId source : sources(node)) marks.mark(source);
-  });
+  const auto members = [&](Nodes nodes) {
+    std::erase_if(nodes, [&](NodeId node) { return !std::ranges::binary_search(nodes_, node); });
+    return nodes;
+  };
+  return closure(members({roots.begin(), roots.end()}), [&](NodeId node) { return members(sources(node)); });
 }
 
 NodeSet Flow::downstream(const NodeTest& is_seed) const {
-  using Edge = std::pair<NodeId, NodeId>;  // a source and its user
-  std::vector<Edge> edges;
-  Marks marks(nodes_);
+  std::unordered_map<NodeId, Nodes> users;
+  Nodes fed;
   for (const NodeId node : nodes_) {
     const Nodes from = sources(node);
-    for (const NodeId source : from) edges.emplace_back(source, node);
-    if (is_seed(node) || std::ranges::any_of(from, is_seed)) marks.mark(node);
+    for (const NodeId source : from) users[source].push_back(node);
+    if (is_seed(node) || std::ranges::any_of(from, is_seed)) fed.push_back(node);
   }
-  std::ranges::sort(edges);
-  return marks.spread([&](NodeId node) {
-    for (const Edge& edge : std::ranges::equal_range(edges, node, {}, &Edge::first)) marks.mark(edge.second);
-  });
+  return closure(std::move(fed), [&](NodeId node) -> const Nodes& { return users[node]; });
 }
 
 }  // namespace rosetta::passes
