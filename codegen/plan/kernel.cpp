@@ -16,6 +16,9 @@ namespace {
 constexpr std::size_t kMostUncutNests = 24;
 constexpr double kMostUncutBytes = 4 << 20;  // all the buffers of a kernel are alive at once
 
+// Terms. A longer product gives up a little speed to block its sums, as every other reduction does.
+constexpr double kLongestPlainProduct = 1 << 18;
+
 // Makes a nest's loops run over one tile. A private buffer then holds just that tile.
 void localise(Plan& plan, TileNest& tiled, const std::vector<Split>& splits, const IdSet<BufferId>& own) {
   for (int split = 0; split < static_cast<int>(splits.size()); ++split) {
@@ -52,9 +55,14 @@ Kernel::Stage stage_of(const Plan& plan, const TileNest& tiled, const std::vecto
     }
   }
   stage.lasts = !tiled.on_every_tile && std::ranges::count(tiled.loops, -1) > 0;
+  double terms = tiled.nest.volume(tiled.nest.reduced());
+  for (std::size_t split = 0; split < splits.size(); ++split) {
+    if (has(tiled.nest.reduced(), tiled.loops[split])) terms *= static_cast<double>(splits[split].tiles());
+  }
   for (Nest& nest : stage.variants) {
     flatten(plan, nest);
     nest.schedule = choose_schedule(Profile(plan, nest, target), target).schedule;
+    if (terms > kLongestPlainProduct) nest.schedule.compute_bound = false;
   }
   return stage;
 }
@@ -113,8 +121,9 @@ std::vector<Nest> KernelWriter::write(const Group& group) {
   std::vector<Nest> following;
   for (const Group::Member& member : group.members) {
     TileNest& tiled = nests.emplace_back(TileNest{member.unit->nest, member.loops});
-    if (std::optional<Nest> combine =
-            reduce_in_pieces(plan_, tiled, group.splits, member.unit->profile.compute_bound))
+    const bool plain_product =
+        member.unit->profile.compute_bound && tiled.nest.volume(tiled.nest.reduced()) <= kLongestPlainProduct;
+    if (std::optional<Nest> combine = reduce_in_pieces(plan_, tiled, group.splits, plain_product))
       following.push_back(std::move(*combine));
     localise(plan_, tiled, group.splits, own);
     for (std::size_t split = 0; split < group.splits.size(); ++split) {
