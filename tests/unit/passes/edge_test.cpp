@@ -122,7 +122,7 @@ TEST(Simplifier, KeepsIeeeCorners) {
 }
 
 TEST(Simplifier, KeepsACheckThatMayFail) {
-  EXPECT_THROW(result_of("X : [i=3] ← 1\nfor t = 4 { Y[t] ← X[i=t] }\noutput Y"), Error);
+  EXPECT_THROW(static_cast<void>(result_of("X : [i=3] ← 1\nfor t = 4 { Y[t] ← X[i=t] }\noutput Y")), Error);
 }
 
 }  // namespace
