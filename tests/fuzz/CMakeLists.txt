@@ -1,4 +1,8 @@
 if(NOT ROSETTA_SANITIZE)
+  # They cannot be linked here, but are still compiled and linted.
+  add_library(fuzzer_sources OBJECT parser.cpp checker.cpp reader.cpp)
+  target_link_libraries(fuzzer_sources PRIVATE rosetta_ir)
+  target_compile_definitions(fuzzer_sources PRIVATE EXTENSION="npy")
   return()
 endif()
 

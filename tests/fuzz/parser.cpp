@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace rosetta;
   Sources sources;
   const FileId file = sources.add("fuzz.m", std::string(data, data + size));
-  static_cast<void>(is_unfinished(std::string(sources[file].text())));
+  static_cast<void>(open_brackets(std::string(sources[file].text())));
   const Formatted once = format_source(sources, file);
   if (!once.errors.empty()) {
     ensure(!render(once.errors, sources).empty(), "an error has a message");
