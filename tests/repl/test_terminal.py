@@ -95,7 +95,7 @@ class Editing(ReplCase):
         (self.folder / "données").mkdir()
         self.write("données/iris.csv", "")
         terminal = self.start()
-        terminal.send("axis kernel-y = {first, last} ⋄ kept ← (weight: ⍳[kernel-y])\r").expect_line("m>")
+        terminal.send("axis kernel-y = {first, last} ⋄ kept ← (weight: ⍳[kernel-y])\r").expect_text(r"\)\nm>$")
         for typed, completed in {
             "1+ke\t.\t[k\t=f\t]": "1+kept.weight[kernel-y=first]",
             "logso\t": "logsoftmax",
@@ -106,7 +106,7 @@ class Editing(ReplCase):
 
     def test_accents_and_wide_letters_survive_editing(self):
         terminal = self.start()
-        terminal.send("M̂ ← 2 ⋄ 重 ← 5\r").expect_line("m>")
+        terminal.send("M̂ ← 2 ⋄ 重 ← 5\r").expect_line("m> M̂ ← 2 ⋄ 重 ← 5", "m>")
         terminal.send("M̂×重×Ŷ×M").expect_line("m> M̂×重×Ŷ×M", column=11)
         terminal.send("\u0302").expect_line("m> M̂×重×Ŷ×M̂", column=11)
         terminal.send(LEFT * 2 + BACKSPACE + DELETE).expect_line("m> M̂×重×M̂", column=8)
