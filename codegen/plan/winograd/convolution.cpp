@@ -63,7 +63,9 @@ std::optional<Convolution> find_convolution(const Nest& nest) {
       !nest.sums_products(sum))
     return {};
   const std::vector<ExprId>& factors = nest[sum.operands[0]].operands;
-  if (!std::ranges::all_of(factors, [&](ExprId factor) { return nest[factor].kind == Expr::Kind::Load; }))
+  if (!std::ranges::all_of(factors, [&](ExprId factor) {
+        return nest[factor].kind == Expr::Kind::Load && inputs_of(nest[factor]).empty();
+      }))
     return {};
   for (const int first : {0, 1}) {
     const Access& a = nest[factors[first]].access;
