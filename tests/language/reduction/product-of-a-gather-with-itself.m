@@ -1,7 +1,7 @@
 ⍝ A product whose two factors are one gathered array.
 precision f32
-X : [row=2, col=3] ← 1 2 3 4 5 6
-picked : [pick=2] ← 2 0
-G ← X[col=picked]
+input X : [row=2, col=3] ← 1.0 2 3 4 5 6
+input Scores : [pick=2, col] ← 0 0 1 1 0 0
+G ← X[col=argmax[col] Scores]
 S ← G +.×[pick] G
-⍝= S [row] 10 52
+⍝= S [row=2] 10 52
