@@ -31,7 +31,7 @@ class NodeHash {
     for (const AxisId axis : node.type.axes) mix(axis.value);
   }
 
-  [[nodiscard]] std::size_t value() const { return hash_; }
+  [[nodiscard]] std::uint32_t value() const { return hash_ >> 32; }  // the better mixed half
 
  private:
   void mix(std::int64_t word) { hash_ = (std::rotl(hash_, 23) ^ word) * 0x9E3779B97F4A7C15; }
@@ -106,11 +106,14 @@ NodeId Graph::add(Operation operation, std::vector<NodeId> operands, Type given)
     throw;
   }
 
-  const std::size_t hash = NodeHash(node).value();
-  for (auto [entry, end] = by_hash_.equal_range(hash); entry != end; ++entry) {
-    const Node& other = (*this)[entry->second];
+  if (2 * size() >= by_hash_.size()) grow_index();
+  const std::uint32_t hash = NodeHash(node).value();
+  std::size_t slot = hash & (by_hash_.size() - 1);
+  for (; by_hash_[slot].node.valid(); slot = (slot + 1) & (by_hash_.size() - 1)) {
+    if (by_hash_[slot].hash != hash) continue;
+    const Node& other = (*this)[by_hash_[slot].node];
     if (other.operands == node.operands && other.type == node.type && other.operation == node.operation) {
-      return entry->second;
+      return by_hash_[slot].node;
     }
   }
 
@@ -119,8 +122,20 @@ NodeId Graph::add(Operation operation, std::vector<NodeId> operands, Type given)
   if (const auto* carried = node.as<op::Carried>())
     regions_.at(carried->region.index()).carried.push_back(id);
   nodes_.push_back(std::move(node));
-  by_hash_.emplace(hash, id);
+  by_hash_[slot] = {hash, id};
   return id;
+}
+
+void Graph::grow_index() {
+  constexpr std::size_t kFewestSlots = 64;
+  std::vector<Slot> grown(std::max(2 * by_hash_.size(), kFewestSlots));
+  for (const Slot& entry : by_hash_) {
+    if (!entry.node.valid()) continue;
+    std::size_t slot = entry.hash & (grown.size() - 1);
+    while (grown[slot].node.valid()) slot = (slot + 1) & (grown.size() - 1);
+    grown[slot] = entry;
+  }
+  by_hash_ = std::move(grown);
 }
 
 NodeId Graph::with_operands(NodeId node, std::vector<NodeId> operands) {
@@ -139,6 +154,10 @@ NodeId Graph::whole(std::int64_t value) { return add(op::Constant{value}); }
 NodeId Graph::real(double value) { return add(op::Constant{value}); }
 
 NodeId Graph::map(ScalarOp op, std::vector<NodeId> operands) { return add(op::Map{op}, std::move(operands)); }
+
+NodeId Graph::as_real(NodeId x) {
+  return (*this)[x].type.element == Element::Whole ? map(ScalarOp::ToReal, {x}) : x;
+}
 
 NodeId Graph::reduce(ScalarOp op, NodeId x, const AxisSet& over) {
   return over.empty() ? x : add(op::Reduce{op, over}, {x});

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "ir/node.h"
@@ -42,6 +42,7 @@ class Graph {
   NodeId whole(std::int64_t value);
   NodeId real(double value);
   NodeId map(ScalarOp op, std::vector<NodeId> operands);
+  NodeId as_real(NodeId x);                                   // x itself if it is real
   NodeId reduce(ScalarOp op, NodeId x, const AxisSet& over);  // x itself over no axes
   NodeId contract(NodeId a, NodeId b, const AxisSet& over);
   NodeId result(NodeId several, int index);
@@ -60,8 +61,15 @@ class Graph {
     std::vector<NodeId> carried;
   };
 
+  struct Slot {
+    std::uint32_t hash = 0;
+    NodeId node;  // none in an empty slot
+  };
+
+  void grow_index();
+
   std::deque<Node> nodes_;
-  std::unordered_multimap<std::size_t, NodeId> by_hash_;
+  std::vector<Slot> by_hash_;  // open addressing; its size is a power of 2, and it is at most half full
   std::vector<Region> regions_;
   std::int64_t variables_ = 0;
 };

@@ -48,13 +48,15 @@ struct Symbol {
 // clang-format off
 enum class Fn {
   // One argument.
-  Same, Negate, Sign, Reciprocal, Exp, Log, Log1p, Ceiling, Floor, Abs, Sqrt, Square, Not,
-  Sin, Cos, Tanh, Erf, Logistic, Softplus, Detach,
+  Same, Negate, Sign, Reciprocal, Exp, Log, Ceiling, Floor, Abs, Sqrt, Square, Not,
+  Logistic, Softplus, Detach,
   // Two, left then right.
   Add, Subtract, Multiply, Divide, Power, Max, Min, Modulo,
   Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual, And, Or,
   // Three: the condition, then the two choices.
   Where,
+  // One argument, from here on: see ir/elementary.h.
+  Elementary,
 };
 // clang-format on
 

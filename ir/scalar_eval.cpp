@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/error.h"
+#include "ir/elementary.h"
 #include "ir/random.h"
 
 namespace rosetta {
@@ -60,6 +61,7 @@ std::optional<Scalar> whole_arithmetic(ScalarOp op, std::int64_t a, std::int64_t
 
 // In f32 too: a double has enough digits that rounding + − × ÷ √ twice changes nothing.
 double real_arithmetic(ScalarOp op, double a, double b) {
+  if (op >= ScalarOp::Elementary) return static_cast<double>(elementary_row(op)->elementary.exact(a));
   switch (op) {
     case ScalarOp::Negate: return -a;
     case ScalarOp::Sign: return a > 0 ? 1 : a < 0 ? -1 : a;
@@ -78,11 +80,6 @@ double real_arithmetic(ScalarOp op, double a, double b) {
     case ScalarOp::Sqrt: return std::sqrt(a);
     case ScalarOp::Exp: return std::exp(a);
     case ScalarOp::Log: return std::log(a);
-    case ScalarOp::Log1p: return std::log1p(a);
-    case ScalarOp::Sin: return std::sin(a);
-    case ScalarOp::Cos: return std::cos(a);
-    case ScalarOp::Tanh: return std::tanh(a);
-    case ScalarOp::Erf: return std::erf(a);
     case ScalarOp::Logistic: return (a < 0 ? std::exp(a) : 1) / (1 + std::exp(-std::fabs(a)));
     case ScalarOp::Softplus: return std::max(a, 0.0) + std::log1p(std::exp(-std::fabs(a)));
     case ScalarOp::Chain: return a == 0 ? 0 : a * b;

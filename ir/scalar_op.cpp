@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 
+#include "ir/elementary.h"
+
 namespace rosetta {
 namespace {
 
@@ -22,7 +24,7 @@ constexpr auto kRows = std::to_array<Row>({
     {ScalarOp::Multiply, {"multiply", 2, ResultKind::AsOperands}},
     {ScalarOp::Max, {"max", 2, ResultKind::AsOperands}},
     {ScalarOp::Min, {"min", 2, ResultKind::AsOperands}},
-    {ScalarOp::Modulo, {"modulo", 2, ResultKind::AsOperands}},
+    {ScalarOp::Modulo, {"modulo", 2, ResultKind::AsOperands, 20}},
     {ScalarOp::Where, {"where", 3, ResultKind::AsOperands}},
     {ScalarOp::Equal, {"equal", 2, ResultKind::Whole}},
     {ScalarOp::NotEqual, {"not_equal", 2, ResultKind::Whole}},
@@ -32,34 +34,33 @@ constexpr auto kRows = std::to_array<Row>({
     {ScalarOp::Or, {"or", 2, ResultKind::Whole}},
     {ScalarOp::Not, {"not", 1, ResultKind::Whole}},
     {ScalarOp::ToReal, {"to_real", 1, ResultKind::Real}},
-    {ScalarOp::Divide, {"divide", 2, ResultKind::Real}},
-    {ScalarOp::Power, {"power", 2, ResultKind::Real}},
-    {ScalarOp::Sqrt, {"sqrt", 1, ResultKind::Real}},
-    {ScalarOp::Exp, {"exp", 1, ResultKind::Real}},
-    {ScalarOp::Log, {"log", 1, ResultKind::Real}},
-    {ScalarOp::Log1p, {"log1p", 1, ResultKind::Real}},
-    {ScalarOp::Sin, {"sin", 1, ResultKind::Real}},
-    {ScalarOp::Cos, {"cos", 1, ResultKind::Real}},
-    {ScalarOp::Tanh, {"tanh", 1, ResultKind::Real}},
-    {ScalarOp::Erf, {"erf", 1, ResultKind::Real}},
-    {ScalarOp::Logistic, {"logistic", 1, ResultKind::Real}},
-    {ScalarOp::Softplus, {"softplus", 1, ResultKind::Real}},
+    {ScalarOp::Divide, {"divide", 2, ResultKind::Real, 4}},
+    {ScalarOp::Power, {"power", 2, ResultKind::Real, 100}},
+    {ScalarOp::Sqrt, {"sqrt", 1, ResultKind::Real, 8}},
+    {ScalarOp::Exp, {"exp", 1, ResultKind::Real, 12}},
+    {ScalarOp::Log, {"log", 1, ResultKind::Real, 20}},
+    {ScalarOp::Logistic, {"logistic", 1, ResultKind::Real, 20}},
+    {ScalarOp::Softplus, {"softplus", 1, ResultKind::Real, 40}},
     {ScalarOp::Chain, {"chain", 2, ResultKind::Real}},
-    {ScalarOp::Mix, {"mix", 2, ResultKind::Whole}},
-    {ScalarOp::Uniform, {"uniform", 2, ResultKind::Real}},
-    {ScalarOp::Normal, {"normal", 2, ResultKind::Real}},
+    {ScalarOp::Mix, {"mix", 2, ResultKind::Whole, 100}},
+    {ScalarOp::Uniform, {"uniform", 2, ResultKind::Real, 100}},
+    {ScalarOp::Normal, {"normal", 2, ResultKind::Real, 180}},
 });
 
 constexpr bool rows_are_in_order() {
   for (std::size_t row = 0; row < kRows.size(); ++row) {
     if (static_cast<std::size_t>(kRows[row].op) != row) return false;
   }
-  return true;
+  return kRows.size() == static_cast<std::size_t>(ScalarOp::Elementary);
 }
 static_assert(rows_are_in_order(), "one row per ScalarOp, in the order of the enumeration");
 
 }  // namespace
 
-const ScalarOpInfo& info(ScalarOp op) { return kRows.at(static_cast<std::size_t>(op)).info; }
+ScalarOpInfo info(ScalarOp op) {
+  if (op < ScalarOp::Elementary) return kRows.at(static_cast<std::size_t>(op)).info;
+  const PrimitiveRow& row = *elementary_row(op);
+  return {row.glyph, 1, ResultKind::Real, row.elementary.cost};
+}
 
 }  // namespace rosetta

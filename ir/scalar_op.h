@@ -37,11 +37,6 @@ enum class ScalarOp {
   Sqrt,
   Exp,
   Log,
-  Log1p,
-  Sin,
-  Cos,
-  Tanh,
-  Erf,
   Logistic,  // 1 ÷ (1 + exp(−x)), without overflow
   Softplus,  // log(1 + exp(x)), without overflow
   Chain,     // (adjoint, local): their product, but 0 where the adjoint is 0, even if local is ∞ or NaN
@@ -50,6 +45,8 @@ enum class ScalarOp {
   Mix,      // (key, counter): a new whole key
   Uniform,  // (key, element): a real in [0, 1)
   Normal,   // (key, element): a real
+
+  Elementary,  // and on from here: see ir/elementary.h
 };
 
 enum class ResultKind { AsOperands, Whole, Real };
@@ -58,8 +55,9 @@ struct ScalarOpInfo {
   std::string_view name;
   int arity;
   ResultKind result;
+  double cost = 1;  // roughly the instructions that it takes
 };
 
-[[nodiscard]] const ScalarOpInfo& info(ScalarOp op);
+[[nodiscard]] ScalarOpInfo info(ScalarOp op);
 
 }  // namespace rosetta

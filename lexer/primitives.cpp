@@ -1,6 +1,7 @@
 #include "lexer/primitives.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 
 namespace rosetta {
@@ -104,13 +105,17 @@ constexpr PrimitiveRow kRows[] = {
     {.id = Pow, .kind = Named, .glyph = "pow",
      .two = {"power", "A pow B", "A raised to the power B, element by element.", "2 pow 1 2 3", "2 4 8"}},
     {.id = Sin, .kind = Named, .glyph = "sin",
-     .one = {"sine", "sin X", "The sine of each element, in radians.", "sin π÷2", "1"}},
+     .one = {"sine", "sin X", "The sine of each element, in radians.", "sin π÷2", "1"},
+     .elementary = {.derivative = "cos X", .exact = [](auto x) { return std::sin(x); }, .cost = 40}},
     {.id = Cos, .kind = Named, .glyph = "cos",
-     .one = {"cosine", "cos X", "The cosine of each element, in radians.", "cos π", "¯1"}},
+     .one = {"cosine", "cos X", "The cosine of each element, in radians.", "cos π", "¯1"},
+     .elementary = {.derivative = "−sin X", .exact = [](auto x) { return std::cos(x); }, .cost = 40}},
     {.id = Tanh, .kind = Named, .glyph = "tanh",
-     .one = {"hyperbolic tangent", "tanh X", "Squeezes each element between ¯1 and 1.", "tanh 0 1", "0 0.761594"}},
+     .one = {"hyperbolic tangent", "tanh X", "Squeezes each element between ¯1 and 1.", "tanh 0 1", "0 0.761594"},
+     .elementary = {.derivative = "1 − Y²", .exact = [](auto x) { return std::tanh(x); }, .cost = 20}},
     {.id = Erf, .kind = Named, .glyph = "erf",
-     .one = {"error function", "erf X", "The Gauss error function of each element.", "erf 0 1", "0 0.842701"}},
+     .one = {"error function", "erf X", "The Gauss error function of each element.", "erf 0 1", "0 0.842701"},
+     .elementary = {.derivative = "(2 × *−X²) ÷ √π", .exact = [](auto x) { return std::erf(x); }, .cost = 20}},
     {.id = Where, .kind = Named, .glyph = "where",
      .two = {"choice", "C where (A B)", "A where C is non-zero, and B elsewhere.", "1 0 1 where (5, 9)", "5 9 5"}},
     {.id = Sigma, .kind = Named, .glyph = "σ", .ascii = "\\sigma",

@@ -42,6 +42,16 @@ struct PrimitiveUse {
   [[nodiscard]] constexpr bool exists() const { return !name.empty(); }
 };
 
+// All that the compiler knows of a function from one real to another, such as `sin`, but for its vector code.
+struct Elementary {
+  std::string_view derivative;  // in M, with X for the argument and Y for the result
+  // For the reference interpreter and constant folding. The vector code is tested against it.
+  long double (*exact)(long double) = nullptr;
+  double cost = 0;  // roughly the instructions of its vector code
+
+  [[nodiscard]] constexpr bool exists() const { return !derivative.empty(); }
+};
+
 struct PrimitiveRow {
   Primitive id;
   PrimitiveKind kind;
@@ -51,6 +61,7 @@ struct PrimitiveRow {
   bool reduces = false;    // whether it can stand before `/`, `\` and the dot of an inner product
   PrimitiveUse one;        // with one argument; also the only use of a mark or a constant
   PrimitiveUse two;        // with two arguments
+  Elementary elementary;
 };
 
 // In the order of the enumeration.

@@ -11,8 +11,8 @@
 
 #include "base/error.h"
 #include "codegen/emit/math/functions.h"
-#include "codegen/plan/storage.h"
 #include "ir/box_muller.h"
+#include "ir/elementary.h"
 
 namespace rosetta {
 namespace {
@@ -66,7 +66,18 @@ Lanes power_in_f64(const Lanes& x, const Lanes& y) {
   return by_registers(math::power_for_f32, x.to_f64(), y.to_f64()).to_f32();
 }
 
+Lanes elementary(Primitive function, const Lanes& x) {
+  switch (function) {
+    case Primitive::Sin: return by_registers(math::sin, x);
+    case Primitive::Cos: return by_registers(math::cos, x);
+    case Primitive::Tanh: return by_registers(math::tanh, x);
+    case Primitive::Erf: return by_registers(math::erf, x);
+    default: throw InternalError("an elementary function has vector code");
+  }
+}
+
 Lanes apply(ScalarOp op, const Lanes& a, const Lanes& b) {
+  if (const PrimitiveRow* row = elementary_row(op)) return elementary(row->id, a);
   switch (op) {
     case ScalarOp::Negate: return -a;
     case ScalarOp::Sign: return select(abs(a) > 0, copy_sign(a.real(1), a), a);
@@ -85,11 +96,6 @@ Lanes apply(ScalarOp op, const Lanes& a, const Lanes& b) {
     case ScalarOp::Power: return power_in_f64(a, b);
     case ScalarOp::Exp: return by_registers(math::exp, a);
     case ScalarOp::Log: return by_registers(math::log, a);
-    case ScalarOp::Log1p: return by_registers(math::log1p, a);
-    case ScalarOp::Sin: return by_registers(math::sin, a);
-    case ScalarOp::Cos: return by_registers(math::cos, a);
-    case ScalarOp::Tanh: return by_registers(math::tanh, a);
-    case ScalarOp::Erf: return by_registers(math::erf, a);
     case ScalarOp::Logistic: return by_registers(math::logistic, a);
     case ScalarOp::Softplus: return by_registers(math::softplus, a);
 
@@ -104,7 +110,8 @@ Lanes apply(ScalarOp op, const Lanes& a, const Lanes& b) {
     case ScalarOp::ToReal:
     case ScalarOp::Mix:
     case ScalarOp::Uniform:
-    case ScalarOp::Normal: break;
+    case ScalarOp::Normal:
+    case ScalarOp::Elementary: break;
   }
   throw InternalError("the operation does not take reals to a real");
 }
@@ -158,8 +165,8 @@ llvm::Value* emit_real_op(llvm::IRBuilderBase& builder, const Target& target, Sc
   const Lanes a(builder, target, operands.front());
   const Lanes b(builder, target, operands.back());
   llvm::Function& caller = *builder.GetInsertBlock()->getParent();
-  const bool is_elementary = plan::operation_cost(op) >= plan::operation_cost(ScalarOp::Exp);
-  if (!is_elementary || !has_too_many_inline(caller)) return apply(op, a, b).value();
+  const bool is_long = info(op).cost >= info(ScalarOp::Exp).cost;
+  if (!is_long || !has_too_many_inline(caller)) return apply(op, a, b).value();
   return builder.CreateCall(out_of_line(*caller.getParent(), op, a), {a.value(), b.value()});
 }
 

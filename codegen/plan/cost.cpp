@@ -6,8 +6,6 @@
 #include <cmath>
 #include <limits>
 
-#include "codegen/plan/storage.h"
-
 namespace rosetta::plan {
 namespace {
 
@@ -117,7 +115,7 @@ double instructions(const Nest& nest, const Expr& expr, const Target& target) {
     case Expr::Kind::Constant:
     case Expr::Kind::Stream:
     case Expr::Kind::Load: return 0;
-    case Expr::Kind::Map: return operation_cost(expr.op) + extreme + check;
+    case Expr::Kind::Map: return info(expr.op).cost + extreme + check;
     case Expr::Kind::Reduce: return (target.has_fma && nest.sums_products(expr) ? 0 : 1) + extreme + check;
     default: return 1 + check;
   }

@@ -7,7 +7,7 @@
 namespace rosetta::plan {
 namespace {
 
-constexpr double kStoreCost = 4.5;             // in the units of operation_cost
+constexpr double kStoreCost = 4.5;             // in the units of ScalarOpInfo::cost
 constexpr double kLargestExpansion = 1 << 27;  // elements of an outer product that may be stored by choice
 constexpr int kDeepestExpression = 96;  // keeps nests small, and the recursion that builds them shallow
 constexpr std::size_t kMostCopies = 12;
@@ -100,7 +100,7 @@ class Chooser {
     }
     if (const auto* map = node.as<op::Map>()) {
       known.affine = is_index_arithmetic(node, map->op);
-      if (!known.affine && !(all_affine && is_comparison(map->op))) known.cost += operation_cost(map->op);
+      if (!known.affine && !(all_affine && is_comparison(map->op))) known.cost += info(map->op).cost;
     }
     if (node.is<op::View>()) known.affine = all_affine;
     if (node.is<op::CheckIndex>() || (node.is<op::Gather>() && !is_slice(node))) known.cost += 3;
@@ -205,28 +205,6 @@ class Chooser {
 };
 
 }  // namespace
-
-double operation_cost(ScalarOp op) {
-  switch (op) {
-    case ScalarOp::Divide: return 4;
-    case ScalarOp::Sqrt: return 8;
-    case ScalarOp::Exp: return 12;
-    case ScalarOp::Modulo:
-    case ScalarOp::Log:
-    case ScalarOp::Log1p:
-    case ScalarOp::Tanh:
-    case ScalarOp::Erf:
-    case ScalarOp::Logistic: return 20;
-    case ScalarOp::Sin:
-    case ScalarOp::Cos:
-    case ScalarOp::Softplus: return 40;
-    case ScalarOp::Power:
-    case ScalarOp::Mix:
-    case ScalarOp::Uniform: return 100;
-    case ScalarOp::Normal: return 180;
-    default: return 1;
-  }
-}
 
 std::vector<Storage> choose_storage(const Program& program) { return Chooser(program).run(); }
 

@@ -21,7 +21,4 @@ enum class Storage : std::uint8_t {
 // Views, windows among them, and outer products too large for memory never are.
 [[nodiscard]] std::vector<Storage> choose_storage(const Program& program);
 
-// Roughly the instructions that an operation takes.
-[[nodiscard]] double operation_cost(ScalarOp op);
-
 }  // namespace rosetta::plan

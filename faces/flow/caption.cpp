@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/elementary.h"
+
 namespace rosetta::flow {
 namespace {
 
@@ -23,17 +25,12 @@ std::string function_word(Fn fn) {
     case Fn::Reciprocal: return "1 ÷";
     case Fn::Exp: return "exp";
     case Fn::Log: return "log";
-    case Fn::Log1p: return "log1p";
     case Fn::Ceiling: return "ceil";
     case Fn::Floor: return "floor";
     case Fn::Abs: return "abs";
     case Fn::Sqrt: return "√";
     case Fn::Square: return "square";
     case Fn::Not: return "not";
-    case Fn::Sin: return "sin";
-    case Fn::Cos: return "cos";
-    case Fn::Tanh: return "tanh";
-    case Fn::Erf: return "erf";
     case Fn::Logistic: return "σ";
     case Fn::Softplus: return "softplus";
     case Fn::Detach: return "detach";
@@ -52,8 +49,9 @@ std::string function_word(Fn fn) {
     case Fn::And: return "and";
     case Fn::Or: return "or";
     case Fn::Where: return "where";
+    case Fn::Elementary: break;
   }
-  return {};
+  return std::string(elementary_row(fn)->glyph);
 }
 // clang-format on
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "base/error.h"
+#include "ir/elementary.h"
 
 namespace rosetta::math {
 namespace {
@@ -258,7 +258,6 @@ Phrase elementwise(Fn fn, const std::vector<Phrase>& arguments, SymbolId symbol,
     case Fn::Reciprocal: return over(whole(1), a, symbol);
     case Fn::Exp: return exponential(a, symbol, idioms);
     case Fn::Log: return logarithm(a, symbol);
-    case Fn::Log1p: return logarithm(plus(whole(1), a), symbol);
     case Fn::Ceiling: return {fenced(a.formula, "⌈⌉", symbol)};
     case Fn::Floor: return {fenced(a.formula, "⌊⌋", symbol)};
     case Fn::Abs: return {fenced(a.formula, "||", symbol)};
@@ -267,10 +266,6 @@ Phrase elementwise(Fn fn, const std::vector<Phrase>& arguments, SymbolId symbol,
     case Fn::Not:
       if (!is_condition(arguments[0])) return compared(a, "=", whole(0), symbol);
       return {row({leaf(Form::Sign, "¬", symbol), fenced(arguments[0].formula)}), Level::Relation};
-    case Fn::Sin: return named("sin", {a}, symbol);
-    case Fn::Cos: return named("cos", {a}, symbol);
-    case Fn::Tanh: return named("tanh", {a}, symbol);
-    case Fn::Erf: return named("erf", {a}, symbol);
     case Fn::Logistic:
       return idioms.sigma ? applied(leaf(Form::Letter, "σ", symbol), {a}) : named("sigmoid", {a}, symbol);
     case Fn::Softplus: return named("softplus", {a}, symbol);
@@ -295,8 +290,9 @@ Phrase elementwise(Fn fn, const std::vector<Phrase>& arguments, SymbolId symbol,
     case Fn::And: return connected(Level::And, "∧", arguments, symbol);
     case Fn::Or: return connected(Level::Or, "∨", arguments, symbol);
     case Fn::Where: return choice(arguments[0], as_number(arguments[1]), b, symbol);
+    case Fn::Elementary: break;
   }
-  throw InternalError("an element-wise function has no mathematics");
+  return named(std::string(elementary_row(fn)->glyph), {a}, symbol);
 }
 
 Formula fold_sign(Fn fold, SymbolId symbol) {

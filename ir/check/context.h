@@ -84,9 +84,6 @@ class Context {
     return options.mode == CheckOptions::Mode::Library || options.mode == CheckOptions::Mode::Backward;
   }
   [[nodiscard]] bool is_whole(NodeId node) const { return graph[node].type.element == Element::Whole; }
-  [[nodiscard]] NodeId as_real(NodeId node) {
-    return is_whole(node) ? graph.map(ScalarOp::ToReal, {node}) : node;
-  }
   // Adds an input to the program, and returns its node.
   NodeId add_input(Input input);
   // Rounds the real inputs to the program's precision. Until then a literal keeps all its digits, since a

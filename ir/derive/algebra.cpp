@@ -7,7 +7,6 @@ namespace rosetta::derive {
 namespace {
 
 using enum ScalarOp;
-using passes::as_real;
 using passes::is_map;
 
 // Holding back a larger or smaller scale could make the node overflow or vanish where the adjoint does not.
@@ -52,7 +51,7 @@ Adjoint Algebra::plus(Adjoint a, Adjoint b) {
 Adjoint Algebra::times(Adjoint g, NodeId factor) {
   if (const std::optional<double> number = moderate_constant(factor)) return scaled(g, *number);
   if (const std::optional<double> number = moderate_constant(g.node)) {
-    return scaled({as_real(graph_, factor), g.scale}, *number);
+    return scaled({graph_.as_real(factor), g.scale}, *number);
   }
   // An adjoint that is repeated takes the scale at little cost.
   if (!graph_.axes_of(g.node).includes(graph_.axes_of(factor))) g = {value(g)};
@@ -115,7 +114,7 @@ Adjoint Algebra::contracted(Adjoint g, NodeId factor, const AxisSet& axes) {
   if (own <= other && own <= result) {
     g = {value(g)};
   } else if (other < result && g.scale != 1) {
-    factor = value({as_real(graph_, factor), std::exchange(g.scale, 1)});
+    factor = value({graph_.as_real(factor), std::exchange(g.scale, 1)});
     return {graph_.contract(graph_.broadcast(g.node, axes), graph_.broadcast(factor, axes), axes)};
   }
   return {graph_.contract(graph_.broadcast(g.node, axes), factor, axes), g.scale};

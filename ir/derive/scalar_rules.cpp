@@ -3,12 +3,14 @@
 #include <numbers>
 
 #include "base/error.h"
+#include "ir/element_wise.h"
+#include "ir/elementary.h"
 
 namespace rosetta::derive {
 namespace {
 
 using enum ScalarOp;
-using passes::as_real;
+using record::Fn;
 
 // For y = op(x) or y = op(a, b). Each rule sums over the axes that its operand lacks.
 class ScalarRules {
@@ -24,6 +26,7 @@ class ScalarRules {
         repeats_(graph_.axes_of(map) - graph_.axes_of(graph_[map].operands[operand])) {}
 
   std::optional<Adjoint> apply(ScalarOp op) {
+    if (const PrimitiveRow* row = elementary_row(op)) return times_slope(g_, slope_of(*row));
     const NodeId x = a_;
     const bool is_left = operand_ == 0;
     switch (op) {
@@ -46,11 +49,6 @@ class ScalarRules {
       case Sqrt: return algebra_.scaled(over(g_, y_), 0.5);
       case Exp: return times(y_);
       case Log: return over(g_, x);
-      case Log1p: return over(g_, map(Add, {real(1), x}));
-      case Sin: return times(map(Cos, {x}));
-      case Cos: return negated(times(map(Sin, {x})));
-      case Tanh: return times(map(Subtract, {real(1), square(y_)}));
-      case Erf: return algebra_.scaled(times(map(Exp, {minus(square(x))})), 2 * std::numbers::inv_sqrtpi);
       // 1 − y would lose every digit for a large x.
       case Logistic: return times(map(Multiply, {y_, map(Logistic, {minus(x)})}));
       case Softplus: return times(map(Logistic, {x}));
@@ -68,11 +66,36 @@ class ScalarRules {
       case Mix:
       case Uniform:
       case Normal: return std::nullopt;
+
+      case ScalarOp::Elementary: break;
     }
     throw InternalError("every operation has a derivative");
   }
 
  private:
+  // Factor by factor, so that signs and constants join the adjoint's scale.
+  Adjoint times_slope(Adjoint g, const Slope& slope) {
+    const std::vector<Slope>& parts = slope.operands;
+    if (slope.is(Fn::Negate)) return negated(times_slope(g, parts[0]));
+    if (slope.is(Fn::Multiply)) return times_slope(times_slope(g, parts[1]), parts[0]);
+    if (!slope.is(Fn::Divide)) return algebra_.times(g, node_of(slope));
+    const Adjoint above = times_slope(g, parts[0]);
+    return algebra_.over(above, node_of(parts[1]));
+  }
+
+  NodeId node_of(const Slope& slope) {
+    switch (slope.kind) {
+      case Slope::Kind::Argument: return graph_.as_real(a_);
+      case Slope::Kind::Result: return y_;
+      case Slope::Kind::Pi: return real(std::numbers::pi);
+      case Slope::Kind::Number: return real(slope.number);
+      case Slope::Kind::Map: break;
+    }
+    const NodeId first = node_of(slope.operands[0]);
+    return slope.operands.size() == 1 ? map_one(graph_, slope.fn, first)
+                                      : map_two(graph_, slope.fn, first, node_of(slope.operands[1]));
+  }
+
   // b × a^(b−1), which is 0 wherever b is.
   std::optional<Adjoint> power_base() {
     const std::optional<double> exponent = algebra_.constant(b_);
@@ -92,7 +115,7 @@ class ScalarRules {
   // The n in y = b − n × a. Taking it from y keeps the two consistent where b ÷ a rounds up to a whole
   // number.
   NodeId whole_quotient() {
-    const NodeId quotient = map(Divide, {map(Subtract, {as_real(graph_, b_), y_}), a_});
+    const NodeId quotient = map(Divide, {map(Subtract, {graph_.as_real(b_), y_}), a_});
     return map(Where, {map(Equal, {a_, real(0)}), real(0), map(Floor, {map(Add, {quotient, real(0.5)})})});
   }
 
@@ -107,8 +130,7 @@ class ScalarRules {
 
   NodeId map(ScalarOp op, Nodes operands) { return graph_.map(op, std::move(operands)); }
   NodeId real(double value) { return graph_.real(value); }
-  NodeId minus(NodeId x) { return map(Negate, {as_real(graph_, x)}); }
-  NodeId square(NodeId x) { return map(Multiply, {as_real(graph_, x), as_real(graph_, x)}); }
+  NodeId minus(NodeId x) { return map(Negate, {graph_.as_real(x)}); }
 
   Algebra& algebra_;
   Graph& graph_;

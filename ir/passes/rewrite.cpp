@@ -124,12 +124,8 @@ void rewrite(Program& program, const Rewriter::Rule& rule) {
   rewriter.move_roots(program);
 }
 
-NodeId as_real(Graph& graph, NodeId x) {
-  return graph[x].type.element == Element::Whole ? graph.map(ScalarOp::ToReal, {x}) : x;
-}
-
 NodeId conformed(Graph& graph, NodeId x, const Type& type) {
-  return graph.broadcast(type.element == Element::Real ? as_real(graph, x) : x, type.axes);
+  return graph.broadcast(type.element == Element::Real ? graph.as_real(x) : x, type.axes);
 }
 
 bool is_map(const Node& node, ScalarOp op) { return node.is<op::Map>() && node.as<op::Map>()->op == op; }

@@ -66,9 +66,6 @@ class Rewriter {
 // Applies a rule to every node that the program needs.
 void rewrite(Program& program, const Rewriter::Rule& rule);
 
-// x if it is real, or else x converted.
-[[nodiscard]] NodeId as_real(Graph& graph, NodeId x);
-
 // x, converted and repeated as far as the type needs.
 [[nodiscard]] NodeId conformed(Graph& graph, NodeId x, const Type& type);
 

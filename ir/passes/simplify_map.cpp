@@ -56,7 +56,7 @@ class MapRules {
       case Subtract: return difference(a, b);
       case Multiply: return number(b) ? product(b, a) : product(a, b);
       case Divide: return quotient(a, b);
-      case Power: return power(as_real(graph_, a), number(b).value_or(NAN));
+      case Power: return power(graph_.as_real(a), number(b).value_or(NAN));
       case Chain: return chain(a, b);
       case Where: return choice(a, operands_[1], b);
       default: return {};
@@ -82,7 +82,7 @@ class MapRules {
     const std::optional<double> value = number(factor);
     if (value == 1.0) return x;
     if (!value || !is_real_) return {};
-    if (value == -1.0) return map(Negate, {as_real(graph_, x)});
+    if (value == -1.0) return map(Negate, {graph_.as_real(x)});
     if (const NodeId plain = real_negation_of(x); plain.valid())
       return map(Multiply, {graph_.real(-*value), plain});
     return {};
@@ -111,7 +111,7 @@ class MapRules {
   NodeId chain(NodeId adjoint, NodeId local) {
     if (number(adjoint) == 0.0) return graph_.real(0);
     const bool is_finite = is_whole(local) || std::isfinite(number(local).value_or(NAN));
-    return is_finite || number(adjoint) ? map(Multiply, {as_real(graph_, adjoint), local}) : NodeId();
+    return is_finite || number(adjoint) ? map(Multiply, {graph_.as_real(adjoint), local}) : NodeId();
   }
 
   NodeId choice(NodeId condition, NodeId a, NodeId b) {

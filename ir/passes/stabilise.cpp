@@ -66,7 +66,7 @@ bool is_shifted(const Graph& graph, NodeId z, const AxisSet& over) {
 }
 
 NodeId negated(Graph& graph, NodeId x) {
-  return is_map(graph[x], Negate) ? graph[x].operands[0] : graph.map(Negate, {as_real(graph, x)});
+  return is_map(graph[x], Negate) ? graph[x].operands[0] : graph.map(Negate, {graph.as_real(x)});
 }
 
 }  // namespace
@@ -167,7 +167,7 @@ NodeId Stabiliser::logit(NodeId logistic) {
 // An infinite maximum is not taken away, so that the logsumexp of such a row is that infinity.
 NodeId Stabiliser::shifted(NodeId z, const AxisSet& over) {
   if (is_shifted(graph_, z, over)) return z;
-  z = as_real(graph_, z);
+  z = graph_.as_real(z);
   const NodeId maximum = graph_.reduce(Max, z, over);
   const NodeId is_finite = graph_.map(Less, {graph_.map(Abs, {maximum}), graph_.real(kInfinity)});
   const NodeId shift = graph_.map(Where, {is_finite, maximum, graph_.real(0)});

@@ -101,12 +101,12 @@ class Docs(McCase):
     def test_the_table_of_primitives_is_current(self):
         self.assertEqual(REFERENCE.read_text("utf-8"), current_reference(), "see the top of this file")
 
-    def test_the_walk_through_names_every_file_that_knows_of_erf(self):
+    def test_the_walk_through_names_every_file_that_knows_of_tanh(self):
         walk = (ROOT / "docs/contributing.md").read_text("utf-8").partition("## Adding an element-wise function")[2]
-        named = {path for path in re.findall(r"[\w/]+\.(?:cpp|h)\b", walk) if not path.startswith("tests/")}
+        named = set(re.findall(r"[\w/]+\.(?:cpp|h)\b", walk.partition("The tests find")[0]))
         layers = ["base", "lexer", "parser", "runtime", "ir", "codegen", "faces", "tools"]
         sources = [path for layer in layers for kind in ["*.cpp", "*.h"] for path in (ROOT / layer).rglob(kind)]
-        knowing = [path for path in sources if re.search(r"\bErf\b", path.read_text("utf-8"))]
+        knowing = [path for path in sources if re.search(r"\bTanh\b", path.read_text("utf-8"))]
         self.assertEqual(named, {str(path.relative_to(ROOT)) for path in knowing})
 
     def test_links_lead_to_files(self):

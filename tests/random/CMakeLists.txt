@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS generator/*.cpp)
 add_library(rosetta_generator STATIC ${sources})
 target_include_directories(rosetta_generator PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(rosetta_generator PRIVATE fmt::fmt)
+target_link_libraries(rosetta_generator PRIVATE rosetta_lexer fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(random_programs ${sources})

@@ -22,7 +22,6 @@ struct Split {
 };
 Split split(const Lanes& x);
 Lanes log(const Lanes& x);
-Lanes log1p(const Lanes& x);
 Lanes softplus(const Lanes& x);
 // Both take f64. The second is quicker, and has only the digits that f32 needs.
 Lanes power(const Lanes& x, const Lanes& y);

@@ -115,13 +115,6 @@ Lanes log(const Lanes& x) {
   return mul_add(parts.n, std::numbers::ln2, log1p_by_atanh(parts.f, kAtanh));
 }
 
-// The logarithm of the rounded sum, and a first-order term for what the rounding lost.
-Lanes log1p(const Lanes& x) {
-  const Lanes sum = x + 1;
-  const Lanes lost = (x - (sum - 1)) / sum;
-  return select(equal(sum, 1), x, log(sum) + select(is_nan(lost), x.real(0), lost));
-}
-
 Lanes softplus(const Lanes& x) {
   return select(x > 0, x, 0) + log1p_by_atanh(exp_of_negative(-abs(x)), kWideAtanh);
 }

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "faces/math/adjoint/sweep.h"
+#include "ir/elementary.h"
 
 namespace rosetta::math::adjoint {
 namespace {
@@ -15,8 +16,10 @@ bool is_call(const Term& term, std::string_view function) {
 }
 
 bool needs_result(const Term& term) {
+  if (const PrimitiveRow* row = term.is(Kind::Map) ? elementary_row(term.form.fn) : nullptr)
+    return slope_of(*row).reads(Slope::Kind::Result);
   const bool extreme = term.is(Kind::Reduce) && (term.form.fold == Fn::Max || term.form.fold == Fn::Min);
-  return extreme || term.is(Fn::Exp) || term.is(Fn::Sqrt) || term.is(Fn::Tanh) || term.is(Fn::Logistic) ||
+  return extreme || term.is(Fn::Exp) || term.is(Fn::Sqrt) || term.is(Fn::Logistic) ||
          is_call(term, "softmax") || is_call(term, "layernorm");
 }
 

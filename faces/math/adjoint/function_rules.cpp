@@ -1,12 +1,51 @@
 // The calculus of element-wise functions, and of the prelude's.
 
+#include <functional>
+
 #include "base/error.h"
 #include "faces/math/adjoint/sweep.h"
 #include "faces/math/adjoint/textbook.h"
+#include "ir/elementary.h"
 
 namespace rosetta::math::adjoint {
+namespace {
 
 constexpr double kLayernormEpsilon = 1e-5;
+
+// Writes out the derivative in an elementary function's row. Taking its argument or its result may name it,
+// so they are asked for only where they are read.
+struct SlopeWriter {
+  Algebra& make;
+  std::function<Term*()> argument;
+  std::function<Term*()> result;
+
+  [[nodiscard]] Product times(const Product& adjoint, const Slope& slope) const {
+    if (!slope.is(Fn::Divide)) return adjoint.times(term(slope));
+    const Product above = times(adjoint, slope.operands[0]);
+    return above.over(term(slope.operands[1]));
+  }
+
+  [[nodiscard]] Term* term(const Slope& slope) const {
+    switch (slope.kind) {
+      case Slope::Kind::Argument: return argument();
+      case Slope::Kind::Result: return result();
+      case Slope::Kind::Pi: return make.pi();
+      case Slope::Kind::Number: return make.number(slope.number);
+      case Slope::Kind::Map: break;
+    }
+    Term* first = term(slope.operands[0]);
+    return slope.operands.size() == 1 ? make.map(slope.fn, first)
+                                      : make.map(slope.fn, first, term(slope.operands[1]));
+  }
+};
+
+bool has_pole(const Slope& slope) {
+  if (!slope.is(Fn::Divide) && !slope.is(Fn::Reciprocal)) return false;
+  const Slope& divisor = slope.operands.back();
+  return divisor.reads(Slope::Kind::Argument) || divisor.reads(Slope::Kind::Result);
+}
+
+}  // namespace
 
 bool has_rule(std::string_view function) {
   static const std::set<std::string_view> kFunctions = {
@@ -49,23 +88,18 @@ void Sweep::elementwise(Term* term, const Product& adjoint, Variable* result) {
   const auto y = [&] { return result_of(term, result); };
   const auto one_minus = [&](Term* value) { return make_.map(Fn::Subtract, make_.number(1), value); };
   const auto pass = [&](const Product& product) { back(operand, product, term->axes()); };
+  if (const PrimitiveRow* row = elementary_row(term->form.fn)) {
+    const Product product = SlopeWriter{make_, x, y}.times(adjoint, slope_of(*row));
+    return pass(has_pole(slope_of(*row)) ? shielded(product) : product);
+  }
   switch (term->form.fn) {
     case Fn::Negate: return pass(adjoint.times(-1));
     case Fn::Reciprocal: return pass(shielded(adjoint).times(-1).over(make_.map(Fn::Square, x())));
     case Fn::Exp: return pass(shielded(adjoint).times(y()));
     case Fn::Log: return pass(shielded(adjoint).over(x()));
-    case Fn::Log1p: return pass(adjoint.over(make_.map(Fn::Add, make_.number(1), x())));
     case Fn::Abs: return pass(adjoint.times(make_.map(Fn::Sign, x())));
     case Fn::Sqrt: return pass(shielded(adjoint).over(make_.number(2)).over(y()));
     case Fn::Square: return pass(adjoint.times(2).times(x()));
-    case Fn::Sin: return pass(adjoint.times(make_.map(Fn::Cos, x())));
-    case Fn::Cos: return pass(adjoint.times(-1).times(make_.map(Fn::Sin, x())));
-    case Fn::Tanh: return pass(adjoint.times(one_minus(make_.map(Fn::Square, y()))));
-    case Fn::Erf: {
-      Term* bell = make_.map(Fn::Exp, make_.map(Fn::Negate, make_.map(Fn::Square, x())));
-
-      return pass(adjoint.times(2).times(bell).over(make_.map(Fn::Sqrt, make_.pi())));
-    }
     case Fn::Logistic: return pass(adjoint.times(y()).times(one_minus(y())));
     case Fn::Softplus: return pass(adjoint.times(make_.map(Fn::Logistic, x())));
     case Fn::Same: return pass(adjoint);
@@ -159,8 +193,9 @@ void Sweep::prelude(Term* term, const Product& adjoint, Variable* result) {
   if (function == "gelu") {
     Term* x = value(operand);
     Term* two = make_.number(2);
-    Term* chance = make_.map(Fn::Add, make_.number(1),
-                             make_.map(Fn::Erf, make_.map(Fn::Divide, x, make_.map(Fn::Sqrt, two))));
+    Term* chance = make_.map(
+        Fn::Add, make_.number(1),
+        make_.map(elementary_fn(Primitive::Erf), make_.map(Fn::Divide, x, make_.map(Fn::Sqrt, two))));
     Term* bell =
         make_.map(Fn::Exp, make_.map(Fn::Negate, make_.map(Fn::Divide, make_.map(Fn::Square, x), two)));
     Term* tau = make_.map(Fn::Multiply, two, make_.pi());

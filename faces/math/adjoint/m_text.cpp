@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 #include "faces/math/adjoint/algebra.h"
+#include "ir/elementary.h"
+#include "lexer/lexer.h"
 
 namespace rosetta::math::adjoint {
 namespace {
@@ -31,14 +33,14 @@ std::string glyph(Fn fn) {
   // clang-format off
   static const std::map<Fn, std::string> kGlyphs = {
       {Fn::Same, "+"}, {Fn::Negate, "−"}, {Fn::Sign, "×"}, {Fn::Reciprocal, "÷"}, {Fn::Exp, "*"}, {Fn::Log, "⍟"},
-      {Fn::Log1p, "⍟ 1 +"}, {Fn::Ceiling, "⌈"}, {Fn::Floor, "⌊"}, {Fn::Abs, "|"}, {Fn::Sqrt, "√"}, {Fn::Square, "²"},
-      {Fn::Not, "~"}, {Fn::Sin, "sin"}, {Fn::Cos, "cos"}, {Fn::Tanh, "tanh"}, {Fn::Erf, "erf"},
+      {Fn::Ceiling, "⌈"}, {Fn::Floor, "⌊"}, {Fn::Abs, "|"}, {Fn::Sqrt, "√"}, {Fn::Square, "²"}, {Fn::Not, "~"},
       {Fn::Logistic, "sigmoid"}, {Fn::Softplus, "softplus"}, {Fn::Detach, "detach"}, {Fn::Add, "+"},
       {Fn::Subtract, "−"}, {Fn::Multiply, "×"}, {Fn::Divide, "÷"}, {Fn::Power, "pow"}, {Fn::Max, "⌈"}, {Fn::Min, "⌊"},
       {Fn::Modulo, "|"}, {Fn::Equal, "="}, {Fn::NotEqual, "≠"}, {Fn::Less, "<"}, {Fn::LessEqual, "≤"},
       {Fn::Greater, ">"}, {Fn::GreaterEqual, "≥"}, {Fn::And, "∧"}, {Fn::Or, "∨"}, {Fn::Where, "where"}};
   // clang-format on
-  return kGlyphs.at(fn);
+  const PrimitiveRow* row = elementary_row(fn);
+  return row != nullptr ? std::string(row->glyph) : kGlyphs.at(fn);
 }
 
 }  // namespace
@@ -169,11 +171,10 @@ MText::Piece MText::map(const Term& term) const {
   const std::string function = word(glyph(fn), term);
   if (fn == Fn::Where)
     return {atom(a) + " where " + listed({term.operands[1], term.operands[2]}), Hold::Unranked};
-  if (fn == Fn::Log1p) return {function + " " + atom(a), Hold::Prefixed};
   if (term.operands.size() == 1) {
     const Piece operand = piece(a);
     const bool bracketed = fn == Fn::Negate && operand.hold <= Hold::Sum;
-    const bool tight = operand.hold == Hold::Atom && !(fn >= Fn::Sin && fn <= Fn::Detach);
+    const bool tight = operand.hold == Hold::Atom && !read_name(function);
     return {function + (bracketed ? "(" + operand.text + ")" : (tight ? "" : " ") + operand.text),
             Hold::Prefixed};
   }

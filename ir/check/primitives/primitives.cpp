@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "ir/element_wise.h"
+
 namespace rosetta::check {
 namespace {
 

@@ -14,9 +14,6 @@ namespace rosetta::check {
 
 // element_wise.cpp
 
-[[nodiscard]] bool is_element_wise(Primitive primitive);
-[[nodiscard]] record::Fn meaning(Primitive primitive, bool has_left);
-[[nodiscard]] NodeId map_pair(Graph& graph, Primitive primitive, NodeId a, NodeId b);
 [[nodiscard]] Value apply_one(Application& call, record::Fn fn);
 [[nodiscard]] Value apply_two(Application& call, Primitive primitive, bool is_outer);
 [[nodiscard]] Value choose(Application& call);

@@ -5,6 +5,7 @@
 
 #include "ir/check/primitives/agreement.h"
 #include "ir/check/primitives/primitives.h"
+#include "ir/element_wise.h"
 
 namespace rosetta::check {
 namespace {
@@ -76,7 +77,7 @@ Tensor contract(Graph& graph, Primitive f, Primitive g, const Tensor& a, const T
                 const AxisSet& over) {
   const bool is_sum_of_products = f == Primitive::Plus && g == Primitive::Times && !over.empty();
   return {is_sum_of_products ? graph.contract(a.node, b.node, over)
-                             : fold(graph, f, map_pair(graph, g, a.node, b.node), over),
+                             : fold(graph, f, map_two(graph, meaning(g, true), a.node, b.node), over),
           ArrayType{contraction_order(a.type.real, b.type.real)}.without(over)};
 }
 

@@ -121,7 +121,7 @@ Tensor slide_leaf(Application& call, const Tensor& x, const Tensor* fill) {
   NodeId node =
       cx.graph.view(x.node, std::move(changed), AxisSet(order), fill != nullptr ? fill->node : NodeId{});
   if (fill != nullptr && cx.graph[node].operands.size() == 1) {  // the fill is never read
-    node = cx.graph.variable(cx.is_whole(fill->node) ? node : cx.as_real(node));
+    node = cx.graph.variable(cx.is_whole(fill->node) ? node : cx.graph.as_real(node));
     cx.flow.note_sources(node, {fill->node});
   }
   return {node, x.type.with_real(order)};

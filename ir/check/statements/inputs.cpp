@@ -118,7 +118,7 @@ class InputReader {
   }
 
   NodeId default_value(const std::string& leaf, const Tensor& given) {
-    if (!declaration_.is_int) return cx_.as_real(given.node);
+    if (!declaration_.is_int) return cx_.graph.as_real(given.node);
     if (cx_.is_whole(given.node)) return given.node;
     Fault("not-whole", declaration_.value->span,
           fmt::format(

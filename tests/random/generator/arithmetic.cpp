@@ -1,7 +1,10 @@
 // Element-wise functions, reductions, scans, contractions and draws.
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "generator/moves.h"
+#include "lexer/primitives.h"
 
 namespace rosetta::generator {
 namespace {
@@ -17,8 +20,25 @@ Value companion(Builder& b, const Value& x) {
   return b.pick(x.whole);
 }
 
+// One that is not tame on every real, as a logarithm is not, gets an argument between 0.1 and 0.9.
+std::string elementary_call(Dice& dice, const std::string& argument) {
+  std::vector<const PrimitiveRow*> rows;
+  for (const PrimitiveRow& row : primitives()) {
+    if (row.elementary.exists()) rows.push_back(&row);
+  }
+  const PrimitiveRow& row = *dice.one_of(rows);
+  const bool is_tame =
+      std::ranges::all_of(std::array{-1e3L, -1.57L, -1.0L, 0.0L, 1.0L, 1.57L, 1e3L},
+                          [&](long double x) { return std::abs(row.elementary.exact(x)) < 10; });
+  return fmt::format("{} {}{}", row.glyph, is_tame ? "" : "0.5 + 0.4 × sin ", argument);
+}
+
 void one_argument(Builder& b) {
   const Value x = b.pick();
+  if (b.dice.percent(15)) {
+    b.define(x.axes, elementary_call(b.dice, x.name));
+    return;
+  }
   b.define(x.axes, fill(b.dice,
                         {"−{0}",
                          "|{0} − 0.137",
@@ -30,10 +50,6 @@ void one_argument(Builder& b) {
                          "*tanh {0}",
                          "*−{0}²",
                          "⍟1.5 + sin {0}",
-                         "sin {0}",
-                         "cos {0}",
-                         "tanh {0}",
-                         "erf {0}",
                          "{0}²",
                          "(tanh {0})*3",
                          "(1.5 + cos {0})*¯0.7",

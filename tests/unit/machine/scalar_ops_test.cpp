@@ -7,6 +7,7 @@
 #include <numbers>
 #include <random>
 
+#include "ir/elementary.h"
 #include "ir/random.h"
 #include "ir/scalar_eval.h"
 #include "lane_function.h"
@@ -74,16 +75,20 @@ const Samples<Real>& samples() {
   return made;
 }
 
+std::vector<ScalarOp> inexact_operations() {
+  std::vector<ScalarOp> ops = {Power, Exp, Log, Logistic, Softplus};
+  for (const PrimitiveRow& row : primitives()) {
+    if (row.elementary.exists()) ops.push_back(elementary_op(row.id));
+  }
+  return ops;
+}
+
 long double exact(ScalarOp op, long double a, long double b) {
+  if (const PrimitiveRow* row = elementary_row(op)) return row->elementary.exact(a);
   switch (op) {
     case Power: return std::pow(a, b);
     case Exp: return std::exp(a);
     case Log: return std::log(a);
-    case Log1p: return std::log1p(a);
-    case Sin: return std::sin(a);
-    case Cos: return std::cos(a);
-    case Tanh: return std::tanh(a);
-    case Erf: return std::erf(a);
     case Logistic: return 1 / (1 + std::exp(-a));
     default: return std::max(a, 0.0L) + std::log1p(std::exp(-std::abs(a)));
   }
@@ -115,7 +120,7 @@ TYPED_TEST_SUITE(ScalarOps, Reals);
 
 TYPED_TEST(ScalarOps, ElementaryFunctionsAreWithinFourUlp) {
   const auto& [a, b] = samples<TypeParam>();
-  for (const ScalarOp op : {Power, Exp, Log, Log1p, Sin, Cos, Tanh, Erf, Logistic, Softplus}) {
+  for (const ScalarOp op : inexact_operations()) {
     std::vector<long double> wanted(a.size());
     for (std::size_t i = 0; i < a.size(); ++i) wanted[i] = exact(op, a[i], b[i]);
     for (const Target& target : runnable_targets()) {
@@ -149,7 +154,7 @@ TYPED_TEST(ScalarOps, ExactOperationsMatchTheReference) {
 
 TYPED_TEST(ScalarOps, ALaneHasTheSameBitsAtEveryLength) {
   for (const Target& target : runnable_targets()) {
-    for (const ScalarOp op : {Exp, Sin, Erf, Power}) {
+    for (const ScalarOp op : {Exp, Power, elementary_op(Primitive::Sin), elementary_op(Primitive::Erf)}) {
       const auto scalars = results<TypeParam>(target, op, 0);
       for (const int lanes : {1, 2, 8, kWidest}) {
         EXPECT_TRUE(std::ranges::equal(results<TypeParam>(target, op, lanes), scalars, is_same<TypeParam>))

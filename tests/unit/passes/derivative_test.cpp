@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "harness.h"
+#include "lexer/primitives.h"
 
 namespace rosetta::testing {
 namespace {
@@ -57,9 +58,14 @@ void expect_right(std::initializer_list<const char*> programs, int highest_order
 }
 
 TEST(Derivative, OfOneArgumentFunctions) {
-  expect_right({"Y ← (−v, ÷v, *v, ⍟v, √v)", "Y ← (sin v, cos v, tanh v, erf v, v²)",
-                "Y ← (sigmoid v, softplus v, gelu v, gelu_tanh v)",
+  expect_right({"Y ← (−v, ÷v, *v, ⍟v, √v, v²)", "Y ← (sigmoid v, softplus v, gelu v, gelu_tanh v)",
                 "Y ← v × ((| v−0.8) + (⌊3×v) + (×v) + ⌈v)"});
+}
+
+TEST(Derivative, OfEachElementaryFunction) {
+  for (const PrimitiveRow& row : primitives()) {
+    if (row.elementary.exists()) expect_right({("Y ← " + std::string(row.glyph) + " 0.5 × v").c_str()});
+  }
 }
 
 TEST(Derivative, OfTwoArgumentFunctionsWithRepeatedOperands) {
