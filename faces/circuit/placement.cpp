@@ -9,14 +9,12 @@
 namespace rosetta::circuit {
 namespace {
 
-using drawing::ClusterId;
+using drawing::kClusterPull;
 using drawing::Sketch;
+using flow::cluster_of;
 
 constexpr double kStackGap = 18;
 constexpr std::size_t kMostThoroughParts = 400;
-constexpr int kClusterPull = 128;  // the weight with which Graphviz pulls the sides of a cluster together
-
-ClusterId cluster_of(flow::GroupId group) { return group.valid() ? ClusterId(group.index()) : ClusterId(); }
 
 bool may_swap(const Gate& gate) { return gate.commutes && gate.inputs.size() == 2; }
 
@@ -51,11 +49,9 @@ std::vector<int> stiffness(const Cell& cell) {
 // With `loose`, the two inputs of a gate that commutes meet it at one point, so either may be on top.
 Placement lay_out(const Board& board, double top, bool loose) {
   Placement placement = {.cells = make_cells(board)};
-  Sketch sketch = {.flow = Sketch::Flow::Columns,
-                   .node_gap = kStackGap,
-                   .hurried = board.parts.size() > kMostThoroughParts};
+  Sketch sketch = {.node_gap = kStackGap, .hurried = board.parts.size() > kMostThoroughParts};
   for (const flow::Group& group : board.flow->groups) {
-    sketch.clusters.push_back({cluster_of(group.parent), {2, kWordSize}});
+    sketch.clusters.push_back({cluster_of(group.parent), kWordSize});
   }
   std::map<Board::Port, int> readers;
   for (const Board::Part& part : board.parts) {
@@ -65,7 +61,7 @@ Placement lay_out(const Board& board, double top, bool loose) {
     const Board::Part& part = board.parts[i];
     const Cell& cell = placement.cells[i];
     sketch.nodes.push_back(
-        {.size = {20, cell.height()}, .cluster = cluster_of(part.gate.group), .column = part.column});
+        {.height = cell.height(), .cluster = cluster_of(part.gate.group), .column = part.column});
     const std::vector<int> weights = stiffness(cell);
     for (std::size_t input = 0; input < part.feeds.size(); ++input) {
       const Board::Port feed = part.feeds[input];

@@ -20,8 +20,8 @@ using flow::ValueId;
 using record::Kind;
 
 constexpr std::size_t kMostOpenParts = 150;
-constexpr std::size_t kMostSpeltOut =
-    45;  // steps; in a larger flow, element-wise ones are joined into formulas
+// In steps. In a larger flow, element-wise ones are joined into formulas.
+constexpr std::size_t kMostSpeltOut = 45;
 constexpr std::size_t kLongestFormula = 6;  // steps
 
 class Charter {
@@ -35,8 +35,10 @@ class Charter {
     for (const Step& step : flow_.steps) {
       if (step.kind == Step::Kind::Carry) {
         carry(step);
-      } else if (step.kind == Step::Kind::Alias) {
+      } else if (only_renames(step)) {
         connect(step.inputs(), node_of(step.results[0]), returning_.contains(&step));
+      } else if (slices_a_source(step)) {
+        slice(step);
       } else if (!inner_.contains(&step)) {
         operation(step);
       }
@@ -59,6 +61,29 @@ class Charter {
       const bool starts = step.is(Kind::Gradient) && trains(*step.expr) && loop_of(step.group).valid();
       if (starts || std::ranges::any_of(step.inputs(), continues)) returning_.insert(&step);
     }
+  }
+
+  // A change of storage order is no operation: the edges show it.
+  bool only_renames(const Step& step) const {
+    if (step.kind != Step::Kind::Conform) return step.kind == Step::Kind::Alias;
+    const flow::Value& result = flow_[step.results[0]];
+    return result.symbol.valid() && AxisSet(result.axes) == AxisSet(flow_[step.operands[0][0]].axes);
+  }
+
+  // In a large flow, one layer's slice of stacked weights is drawn as a source itself.
+  bool slices_a_source(const Step& step) const {
+    return flow_.steps.size() > kMostSpeltOut && !labeller_.slice_name(step).empty() &&
+           links_.maker(step.operands[0][0]) == nullptr && !flow_[step.results[0]].shown;
+  }
+
+  void slice(const Step& step) {
+    const flow::Value& whole = flow_[step.operands[0][0]];
+    nodes_[step.results[0]] = chart_.nodes.size();
+    chart_.nodes.push_back({.title = labeller_.slice_name(step),
+                            .pen = whole.trained ? Pen::Parameter : Pen::Input,
+                            .symbol = whole.symbol,
+                            .group = step.group,
+                            .values = step.results});
   }
 
   bool is_element_wise(const Step& step) const {
@@ -252,7 +277,9 @@ class Charter {
     const auto [entry, is_new] =
         names_.try_emplace(value.symbol.valid() ? value.first_leaf : id, chart_.nodes.size());
     if (is_new) {
-      const bool is_parameter = value.symbol.valid() && record_[value.symbol].role == record::Role::Parameter;
+      const bool is_parameter =
+          value.symbol.valid() && (record_[value.symbol].role == record::Role::Parameter ||
+                                   (value.trained && links_.maker(id) == nullptr));
       chart_.nodes.push_back({
           .title = value.symbol.valid() ? drawing::name_text(record_[value.symbol].name, value.symbol)
                                         : value.literal,
@@ -288,7 +315,8 @@ class Charter {
 }  // namespace
 
 Chart make_chart(const record::Record& record, flow::Scope scope) {
-  Chart chart = {.flow = flow::build(record, scope)};
+  Chart chart;
+  chart.flow = flow::build(record, scope);
   flow::close_groups(chart.flow, kMostOpenParts);
   Charter(chart).draw();
   return chart;

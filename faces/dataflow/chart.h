@@ -7,8 +7,8 @@
 
 namespace rosetta::dataflow {
 
-// What the dataflow face says, before it has a layout.
-struct Chart {
+// What the dataflow face says, or one row of it, before it has a layout.
+struct Network {
   // A name or an operation.
   struct Node {
     drawing::Text title;
@@ -16,7 +16,8 @@ struct Chart {
     drawing::Pen pen = drawing::Pen::Operation;
     record::SymbolId symbol;
     flow::GroupId group;
-    flow::Leaves values;  // those that it names, or makes and leaves unnamed
+    flow::Leaves values;   // those that it names, or makes and leaves unnamed
+    bool is_stub = false;  // where an edge breaks off at one row, or goes on in another
 
     [[nodiscard]] bool is_operation() const {
       return pen == drawing::Pen::Operation || pen == drawing::Pen::Window || pen == drawing::Pen::Call;
@@ -30,9 +31,12 @@ struct Chart {
     bool feedback = false;   // it leads to the next iteration
   };
 
-  flow::Flow flow;
   std::vector<Node> nodes;
   std::vector<Edge> edges;
+};
+
+struct Chart : Network {
+  flow::Flow flow;
 };
 
 // The chart points into the record.

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <map>
 #include <string>
 
-#include "faces/dataflow/chart.h"
+#include "faces/dataflow/card.h"
 
 // The dataflow face: values and operations, with axes and sizes on the edges.
 namespace rosetta::dataflow {
@@ -12,8 +11,8 @@ namespace rosetta::dataflow {
 [[nodiscard]] std::string dot(const Chart& chart);
 
 struct Options {
-  bool downwards = false;                         // for a narrow screen
-  std::map<flow::ValueId, drawing::Size> panels;  // room to leave for these values' numbers
+  bool downwards = false;  // for a narrow screen
+  PanelSizes panels;
 };
 
 // Whether the chart is small enough to lay out.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/unicode.h"
 #include "faces/flow/caption.h"
@@ -39,10 +40,25 @@ Text window_text(const record::Record& record, const record::Window& window) {
 }
 
 // ①, ② and so on.
-Text next_tag(const Operation& operation) {
-  const auto tagged = std::ranges::count_if(operation.operands,
-                                            [](const Operation::Operand& one) { return !one.tag.empty(); });
-  return Text(unicode::encode(static_cast<char32_t>(U'①' + tagged))).inked(Ink::Muted);
+Text tag(std::ptrdiff_t number) {
+  return Text(unicode::encode(static_cast<char32_t>(U'①' + number))).inked(Ink::Muted);
+}
+
+std::ptrdiff_t tags_used(const Operation& operation) {
+  return std::ranges::count_if(operation.operands,
+                               [](const Operation::Operand& one) { return !one.tag.empty(); });
+}
+
+Text next_tag(const Operation& operation) { return tag(tags_used(operation)); }
+
+// The only operand that has no name needs no number.
+Operation without_lone_tag(Operation operation) {
+  if (tags_used(operation) != 1) return operation;
+  for (drawing::Run& run : operation.title.runs) {
+    if (run.text == tag(0).plain()) run.text = "•";
+  }
+  for (Operation::Operand& operand : operation.operands) operand.tag = {};
+  return operation;
 }
 
 }  // namespace
@@ -54,22 +70,38 @@ Text Labeller::name_of(const Leaves& operand) const {
     const Text loss = name_of(maker->operands[0]);
     return loss.empty() ? loss : Text("∇", maker->expr->symbol) + loss;
   }
+  if (const Text slice = maker != nullptr ? slice_name(*maker) : Text(); !slice.empty()) return slice;
   if (operand.size() == 1) return flow::value_name(flow_, operand.front());
   if (first.symbol.valid() && first.first_leaf == flow_[operand.back()].first_leaf) {
     return drawing::name_text((*flow_.record)[first.symbol].name, first.symbol);
   }
   std::vector<Text> names;
   for (const ValueId leaf : operand) names.push_back(flow::value_name(flow_, leaf));
-  if (names.size() > kMostNamedInTuple || std::ranges::any_of(names, &Text::empty)) return {};
+  if (std::ranges::any_of(names, &Text::empty)) return {};
+  if (names.size() > kMostNamedInTuple) names = {names.front(), Text("…"), names.back()};
   return Text("(") + drawing::joined(names, ", ") + Text(")");
+}
+
+Text Labeller::slice_name(const Step& step) const {
+  if (!step.is(Kind::Index) || step.results.size() > 1 || flow_[step.results[0]].symbol.valid() ||
+      !flow_[step.operands[0][0]].symbol.valid()) {
+    return {};
+  }
+  std::vector<Text> indices;
+  for (const Leaves& index : std::span(step.operands).subspan(1)) {
+    if (!flow_[index[0]].is_literal()) return {};
+    indices.push_back(flow_[index[0]].literal);
+  }
+  return flow::value_name(flow_, step.operands[0][0]) + Text("[") + drawing::joined(indices, ", ") +
+         Text("]");
 }
 
 Operation Labeller::plain(const Step& step) const {
   Operation operation = {.title = flow::step_title(flow_, step), .details = abridged(details(step))};
   const bool ordered = step.is(Kind::Map) && step.operands.size() > 1 && !flow::commutes(step.expr->fn);
-  const bool ambiguous = ordered && std::ranges::count_if(step.operands, [&](const Leaves& one) {
-                                      return name_of(one).empty();
-                                    }) > 1;
+  const auto unnamed =
+      std::ranges::count_if(step.operands, [&](const Leaves& one) { return name_of(one).empty(); });
+  const bool ambiguous = ordered && (unnamed > 1 || step.operands.size() > 2);
   std::vector<Text> texts;
   for (const Leaves& operand : step.operands) {
     const Text name = ordered || flow_[operand[0]].is_literal() ? name_of(operand) : Text();
@@ -78,13 +110,13 @@ Operation Labeller::plain(const Step& step) const {
     texts.push_back(name + tag);
   }
   if (step.is(Kind::Map)) operation.title = flow::map_text(*step.expr, texts);
-  return operation;
+  return without_lone_tag(operation);
 }
 
 Operation Labeller::formula(const Step& step, const std::set<const Step*>& inner) const {
   Operation operation;
   operation.title = spell(step, inner, operation);
-  return operation;
+  return without_lone_tag(operation);
 }
 
 Text Labeller::spell(const Step& step, const std::set<const Step*>& inner, Operation& operation) const {

@@ -27,6 +27,8 @@ class Labeller {
   // An element-wise step and the `inner` ones that lead to it, as one formula. Named scalars that no step
   // makes are written in it, and do not flow in.
   [[nodiscard]] Operation formula(const flow::Step& step, const std::set<const flow::Step*>& inner) const;
+  // "W[layer]", for a step that picks a named array's slice at fixed places and leaves it unnamed.
+  [[nodiscard]] drawing::Text slice_name(const flow::Step& step) const;
   // For an edge: one axis to a line, or for a small tuple one leaf.
   [[nodiscard]] std::vector<drawing::Text> type_lines(const flow::Leaves& leaves) const;
 

@@ -16,6 +16,7 @@ namespace {
 
 constexpr double kMargin = 8;
 constexpr double kGroundRadius = 8;
+constexpr double kBaseline = 0.3;  // below the middle of a line, in ems
 constexpr std::string_view kFonts = "'M Figure', STIXGeneral, 'Times New Roman', Times, serif";
 constexpr std::string_view kBlack = "#1f2328";
 constexpr std::string_view kGrey = "#6a7079";
@@ -146,13 +147,21 @@ void Canvas::text(const Text& text, Point at, double size, Anchor anchor) {
   if (text.empty()) return;
   const double width = text.width(size);
   const double shift = anchor == Anchor::Start ? width / 2 : anchor == Anchor::End ? -width / 2 : 0;
-  lettering_.push_back(Box::around({at.x + shift, at.y}, {width, size}));
-  bounds_.include(lettering_.back());
-
   constexpr std::array kAnchors = {"start", "middle", "end"};
-  texts_ += fmt::format(R"(<text x="{}" y="{}" font-size="{}" text-anchor="{}" xml:space="preserve">)",
-                        number(at.x), number(at.y + size * 0.3), number(size),
-                        kAnchors.at(static_cast<std::size_t>(anchor)));
+  write(text, size, Box::around({at.x + shift, at.y}, {width, size}),
+        fmt::format(R"(x="{}" y="{}" text-anchor="{}")", number(at.x), number(at.y + size * kBaseline),
+                    kAnchors.at(static_cast<std::size_t>(anchor))));
+}
+
+void Canvas::text_downwards(const Text& text, Point at, double size) {
+  write(text, size, {at.x - size / 2, at.y, at.x + size / 2, at.y + text.width(size)},
+        fmt::format(R"svg(transform="translate({}) rotate(90)")svg", pair({at.x - size * kBaseline, at.y})));
+}
+
+void Canvas::write(const Text& text, double size, Box box, const std::string& placing) {
+  lettering_.push_back(box);
+  bounds_.include(box);
+  texts_ += fmt::format(R"(<text {} font-size="{}" xml:space="preserve">)", placing, number(size));
   Point owed;
   for (const Run& run : text.runs) texts_ += span(run, owed, size);
   texts_ += "</text>\n";

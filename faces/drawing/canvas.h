@@ -55,6 +55,8 @@ class Canvas {
  public:
   // `at` is halfway up the line.
   void text(const Text& text, Point at, double size, Anchor anchor = Anchor::Middle);
+  // Turned to read downwards from `at`.
+  void text_downwards(const Text& text, Point at, double size);
   void curve(const Curve& curve, Pen pen, record::SymbolId symbol = {});
   void polygon(const std::vector<Point>& corners, Pen pen, record::SymbolId symbol = {});
   void box(Box box, double radius, Pen pen, record::SymbolId symbol = {});
@@ -73,6 +75,8 @@ class Canvas {
   [[nodiscard]] std::string svg(std::string_view title) const;
 
  private:
+  void write(const Text& text, double size, Box box, const std::string& placing);
+
   // From the back, with the curves between the first two.
   std::string grounds_;
   std::string shapes_;

@@ -4,6 +4,7 @@
 #include <gvc.h>
 
 #include <cmath>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -21,21 +22,21 @@ constexpr double kPointsPerInch = 72;
 
 int even(double points) { return 2 * static_cast<int>(std::lround(points / 2)); }
 
-std::string cell(double width, int height, std::string_view port = "") {
-  return fmt::format(R"(<tr><td fixedsize="true" width="{}" height="{}"{}></td></tr>)", even(width + 1),
-                     height, port.empty() ? "" : fmt::format(R"( port="{}")", port));
+std::string cell(int height, std::string_view port = "") {
+  return fmt::format(R"(<tr><td fixedsize="true" width="20" height="{}"{}></td></tr>)", height,
+                     port.empty() ? "" : fmt::format(R"( port="{}")", port));
 }
 
 // DOT can give a label an exact size, and a node ports at exact heights, only through an empty table.
-std::string blank(Size size, const std::set<int>& ports = {}) {
+std::string blank(double height, const std::set<int>& ports = {}) {
   std::string rows;
   int filled = 0;
   for (const int port : ports) {
-    if (port - 1 > filled) rows += cell(size.width, port - 1 - filled);
-    rows += cell(size.width, 2, fmt::format("p{}", port));
+    if (port - 1 > filled) rows += cell(port - 1 - filled);
+    rows += cell(2, fmt::format("p{}", port));
     filled = port + 1;
   }
-  rows += cell(size.width, std::max(1, even(size.height) - filled));
+  rows += cell(std::max(1, even(height) - filled));
   return fmt::format(R"(<<table border="0" cellspacing="0" cellpadding="0">{}</table>>)", rows);
 }
 
@@ -52,57 +53,44 @@ class Writer {
     }
   }
 
-  std::string write() {
-    dot_ = fmt::format("digraph {{ rankdir={}; nodesep={}; ranksep={}; newrank=true; labeljust=l;\n",
-                       sketch_.flow == Sketch::Flow::Downwards ? "TB" : "LR",
-                       sketch_.node_gap / kPointsPerInch, sketch_.rank_gap / kPointsPerInch);
-    if (sketch_.flow == Sketch::Flow::Columns) dot_ += "splines=none;\n";
+  std::string for_columns() {
+    dot_ = "digraph { newrank=true; phase=1;\n";  // which stops once the nodes have ranks
+    for (std::size_t i = 0; i < sketch_.nodes.size(); ++i) dot_ += fmt::format("n{} [label=\"\"];\n", i);
+    return finish();
+  }
+
+  std::string for_heights() {
+    dot_ = fmt::format("digraph {{ rankdir=LR; nodesep={}; newrank=true; labeljust=l; splines=none;\n",
+                       sketch_.node_gap / kPointsPerInch);
     if (sketch_.hurried) dot_ += "nslimit=1; mclimit=0.3;\n";
-    dot_ += "edge [arrowsize=0.6];\n";
     members({});
-    if (sketch_.flow == Sketch::Flow::Columns) columns();
-    for (std::size_t i = 0; i < sketch_.edges.size(); ++i) edge(i);
-    return dot_ + "}\n";
+    std::map<int, std::string> columns;
+    for (std::size_t i = 0; i < sketch_.nodes.size(); ++i)
+      columns[sketch_.nodes[i].column] += fmt::format(" n{};", i);
+    for (const auto& [column, nodes] : columns) dot_ += fmt::format("{{ rank=same;{} }}\n", nodes);
+    return finish();
   }
 
  private:
   void members(ClusterId cluster) {
     for (std::size_t i = 0; i < sketch_.nodes.size(); ++i) {
-      if (sketch_.nodes[i].cluster == cluster) node(i);
+      if (sketch_.nodes[i].cluster != cluster) continue;
+      dot_ += fmt::format("n{} [shape=plain, label={}];\n", i, blank(sketch_.nodes[i].height, ports_[i]));
     }
     for (std::size_t i = 0; i < sketch_.clusters.size(); ++i) {
       if (sketch_.clusters[i].parent != cluster) continue;
-      dot_ += fmt::format("subgraph cluster{} {{ label={};\n", i, blank(sketch_.clusters[i].title));
+      dot_ += fmt::format("subgraph cluster{} {{ label={};\n", i, blank(sketch_.clusters[i].title_height));
       members(ClusterId(i));
       dot_ += "}\n";
     }
   }
 
-  void columns() {
-    std::map<int, std::string> names;
-    for (std::size_t i = 0; i < sketch_.nodes.size(); ++i)
-      names[sketch_.nodes[i].column] += fmt::format(" n{};", i);
-    for (const auto& [column, nodes] : names) dot_ += fmt::format("{{ rank=same;{} }}\n", nodes);
-  }
-
-  void node(std::size_t index) {
-    const Sketch::Node& node = sketch_.nodes[index];
-    if (sketch_.flow == Sketch::Flow::Columns) {
-      dot_ += fmt::format("n{} [shape=plain, label={}];\n", index, blank(node.size, ports_[index]));
-      return;
+  std::string finish() {
+    for (const Sketch::Edge& edge : sketch_.edges) {
+      dot_ += fmt::format("{} -> {} [weight={}];\n", end_of(edge.from, edge.from_port),
+                          end_of(edge.to, edge.to_port), edge.weight);
     }
-    dot_ += fmt::format("n{} [shape={}, fixedsize=true, label=\"\", width={}, height={}];\n", index,
-                        node.round ? "ellipse" : "box", node.size.width / kPointsPerInch,
-                        node.size.height / kPointsPerInch);
-  }
-
-  void edge(std::size_t index) {
-    const Sketch::Edge& edge = sketch_.edges[index];
-    const std::string from = end_of(edge.from, edge.from_port);
-    const std::string to = end_of(edge.to, edge.to_port);
-    dot_ += edge.backwards ? to + " -> " + from + " [dir=back, " : from + " -> " + to + " [";
-    if (edge.label.width > 0) dot_ += "label=" + blank(edge.label) + ", ";
-    dot_ += fmt::format("key=e{}, weight={}];\n", index, edge.weight);
+    return dot_ + "}\n";
   }
 
   const Sketch& sketch_;
@@ -110,13 +98,25 @@ class Writer {
   std::string dot_;
 };
 
-// Graphviz has y upwards.
-Point flipped(pointf point) { return {point.x, -point.y}; }
+void run_dot(const std::string& source, const std::function<void(Agraph_t*)>& read) {
+  static std::mutex graphviz_has_global_state;
+  const std::scoped_lock lock(graphviz_has_global_state);
+  static const lt_symlist_t kPlugins[] = {
+      {"gvplugin_dot_layout_LTX_library", &gvplugin_dot_layout_LTX_library}, {nullptr, nullptr}};
+  static GVC_t* const context = gvContextPlugins(kPlugins, 0);
+  agseterr(AGMAX);  // or it warns on standard error
+
+  const std::unique_ptr<Agraph_t, decltype(&agclose)> graph(agmemread(source.c_str()), agclose);
+  ensure(graph && gvLayout(context, graph.get(), "dot") == 0, "Graphviz lays out every sketch");
+  read(graph.get());
+  gvFreeLayout(context, graph.get());
+}
 
 Agnode_t* find_node(Agraph_t* graph, std::size_t index) {
   return agnode(graph, fmt::format("n{}", index).data(), 0);
 }
 
+// Graphviz has y upwards.
 void read_clusters(Agraph_t* graph, Layout& layout) {
   for (int i = 1; i <= GD_n_cluster(graph); ++i) {
     Agraph_t* cluster = GD_clust(graph)[i];
@@ -127,54 +127,29 @@ void read_clusters(Agraph_t* graph, Layout& layout) {
   }
 }
 
-Layout::Edge read_edge(Agraph_t* graph, const Sketch::Edge& wanted, std::size_t index) {
-  Agnode_t* from = find_node(graph, wanted.from);
-  Agnode_t* to = find_node(graph, wanted.to);
-  std::string key = fmt::format("e{}", index);
-  Agedge_t* found =
-      wanted.backwards ? agedge(graph, to, from, key.data(), 0) : agedge(graph, from, to, key.data(), 0);
-
-  Layout::Edge edge;
-  if (ED_label(found) != nullptr) edge.label = flipped(ED_label(found)->pos);
-  if (ED_spl(found) == nullptr) {  // dot gives up on an edge that it cannot route
-    edge.tip = flipped(ND_coord(to));
-    edge.curve = Curve{{flipped(ND_coord(from))}}.line_to(edge.tip);
-    return edge;
-  }
-  const bezier& spline = ED_spl(found)->list[0];
-  for (int i = 0; i < static_cast<int>(spline.size); ++i)
-    edge.curve.points.push_back(flipped(spline.list[i]));
-  if (wanted.backwards) std::ranges::reverse(edge.curve.points);
-  edge.tip = flipped(wanted.backwards ? spline.sp : spline.ep);
-  return edge;
-}
-
 }  // namespace
 
 Layout lay_out(const Sketch& sketch) {
   Layout layout;
   layout.clusters.resize(sketch.clusters.size());
   if (sketch.nodes.empty()) return layout;
-
-  static std::mutex graphviz_has_global_state;
-  const std::scoped_lock lock(graphviz_has_global_state);
-  static const lt_symlist_t kPlugins[] = {
-      {"gvplugin_dot_layout_LTX_library", &gvplugin_dot_layout_LTX_library}, {nullptr, nullptr}};
-  static GVC_t* const context = gvContextPlugins(kPlugins, 0);
-  agseterr(AGMAX);  // or it warns on standard error
-
-  const std::unique_ptr<Agraph_t, decltype(&agclose)> graph(agmemread(Writer(sketch).write().c_str()),
-                                                            agclose);
-  ensure(graph && gvLayout(context, graph.get(), "dot") == 0, "Graphviz lays out every sketch");
-  read_clusters(graph.get(), layout);
-  for (std::size_t i = 0; i < sketch.nodes.size(); ++i) {
-    layout.nodes.push_back(Box::around(flipped(ND_coord(find_node(graph.get(), i))), sketch.nodes[i].size));
-  }
-  for (std::size_t i = 0; sketch.flow != Sketch::Flow::Columns && i < sketch.edges.size(); ++i) {
-    layout.edges.push_back(read_edge(graph.get(), sketch.edges[i], i));
-  }
-  gvFreeLayout(context, graph.get());
+  run_dot(Writer(sketch).for_heights(), [&](Agraph_t* graph) {
+    read_clusters(graph, layout);
+    for (std::size_t i = 0; i < sketch.nodes.size(); ++i) {
+      const pointf centre = ND_coord(find_node(graph, i));
+      layout.nodes.push_back(Box::around({centre.x, -centre.y}, {0, sketch.nodes[i].height}));
+    }
+  });
   return layout;
+}
+
+std::vector<int> choose_columns(const Sketch& sketch) {
+  std::vector<int> columns;
+  if (sketch.nodes.empty()) return columns;
+  run_dot(Writer(sketch).for_columns(), [&](Agraph_t* graph) {
+    for (std::size_t i = 0; i < sketch.nodes.size(); ++i) columns.push_back(ND_rank(find_node(graph, i)));
+  });
+  return columns;
 }
 
 }  // namespace rosetta::drawing

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "faces/drawing/layout.h"
 #include "faces/drawing/text.h"
 #include "ir/record.h"
 
@@ -65,6 +66,11 @@ struct Group {
 
   [[nodiscard]] bool is_loop() const { return axis.valid(); }
 };
+
+// A figure has a cluster for each group.
+[[nodiscard]] inline drawing::ClusterId cluster_of(GroupId group) {
+  return group.valid() ? drawing::ClusterId(group.index()) : drawing::ClusterId();
+}
 
 struct Flow {
   const record::Record* record = nullptr;

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "base/error.h"
+#include "faces/dataflow/rows.h"
 #include "figures.h"
 
 namespace rosetta::dataflow {
@@ -67,11 +68,27 @@ TEST(Dataflow, LongEdgesCountTowardsTheLimit) {
   EXPECT_FALSE(can_draw(make_chart(*checked.record, Scope::Program)));
 }
 
-TEST(Dataflow, EveryProgramIsDrawnWithNoLabelOnAnother) {
+TEST(Dataflow, NoLabelMeetsAnotherOrAnEdge) {
   for (const figures::Sample& sample : figures::samples()) {
-    const drawing::Canvas canvas = draw(make_chart(*sample.checked.record, Scope::Program));
-    EXPECT_THAT(figures::find_collision(canvas), testing::Not(HasSubstr("two labels"))) << sample.name;
+    const Chart chart = make_chart(*sample.checked.record, Scope::Program);
+    EXPECT_EQ(figures::find_collision(draw(chart)), "") << sample.name;
+    EXPECT_EQ(figures::find_collision(draw(chart, {.downwards = true})), "") << sample.name << ", downwards";
   }
+}
+
+TEST(Dataflow, ALongChartGoesOnInRowsAndLosesNoEdge) {
+  const Checked checked = figures::checked(calls(20));
+  const Chart chart = make_chart(*checked.record, Scope::Program);
+  EXPECT_LT(draw(chart).bounds().width(), 1500);
+
+  const std::vector<Network> rows = break_into_rows(chart, {});
+  EXPECT_GT(rows.size(), 2);
+  std::size_t arrivals = 0;
+  for (const Network& row : rows) {
+    arrivals += std::ranges::count_if(row.edges,
+                                      [&](const Chart::Edge& edge) { return !row.nodes[edge.to].is_stub; });
+  }
+  EXPECT_EQ(arrivals, chart.edges.size());
 }
 
 }  // namespace

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "faces/dataflow/card.h"
+
+namespace rosetta::dataflow {
+
+// Breaks a wide chart into rows, where few edges pass. A broken edge goes on under its value's name or, if
+// that would not tell which it is, under a number. A source is drawn again.
+[[nodiscard]] std::vector<Network> break_into_rows(const Chart& chart, const PanelSizes& panels);
+
+}  // namespace rosetta::dataflow
