@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
+import ctypes
+import functools
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+# An Array, or a plain PyTorch tensor: making an Array of one would double the cost of a call.
+Argument = Any
+
+_address_of = ctypes.addressof
+_first_byte: Callable[[Any], ctypes.c_char] = ctypes.c_char.from_buffer
 
 
-def as_array(name: str, value: Any) -> Array:
+def as_argument(name: str, value: Any) -> Argument:
     """A view of the value's own memory, where it has any."""
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(value, torch.Tensor):
-        # Not through DLPack, which drops the flag of a tensor that is negated lazily.
-        try:
-            value = value.numpy()
-        except (RuntimeError, TypeError):
-            if value.requires_grad and torch.is_grad_enabled():
-                raise TypeError(
-                    f"{name} needs a gradient: call through rosetta_m.torch.function, or detach it"
-                ) from None
-            value = (value.float() if value.dtype is torch.bfloat16 else value).resolve_neg().numpy()
-    elif isinstance(value, np.ndarray):
+        if value.requires_grad and torch.is_grad_enabled():
+            raise TypeError(f"{name} needs a gradient: call through rosetta_m.torch.function, or detach it")
+        is_plain = type(value) in (torch.Tensor, torch.nn.Parameter) and value.layout is torch.strided and value.is_cpu
+        return value if is_plain else _from_tensor(value)
+    if isinstance(value, np.ndarray):
         if np.ma.is_masked(value):
             raise ValueError(f"{name} has masked elements; fill them first")
     elif hasattr(value, "__dlpack__"):
@@ -36,8 +39,24 @@ def as_array(name: str, value: Any) -> Array:
     return np.asarray(value)
 
 
-def converted(name: str, array: Array, dtype: np.dtype[Any]) -> Array:
+def address(argument: Argument, dtype: np.dtype[Any]) -> int:
+    """Where the elements are, if they are dense, aligned and of this type. Otherwise 0."""
+    if type(argument) is np.ndarray:
+        if argument.dtype != dtype:
+            return 0
+        flags = argument.flags
+        if flags.carray:  # the quick way, which is only for memory that may be written
+            return _address_of(_first_byte(argument))
+        return argument.ctypes.data if flags.c_contiguous and flags.aligned else 0
+    if not _is_same_type(argument.dtype, dtype) or not argument.is_contiguous() or argument.is_neg():
+        return 0
+    start: int = argument.data_ptr()
+    return 0 if start % dtype.itemsize else start
+
+
+def converted(name: str, argument: Argument, dtype: np.dtype[Any]) -> Array:
     """A dense, aligned copy. Reals are rounded to the precision; whole numbers must be exact."""
+    array = argument if type(argument) is np.ndarray else _from_tensor(argument)
     if not np.can_cast(array.dtype, np.longdouble, "same_kind"):
         raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
     with np.errstate(invalid="ignore"):
@@ -47,3 +66,15 @@ def converted(name: str, array: Array, dtype: np.dtype[Any]) -> Array:
         if wrong.any():
             raise ValueError(f"{name} must hold whole numbers of 64 bits, not {array[wrong][0]}")
     return copy
+
+
+@functools.cache
+def _is_same_type(of_tensor: object, of_array: np.dtype[Any]) -> bool:
+    return str(of_tensor) == f"torch.{of_array.name}"
+
+
+def _from_tensor(tensor: Any) -> Array:
+    """Not through DLPack, which drops the flag of a tensor that is negated lazily."""
+    if tensor.is_floating_point() and tensor.element_size() < 4:  # NumPy lacks most of these types
+        tensor = tensor.float()
+    return np.asarray(tensor.detach().resolve_conj().resolve_neg().numpy())

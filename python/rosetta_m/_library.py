@@ -5,18 +5,14 @@ from __future__ import annotations
 import ctypes
 import json
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arrays import Array, converted
+from ._arrays import Argument, Array, address, converted
 from ._cache import STEM
 from .errors import RunError
-
-_empty = np.empty
-_address_of = ctypes.addressof
-_first_byte: Callable[[Any], ctypes.c_char] = ctypes.c_char.from_buffer
 
 
 class Port(NamedTuple):
@@ -49,24 +45,21 @@ class Library:
         self._results = [(port.shape, port.dtype) for port in self.outputs]
         self._pack = struct.Struct(f"{len(self.inputs) + len(self.outputs)}P").pack
 
-    def call(self, places: Sequence[int], arrays: Sequence[Array], seed: int) -> list[Array]:
-        """Each array is for the input at its place, and must have that input's shape. The rest take defaults."""
+    def call(self, places: Sequence[int], arguments: Sequence[Argument], seed: int) -> list[Array]:
+        """Each argument is for the input at its place, and must have that input's shape. The rest take defaults."""
         dtypes = self._dtypes
         addresses = [0] * len(dtypes)
         copies = []  # kept until the call is over
-        for place, array in zip(places, arrays):
-            flags = array.flags
-            if array.dtype == dtypes[place] and flags.c_contiguous and flags.aligned:
-                # The first way is four times as quick, but only for memory that may be written.
-                addresses[place] = _address_of(_first_byte(array)) if flags.writeable else array.ctypes.data
-            else:
-                copies.append(converted(self.inputs[place].name, array, dtypes[place]))
-                addresses[place] = _address_of(_first_byte(copies[-1]))
+        for place, argument in zip(places, arguments):
+            if not (start := address(argument, dtypes[place])):
+                copies.append(converted(self.inputs[place].name, argument, dtypes[place]))
+                start = address(copies[-1], dtypes[place])
+            addresses[place] = start
         results = []
         for shape, dtype in self._results:
-            array = _empty(shape, dtype)
+            array = np.empty(shape, dtype)
             results.append(array)
-            addresses.append(_address_of(_first_byte(array)))
+            addresses.append(address(array, dtype))
         if self._call(self._pack(*addresses), seed):
             raise RunError(self._error().decode(errors="replace").rstrip())
         return results

@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ._arrays import Array, as_array, converted
+from ._arrays import Argument, as_argument, converted
 from ._builder import Builder, Signature
 from ._library import Library, Port
 from ._program import Program, Shapes, shape_flags
@@ -142,16 +142,16 @@ class Function:
             raise TypeError(f"{len(arguments)} arguments have no name, but the inputs left for them are {free}")
         return {**dict(zip(free, arguments)), **named}
 
-    def specialise(self, named: Mapping[str, Any]) -> tuple[Specialisation, list[Array]]:
+    def specialise(self, named: Mapping[str, Any]) -> tuple[Specialisation, list[Argument]]:
         """The code for these arguments, and the arguments as arrays."""
         arrays, key = [], [*named]
         for name, value in named.items():
-            array = value if type(value) is np.ndarray else as_array(name, value)
+            array = value if type(value) is np.ndarray else as_argument(name, value)
             arrays.append(array)
             key.append(array.shape)  # type: ignore[arg-type]
         code = self._specialisations.get(tuple(key))
         if code is None:
-            shapes = {_spelt(name, self.inputs): array.shape for name, array in zip(named, arrays)}
+            shapes = {_spelt(name, self.inputs): tuple(array.shape) for name, array in zip(named, arrays)}
             if len(shapes) < len(arrays):
                 raise TypeError(f"two of the arguments {', '.join(named)} are spellings of one input")
             code = self._specialisations[tuple(key)] = self._compile(shapes)

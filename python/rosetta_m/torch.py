@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from ._arrays import Array, as_array, converted
+from ._arrays import Argument, as_argument, converted
 from .function import Function, Specialisation
 
 __all__ = ["Module", "function"]
@@ -22,7 +22,7 @@ class _Call(NamedTuple):
 
 class _Forward(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, call: _Call, arrays: list[Array], *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    def forward(context: Any, call: _Call, arrays: list[Argument], *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
         context.call = call
         context.save_for_backward(*inputs)
         outputs = map(torch.from_numpy, call.code.library.call(call.code.places, arrays, call.seed))
@@ -42,7 +42,7 @@ class _Backward(torch.autograd.Function):
         code = call.code
         declared = code.library.inputs
         places = [*code.places, *range(len(declared), len(code.backward.inputs))]
-        results = code.backward.call(places, [as_array("", tensor) for tensor in inputs_and_adjoints], call.seed)
+        results = code.backward.call(places, [as_argument("", tensor) for tensor in inputs_and_adjoints], call.seed)
         by_place = dict(zip((place for place, port in enumerate(declared) if port.is_real), results, strict=True))
         return tuple(torch.from_numpy(by_place[place]) if place in by_place else None for place in code.places)
 
