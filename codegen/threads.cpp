@@ -4,23 +4,15 @@
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
-#include <fstream>
 #include <vector>
 
 #include "codegen/openmp.h"
+#include "runtime/cgroup.h"
 
 namespace rosetta {
 namespace {
 
 std::atomic<bool> may_pin = false;
-
-// A container may see every core and be paid for only a few. The file reads "max …" if there is no quota.
-std::optional<int> cores_in_quota() {
-  std::int64_t quota = 0;
-  std::int64_t period = 0;
-  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) return std::nullopt;
-  return static_cast<int>((quota + period - 1) / period);
-}
 
 void pin_to_own_core(void* cores) {
   cpu_set_t own;
@@ -34,14 +26,15 @@ void pin_to_own_core(void* cores) {
 int default_threads() {
   const int threads = omp_get_max_threads();
   if (std::getenv("OMP_NUM_THREADS") != nullptr) return threads;
-  return std::min(threads, cores_in_quota().value_or(threads));
+  return static_cast<int>(std::min<std::int64_t>(threads, cgroup_limits().cores.value_or(threads)));
 }
 
 void pin_threads_when_running() { may_pin = true; }
 
 Pinning::Pinning(int threads) {
   const bool placed_by_user = std::getenv("OMP_PROC_BIND") != nullptr || omp_get_proc_bind() != 0;
-  if (!may_pin || placed_by_user || threads == 1) return;
+  // libgomp sizes a dynamic team by the cores of the calling thread, which pinning would make one.
+  if (!may_pin || placed_by_user || omp_get_dynamic() != 0 || threads == 1) return;
   cpu_set_t usable;
   if (sched_getaffinity(0, sizeof usable, &usable) != 0 || CPU_COUNT(&usable) != threads) return;
 
