@@ -33,6 +33,7 @@ struct SampledRow : Row {
 // The start of the file, read with one separator.
 struct Reading {
   char separator = ',';
+  std::int64_t first_row = 1;
   std::vector<SampledRow> rows;
   std::optional<Error> failure;       // what cut the rows short
   std::size_t width = 0;              // how many cells a row of data usually fills
@@ -113,8 +114,10 @@ Reading sample(const InputFile& file, char separator, const LoadRequest& request
   try {
     read_rows(file, separator, [&](const Row& row) {
       // Spreadsheets take a first line such as `sep=;` as a hint, not as a row.
-      if (row.number == 1 && row.cells.front().starts_with("sep=") && row.cells.front().size() <= 5)
-        return true;
+      if (row.number == 1 && row.cells.front().starts_with("sep=") && row.cells.front().size() <= 5) {
+        reading.first_row = 2;
+      }
+      if (row.number < reading.first_row || row.end() == 0) return true;
       reading.rows.push_back(classify(row, labels));
       cells += row.cells.size();
       return reading.rows.size() < (cells < kMostCells ? kMostRows : kLeastRows);
@@ -247,7 +250,7 @@ TableLayout find_layout(const InputFile& file, const LoadRequest& request) {
   TableLayout layout{.separator = reading.separator};
   if (!headings.empty()) layout.columns = find_columns(reading, headings);
   if (data.empty()) throw Error("file-shape", "it has no rows of data below its header");
-  layout.first_row = data.front().number;
+  layout.first_row = header != nullptr ? header->number + 1 : reading.first_row;
   if (header != nullptr) layout.headings = header->cells;
   if (headings.empty()) {
     take_all_columns(layout, header, data.front());

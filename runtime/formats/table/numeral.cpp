@@ -99,11 +99,8 @@ std::optional<Numeral> parse_numeral(std::string_view cell) {
 
 void MarkEvidence::add(const Numeral& numeral) {
   grouped_ |= numeral.grouped && numeral.mark != 0;
-  if (numeral.doubtful) {
-    (numeral.mark == '.' ? doubtful_point_ : doubtful_comma_) = true;
-  } else if (proven_ == 0) {
-    proven_ = numeral.mark;
-  }
+  has_doubts_ |= numeral.doubtful;
+  if (!numeral.doubtful && proven_ == 0) proven_ = numeral.mark;
 }
 
 }  // namespace rosetta::formats

@@ -26,14 +26,12 @@ class MarkEvidence {
   // The decimal mark of the first number that left no doubt, or 0.
   [[nodiscard]] char proven() const { return proven_; }
   [[nodiscard]] bool grouped() const { return grouped_; }
-  // Whether some number is in doubt, and has another mark than this.
-  [[nodiscard]] bool doubts(char mark) const { return mark == '.' ? doubtful_comma_ : doubtful_point_; }
+  [[nodiscard]] bool has_doubts() const { return has_doubts_; }
 
  private:
   char proven_ = 0;
   bool grouped_ = false;
-  bool doubtful_point_ = false;
-  bool doubtful_comma_ = false;
+  bool has_doubts_ = false;
 };
 
 }  // namespace rosetta::formats

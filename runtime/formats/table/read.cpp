@@ -47,7 +47,8 @@ class TableReader {
  private:
   void for_each_row(const std::function<void(const Row&)>& visit) const {
     read_rows(file_, layout_.separator, [&](const Row& row) {
-      if (row.number < layout_.first_row) return true;
+      const bool is_blank = row.end() == 0 && layout_.filled_end > 1;
+      if (row.number < layout_.first_row || is_blank) return true;
       check_width(row);
       visit(row);
       return true;
@@ -99,14 +100,21 @@ class TableReader {
   [[nodiscard]] char decimal_mark() const {
     if (evidence_.proven() != 0) return evidence_.proven();
     const char usual = layout_.separator == ';' ? ',' : '.';
-    if (!evidence_.doubts(usual)) return usual;
-    MarkEvidence everywhere;
+    if (!evidence_.has_doubts()) return usual;
+    bool shows_usual = false;
+    char unusual = 0;
     for_each_row([&](const Row& row) {
       for (const std::string& cell : row.cells) {
-        if (const std::optional<Numeral> numeral = parse_numeral(cell)) everywhere.add(*numeral);
+        const std::optional<Numeral> numeral = parse_numeral(cell);
+        if (!numeral || numeral->doubtful || numeral->mark == 0) continue;
+        if (numeral->mark == usual) {
+          shows_usual = true;
+        } else {
+          unusual = numeral->mark;
+        }
       }
     });
-    return everywhere.proven() != 0 ? everywhere.proven() : usual;
+    return shows_usual || unusual == 0 ? usual : unusual;
   }
 
   [[nodiscard]] std::vector<std::int64_t> shape() const {
@@ -166,7 +174,10 @@ class TableReader {
   [[nodiscard]] Numeral numeral_at(const Row& row, std::size_t column) const {
     const std::string& cell = filled_cell(row, column);
     if (std::optional<Numeral> numeral = parse_numeral(cell)) return std::move(*numeral);
-    throw bad_cell(row, column, fmt::format("holds {}, which is not a number", in_quotes(cell)));
+    const bool may_be_heading = rows_ == 1 && request_.texts.empty() && layout_.columns.size() == 1;
+    throw bad_cell(row, column,
+                   fmt::format("holds {}, which is not a number{}", in_quotes(cell),
+                               may_be_heading ? "; if it is the heading, give it after the path" : ""));
   }
 
   [[nodiscard]] std::int64_t coordinate_at(const Row& row, std::size_t column) const {

@@ -62,7 +62,7 @@ class RowParser {
     Row next{.number = self.row_.number + 1};
     next.cells.reserve(self.row_.cells.size());
     Row ended = std::exchange(self.row_, std::move(next));
-    if (ended.end() > 0) self.finished_.push_back(std::move(ended));
+    if (ended.end() > 0 || ended.cells.size() == 1) self.finished_.push_back(std::move(ended));
   }
 
   csv_parser parser_{};

@@ -18,7 +18,8 @@ struct Row {
   [[nodiscard]] std::size_t end() const;
 };
 
-// Calls `visit` with each row that is not blank, until it returns false. Only one row is held at a time.
+// Calls `visit` with each row that is not blank, until it returns false. A row of `""` alone does not
+// count as blank, since that is how a table of one column spells an empty cell. Few rows are held at a time.
 void read_rows(const InputFile& file, char separator, const std::function<bool(const Row&)>& visit);
 
 }  // namespace rosetta::formats

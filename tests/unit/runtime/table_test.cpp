@@ -84,6 +84,26 @@ TEST_F(TableTest, AMarkThatMaySeparateThousandsIsNeverGuessed) {
   EXPECT_EQ(values_of(load(matrix("a;b\n1.234;2.000,5\n"))), Values({1234, 2000.5}));
 }
 
+TEST_F(TableTest, ColumnsThatAreNotLoadedCanCastDoubtOnAMark) {
+  for (const std::string_view text : {"a\tb\n1.234\t2,5\n", "a,b\n1.234,\"2,5\"\n", "a;b\n1,234;2.5\n"}) {
+    EXPECT_THAT(refusal(matrix(text, {"a"})), HasSubstr("thousands")) << text;
+  }
+  EXPECT_EQ(values_of(load(matrix("a,b,c\n1.234,\"2,5\",0.5\n", {"a"}))), Values({1.234}));
+}
+
+TEST_F(TableTest, AnEmptyCellInTheOnlyColumnIsNoBlankRow) {
+  EXPECT_THAT(refusal(table("w\n\"\"\n2\n", {"row"})), HasSubstr("row 2, column 1 (\"w\") is empty"));
+  EXPECT_THAT(refusal(table("w\n1\n\"\"\n", {"row"}, {"w"})), HasSubstr("row 3, column 1 (\"w\") is empty"));
+  EXPECT_THAT(refusal(table("\"\"\n2\n", {"row"})), HasSubstr("row 1, column 1 is empty"));
+  EXPECT_EQ(values_of(load(table("w\n1\n\n \n2\n ", {"row"}))), Values({1, 2}));
+  EXPECT_EQ(values_of(load(matrix("a,b\n\"\"\n1,2\n"))), Values({1, 2}));
+}
+
+TEST_F(TableTest, OneColumnUnderATitleNeedsItsHeading) {
+  EXPECT_THAT(refusal(table("Weights\nw\n1\n", {"row"})), HasSubstr("if it is the heading"));
+  EXPECT_EQ(values_of(load(table("Weights\nw\n1\n", {"row"}, {"w"}))), Values({1}));
+}
+
 TEST_F(TableTest, FaultsNameTheirRowAndColumn) {
   const std::pair<std::string_view, std::string_view> faults[] = {
       {"a,b\r\n\r\n1,2\r\n3,\r\n", "row 4, column 2 (\"b\") is empty"},
