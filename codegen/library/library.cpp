@@ -8,7 +8,7 @@
 
 namespace rosetta {
 
-void write_library(Program& program, const std::filesystem::path& path, const LibraryOptions& options) {
+void write_library(const Program& program, const std::filesystem::path& path, const LibraryOptions& options) {
   const std::filesystem::path header = std::filesystem::path(path).replace_extension(".h");
   check_replaceable(path);
   check_replaceable(header);

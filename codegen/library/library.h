@@ -21,6 +21,6 @@ struct LibraryOptions {
 // Writes a lowered program that has no effects as a shared library, and its C header beside it. An argument
 // may be null if it has a Given input or holds data. Throws an Error if either file cannot be written, and
 // then leaves the old ones whole.
-void write_library(Program& program, const std::filesystem::path& path, const LibraryOptions& options);
+void write_library(const Program& program, const std::filesystem::path& path, const LibraryOptions& options);
 
 }  // namespace rosetta

@@ -119,33 +119,14 @@ void link_library(std::string_view object, const Program& program, const fs::pat
   write_scratch(scratch / "code.o", [&](std::ostream& file) { file << object; });
   write_scratch(scratch / "data.bin", [&](std::ostream& file) { write_data(program, file); });
   write_scratch(scratch / "script", [&](std::ostream& file) { file << linker_script(); });
-  // Without nodelete, dlclose would unload libgomp from under its idle threads.
-  run_linker({find_linker(),
-              "-shared",
-              "-z",
-              "defs",
-              "-z",
-              "nodelete",
-              "-z",
-              "now",
-              "-z",
-              "noexecstack",
-              "-Bsymbolic",
-              "-soname",
-              path.filename(),
-              "-o",
-              scratch / "library",
-              "-T",
-              scratch / "script",
-              scratch / "code.o",
-              "--as-needed",
-              system_library("libgomp.so.1"),
-              system_library("libm.so.6"),
-              system_library("libc.so.6"),
-              "-b",
-              "binary",
-              scratch / "data.bin"},
-             scratch / "log");
+  std::vector<std::string> command = {find_linker(), "-shared", "-Bsymbolic",
+                                      "-zdefs",      "-znow",   "-znoexecstack"};
+  const auto add = [&](std::initializer_list<std::string> words) { command.insert(command.end(), words); };
+  add({"-soname", path.filename(), "-o", scratch / "library", "-T", scratch / "script", scratch / "code.o"});
+  add({"--as-needed", system_library("libgomp.so.1"), system_library("libm.so.6"),
+       system_library("libc.so.6")});
+  add({"-b", "binary", scratch / "data.bin"});
+  run_linker(command, scratch / "log");
   replace_file(path, [&](std::ostream& file) {
     file << std::ifstream(scratch / "library", std::ios::binary).rdbuf();
   });

@@ -15,7 +15,9 @@ declare void @rosetta_entry(ptr, ptr, ptr)
 
 declare i32 @omp_get_max_threads()
 declare i32 @__register_atfork(ptr, ptr, ptr, ptr)
+declare void @__cxa_finalize(ptr)
 declare ptr @calloc(i64, i64)
+declare ptr @dlopen(ptr, i32)
 declare i32 @fclose(ptr)
 declare ptr @fopen(ptr, ptr)
 declare i64 @fread(ptr, i64, i64, ptr)
@@ -27,17 +29,20 @@ declare i32 @sscanf(ptr, ptr, ...)
 declare ptr @strrchr(ptr, i32)
 
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @start, ptr null }]
+@llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @finish, ptr null }]
 
 @fit = internal global i1 false
 @forked = internal global i1 false
 @stream = internal global i64 0, align 8
-@arenas = internal global ptr null, align 8
+@first_arena = internal global %Arena zeroinitializer, align 8
+@arenas = internal global ptr @first_arena, align 8
 @message = internal thread_local global [2048 x i8] zeroinitializer
 @one = internal constant i64 1
 @never = internal constant i32 0
 
-; ---- Loading
+; ---- Loading and unloading
 
+@libgomp = private constant [13 x i8] c"libgomp.so.1\00"
 @stat_path = private constant [16 x i8] c"/proc/self/stat\00"
 @read_mode = private constant [3 x i8] c"re\00"
 @stat_flags = private constant [29 x i8] c") %*c %*d %*d %*d %*d %*d %u\00"
@@ -47,7 +52,17 @@ define internal void @start() {
   store i1 %fit, ptr @fit
   %forked = call i1 @is_forked_child()
   store i1 %forked, ptr @forked
-  call i32 @__register_atfork(ptr null, ptr null, ptr @note_fork, ptr null)
+  ; Any address of this library serves to name it to libc.
+  call i32 @__register_atfork(ptr null, ptr null, ptr @note_fork, ptr @forked)
+  ; Or dlclose would unload libgomp from under its idle threads. RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE
+  call ptr @dlopen(ptr @libgomp, i32 4101)
+  ret void
+}
+
+; At exit, other threads may still be in a call, so the list of arenas stays.
+define internal void @finish() {
+  call void @__cxa_finalize(ptr @forked) ; forgets @note_fork
+  call void @m_release()
   ret void
 }
 

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from mc_case import MC, ROOT, McCase
@@ -57,8 +58,12 @@ class Clients(LibraryCase):
     def test_eight_threads_at_once(self):
         self.run_client("threads.cpp", "dense", "lookup")
 
+    def test_a_team_may_be_smaller_than_was_asked_for(self):
+        with mock.patch.dict(os.environ, OMP_THREAD_LIMIT="2"):
+            self.run_client("threads.cpp", "dense", "lookup", threads="5")
+
     def test_dlclose_and_forked_children(self):
-        self.build_libraries("dense")
+        self.build_libraries("dense", "noise")
         shutil.copy(self.folder / "dense.so", self.folder / "copy-of-dense.so")
         self.run_client("loading.c")
 

@@ -35,5 +35,10 @@ int main(void) {
   in_child("./dense.so");
   in_child("./copy-of-dense.so"); /* loaded only after the fork */
   load_call_and_close("./dense.so");
+
+  /* A library that takes the place of a closed one is the one that is opened. */
+  CHECK(rename("noise.so", "dense.so") == 0);
+  void* successor = dlopen("./dense.so", RTLD_NOW);
+  CHECK(successor != NULL && dlsym(successor, "m_noise") != NULL);
   return 0;
 }
