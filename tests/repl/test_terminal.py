@@ -91,6 +91,10 @@ class Editing(ReplCase):
         )
         terminal.send("Y\\hat\t M\\hat\t \\beta\t\\_1\t \\t\t").expect_text(r"× \\times.*\n?.*\nm> Ŷ M̂ β₁ \\t$")
 
+    def test_tab_works_with_vis_keys_too(self):
+        self.write(".editrc", "bind -v\n")
+        self.start().send("\\eta\t <-\t 3\x1b0iw").expect_line("m> wη ← 3")
+
     def test_tab_completes_names_axes_labels_paths_and_commands(self):
         (self.folder / "données").mkdir()
         self.write("données/iris.csv", "")

@@ -32,13 +32,8 @@ constexpr wchar_t kBackspace = '\b';
 // Beyond libedit's Emacs keys: search, and Delete, Home, End and Ctrl-arrows as terminals variously send
 // them.
 constexpr std::pair<const wchar_t*, const wchar_t*> kBindings[] = {
-    {L"^I", L"complete"},
-    {L"^R", L"em-inc-search-prev"},
-    {L"^W", L"ed-delete-prev-word"},
-    {L"\\e[3~", L"ed-delete-next-char"},
-    {L"\\e[1~", L"ed-move-to-beg"},
-    {L"\\e[4~", L"ed-move-to-end"},
-    {L"\\e[1;5D", L"ed-prev-word"},
+    {L"^R", L"em-inc-search-prev"}, {L"^W", L"ed-delete-prev-word"}, {L"\\e[3~", L"ed-delete-next-char"},
+    {L"\\e[1~", L"ed-move-to-beg"}, {L"\\e[4~", L"ed-move-to-end"},  {L"\\e[1;5D", L"ed-prev-word"},
     {L"\\e[1;5C", L"em-next-word"},
 };
 
@@ -70,6 +65,7 @@ class Editor : public LineSource {
     for (const std::string& text : read_history()) remember(text);
     el_wset(line_, EL_HIST, history_w, history_);
     el_source(line_, nullptr);
+    el_wset(line_, EL_BIND, L"^I", L"complete", nullptr);  // last, since `bind -v` there resets every key
   }
   Editor(const Editor&) = delete;
   Editor& operator=(const Editor&) = delete;
