@@ -36,6 +36,7 @@ struct CheckOptions {
   std::map<std::string, std::vector<std::int64_t>> shapes;
   std::optional<std::int64_t> assumed_size;  // for each axis of an input that nothing else sizes
   std::optional<Precision> precision;        // overrides the program's
+  bool no_dropout = false;                   // `dropout` keeps every element, as a trained model wants
   bool record = false;                       // fill in Checked::record
   Files* files = nullptr;                    // where `use` and `load` read; the disk if null
 };

@@ -53,7 +53,9 @@ void Context::define_predefined_names() {
   prelude_.bindings["log1p_exp"].value = Value(Function{Private::Softplus});
   prelude_.bindings["class_label"].value = Value(Function{Private::ClassLabel});
 
-  reporter.prelude = sources.add("prelude", std::string(embedded::prelude()));
+  std::string prelude(embedded::prelude());
+  if (options.no_dropout) prelude += "p dropout X ← X × (1.0 + 0 × p)\n";  // of the same type as before
+  reporter.prelude = sources.add("prelude", std::move(prelude));
   for (const syntax::Statement& statement : parse(reporter.prelude).statements) {
     const auto& definition = std::get<syntax::Definition>(statement.form);
     const Closure closure{&definition, &definition.body, &prelude_, definition.name.text, &statement.comment};

@@ -107,6 +107,7 @@ class Function:
         if self._declared and self._declared.warnings:
             warnings.warn(self._declared.warnings, CompileWarning, stacklevel=3)
         self.inputs = tuple(port.name for port in self._declared.inputs) if self._declared else ()
+        self._never_draws = self._declared is not None and not self._declared.random
         self.seed(0)
 
     def _check(self) -> Signature | None:
@@ -142,26 +143,27 @@ class Function:
             raise TypeError(f"{len(arguments)} arguments have no name, but the inputs left for them are {free}")
         return {**dict(zip(free, arguments)), **named}
 
-    def specialise(self, named: Mapping[str, Any]) -> tuple[Specialisation, list[Argument]]:
+    def specialise(self, named: Mapping[str, Any], dropout: bool = True) -> tuple[Specialisation, list[Argument]]:
         """The code for these arguments, and the arguments as arrays."""
-        arrays, key = [], [*named]
+        arrays = []
+        key: list[object] = [dropout or self._never_draws, *named]
         for name, value in named.items():
             array = value if type(value) is np.ndarray else as_argument(name, value)
             arrays.append(array)
-            key.append(array.shape)  # type: ignore[arg-type]
+            key.append(array.shape)
         code = self._specialisations.get(tuple(key))
         if code is None:
             shapes = {_spelt(name, self.inputs): tuple(array.shape) for name, array in zip(named, arrays)}
             if len(shapes) < len(arrays):
                 raise TypeError(f"two of the arguments {', '.join(named)} are spellings of one input")
-            code = self._specialisations[tuple(key)] = self._compile(shapes)
+            code = self._specialisations[tuple(key)] = self._compile(shapes, dropout or self._never_draws)
         return code, arrays
 
-    def _compile(self, shapes: Shapes) -> Specialisation:
+    def _compile(self, shapes: Shapes, dropout: bool) -> Specialisation:
         if self._declared:
             _check_arguments(self._declared, shapes)
         try:
-            signature = self._builder.signature(shapes)
+            signature = self._builder.signature(shapes, *([] if dropout else ["--no-dropout"]))
         except CompileError as fault:
             raise ShapeError(fault.diagnostic) from None
         _check_arguments(signature, shapes)

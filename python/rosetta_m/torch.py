@@ -51,11 +51,11 @@ class _Backward(torch.autograd.Function):
         raise RuntimeError("PyTorch cannot differentiate M's backward pass; take the inner derivative in M, with ∇")
 
 
-def _apply(program: Function, /, *arguments: Any, **named: Any) -> Any:
+def _apply(program: Function, dropout: bool, /, *arguments: Any, **named: Any) -> Any:
     if arguments:
         named = program.name_arguments(arguments, named)
     with torch.no_grad():
-        code, arrays = program.specialise(named)
+        code, arrays = program.specialise(named, dropout)
     tensors, real_types = [], []
     for value, array, place in zip(named.values(), arrays, code.places):
         port = code.library.inputs[place]
@@ -72,13 +72,14 @@ def _apply(program: Function, /, *arguments: Any, **named: Any) -> Any:
 
 def function(program: Function) -> Callable[..., Any]:
     """The program as a function of tensors that autograd can differentiate. Its draws follow `torch.manual_seed`."""
-    return functools.partial(_apply, program)
+    return functools.partial(_apply, program, True)
 
 
 class Module(torch.nn.Module):
     """A program some of whose inputs are held here: real ones as parameters, and whole ones as buffers.
 
     Each is an attribute, with `P_w` for the leaf `P.w`. A call supplies the other inputs.
+    After `eval()`, `dropout` keeps every element.
     """
 
     def __init__(self, program: Function, /, **held: Any) -> None:
@@ -96,7 +97,7 @@ class Module(torch.nn.Module):
 
     def forward(self, /, *arguments: Any, **named: Any) -> Any:
         held = {name: getattr(self, attribute) for name, attribute in self._attributes.items()}
-        return _apply(self._program, *arguments, **held, **named)
+        return _apply(self._program, self.training, *arguments, **held, **named)
 
     def extra_repr(self) -> str:
         return repr(self._program)

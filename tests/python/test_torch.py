@@ -3,6 +3,7 @@
 import copy
 import os
 import socket
+import tracemalloc
 import unittest
 
 import numpy as np
@@ -78,8 +79,23 @@ output Y, S, T, Best
 
     def test_a_plain_call_takes_tensors(self):
         same = m.compile("X : [n] ⋄ Y ← X + 0.0")
-        for x in [torch.tensor([True, False]), torch.tensor([1j, 2j]).conj().imag, torch.arange(4.0)[::2]]:
+        exact = torch.arange(4.0, dtype=torch.float64)
+        negated = torch.tensor([1j, 2j], dtype=torch.complex128).conj().imag
+        misaligned = torch.frombuffer(bytearray(b"?" + exact.numpy().tobytes()), dtype=torch.float64, offset=1)
+        layouts = [exact[1:], exact[::2], exact[:1].expand(3), negated, negated[:1], misaligned]
+        for x in [*layouts, exact.bool(), exact.long(), exact.float(), exact.half()]:
             self.assertEqual(same(X=x).tolist(), x.tolist())
+        for x in [exact.to_sparse(), exact.to("meta"), exact.cfloat()]:
+            self.assertRaises(TypeError, same, X=x)
+
+    def test_a_dense_tensor_is_neither_copied_nor_changed(self):
+        total, x = m.compile("X : [n] ⋄ S ← +/ X"), torch.ones(1 << 18, dtype=torch.float64)
+        total(X=x)
+        tracemalloc.start()
+        self.addCleanup(tracemalloc.stop)
+        self.assertEqual(total(X=x), len(x))
+        self.assertLess(tracemalloc.get_traced_memory()[1], len(x))
+        x.resize_(1 << 19)  # which a NumPy view would have forbidden
 
 
 class Modules(PackageCase):
@@ -96,6 +112,15 @@ class Modules(PackageCase):
                 optimiser.step()
         assert_close(layer.state_dict(), {"W": linear.weight.T, "b": linear.bias})
         assert_close(copy.deepcopy(ours)(x), twin(x))
+
+    def test_eval_turns_dropout_off_and_leaves_other_draws(self):
+        program = m.compile("W : [n] ⋄ Y ← 0.5 dropout W ⋄ Noise ← uniform[n] ⋄ output Y, Noise")
+        layer = m.torch.Module(program, W=torch.ones(200)).eval()
+        self.assertEqual(set(layer().Y.tolist()), {1})
+        self.assertFalse(torch.equal(layer().Noise, layer().Noise))
+        layer().Y.sum().backward()
+        self.assertEqual(set(layer.W.grad.tolist()), {1})
+        self.assertEqual(set(layer.train()().Y.tolist()), {0, 2})
 
     def test_whole_inputs_are_buffers_and_a_parameter_is_shared(self):
         table = torch.nn.Parameter(torch.arange(3.0))

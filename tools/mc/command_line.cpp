@@ -51,12 +51,13 @@ CLI::Option* add_repeated(CLI::App& app, const char* flag, std::vector<std::stri
   return app.add_option(flag, into, help)->option_text(form)->allow_extra_args(false);
 }
 
-void add_data_options(CLI::App& app, Words& words) {
+void add_data_options(CLI::App& app, Options& options, Words& words) {
   app.option_defaults()->group("Data");
   add_repeated(app, "--in", words.inputs, "NAME=FILE|NUMBER", "Give an input its data");
   add_repeated(app, "--out", words.outputs, "NAME=FILE", "Write an output to a file, instead of printing it");
   add_repeated(app, "-D", words.defines, "NAME=VALUE",
                "Override an axis's size, or a name's first plain number or text");
+  app.add_flag("--no-dropout", options.checking.no_dropout, "Have `dropout` keep every element");
 }
 
 void add_embedding_options(CLI::App& app, Options& options, Words& words) {
@@ -130,7 +131,7 @@ std::optional<Options> parse_command_line(int argc, const char* const* argv) {
   app.add_option("program", options.files, "A file of M, or - for standard input")
       ->required()
       ->option_text("FILE");
-  add_data_options(app, words);
+  add_data_options(app, options, words);
   add_commands(app, options);
   add_face_options(app, options.face);
   add_engine_options(app, options, words);
