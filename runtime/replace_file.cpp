@@ -52,46 +52,60 @@ void write_stream(const fs::path& path, const std::function<void(std::ostream&)>
   require(out.good());
 }
 
-// A new file beside its target, so that one rename puts it in place. It is removed unless that happens.
+// A new file beside its target, so that one rename puts it in place. It has no name until it is complete, so
+// that even a kill leaves nothing behind, except on file systems without O_TMPFILE, such as NFS.
 class Draft {
  public:
   explicit Draft(const fs::path& target)
       : target_(target),
-        path_(target.parent_path() / fmt::format(".saving-{}-{:08x}", getpid(), std::random_device{}())) {
+        name_(target.parent_path() / fmt::format(".saving-{}-{:08x}", getpid(), std::random_device{}())) {
     replaces_ = stat(target.c_str(), &old_) == 0;
     // The old file may be private, so its successor is too until it is complete.
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces_ ? 0600 : 0666);
+    const mode_t mode = replaces_ ? 0600 : 0666;
+    if (access(kOpenFiles, X_OK) == 0) {
+      descriptor_ = open(target.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+    }
+    if (descriptor_ >= 0) return;
+    descriptor_ = open(name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     require(descriptor_ >= 0);
+    is_named_ = true;
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() {
     close(descriptor_);
-    if (!committed_) unlink(path_.c_str());
+    if (is_named_) unlink(name_.c_str());
   }
 
-  [[nodiscard]] const fs::path& path() const { return path_; }
+  [[nodiscard]] fs::path path() const {
+    return is_named_ ? name_ : fs::path(kOpenFiles) / std::to_string(descriptor_);
+  }
 
   void commit() {
     if (replaces_) {
-      // Only root may give a file away, and some file systems have no modes: neither is worth losing the
-      // data.
-      [[maybe_unused]] const int owned =
-          fchown(descriptor_, geteuid() == 0 ? old_.st_uid : geteuid(), old_.st_gid);
-      fchmod(descriptor_, old_.st_mode & ACCESSPERMS);
+      // Only root may give a file away. A group that cannot be kept must not pass its rights to another.
+      const bool same_group = fchown(descriptor_, geteuid() == 0 ? old_.st_uid : geteuid(), old_.st_gid) == 0;
+      const mode_t as_others = (old_.st_mode & (S_IRWXU | S_IRWXO)) | (old_.st_mode & S_IRWXO) << 3U;
+      // Some file systems have no modes, which is not worth losing the data.
+      fchmod(descriptor_, same_group ? old_.st_mode & ACCESSPERMS : as_others);
     }
     require(fsync(descriptor_) == 0);
-    require(std::rename(path_.c_str(), target_.c_str()) == 0);
-    committed_ = true;
+    if (!is_named_)
+      require(linkat(AT_FDCWD, path().c_str(), AT_FDCWD, name_.c_str(), AT_SYMLINK_FOLLOW) == 0);
+    is_named_ = true;
+    require(std::rename(name_.c_str(), target_.c_str()) == 0);
+    is_named_ = false;
   }
 
  private:
+  static constexpr const char* kOpenFiles = "/proc/self/fd";
+
   fs::path target_;
-  fs::path path_;
+  fs::path name_;
   struct stat old_{};
   int descriptor_ = -1;
   bool replaces_ = false;
-  bool committed_ = false;
+  bool is_named_ = false;
 };
 
 }  // namespace

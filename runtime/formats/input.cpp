@@ -47,9 +47,7 @@ class InflatingStream final : public ByteStream {
   }
 
   std::size_t read_some(std::span<std::byte> into) override {
-    constexpr std::size_t kMostAtOnce = 1U << 30U;  // gzread counts in an int
-    const int got =
-        gzread(stream_.get(), into.data(), static_cast<unsigned>(std::min(into.size(), kMostAtOnce)));
+    const int got = gzread(stream_.get(), into.data(), static_cast<unsigned>(into.size()));
     int status = Z_OK;
     gzerror(stream_.get(), &status);
     if (status == Z_BUF_ERROR) throw cut_short();
@@ -92,7 +90,7 @@ int InputFile::duplicate() const {
 
 void ByteStream::read(std::span<std::byte> into) {
   while (!into.empty()) {
-    const std::size_t got = read_some(into);
+    const std::size_t got = read_some(into.first(std::min(into.size(), kMostAtOnce)));
     if (got == 0) throw cut_short();
     into = into.subspan(got);
   }

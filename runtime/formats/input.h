@@ -38,7 +38,10 @@ class ByteStream {
  public:
   virtual ~ByteStream() = default;
 
-  // Gives 0 only at the end.
+  // gzread counts in an int, and libzip 1.7 miscounts what it inflates past 4 GiB in one call.
+  static constexpr std::size_t kMostAtOnce = 1U << 30U;
+
+  // Takes at most kMostAtOnce bytes, and gives 0 only at the end.
   virtual std::size_t read_some(std::span<std::byte> into) = 0;
   // No more bytes than this are left, so a header that claims more is refused unread.
   [[nodiscard]] virtual std::int64_t most_left() const = 0;

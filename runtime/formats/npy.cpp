@@ -20,6 +20,18 @@ constexpr std::size_t kLongestHeader = 0xFFFF;  // only arrays of records need m
 constexpr std::pair<char, Kind> kKindLetters[] = {
     {'b', Kind::Boolean}, {'u', Kind::Unsigned}, {'i', Kind::Signed}, {'f', Kind::Real}};
 
+// A header may spell its type in any way that numpy.dtype takes. These do not depend on the platform.
+struct Spellings {
+  std::string_view code;
+  std::string_view letter;
+  std::string_view name;
+};
+constexpr Spellings kSpellings[] = {
+    {"b1", "?", "bool"},   {"i1", "b", "int8"},    {"u1", "B", "uint8"},   {"i2", "h", "int16"},
+    {"u2", "H", "uint16"}, {"i4", "i", "int32"},   {"u4", "I", "uint32"},  {"i8", "q", "int64"},
+    {"u8", "Q", "uint64"}, {"f2", "e", "float16"}, {"f4", "f", "float32"}, {"f8", "d", "float64"},
+};
+
 Error damaged_header() { return malformed("its .npy header is damaged"); }
 
 // Reads the few Python literals that a header is made of.
@@ -78,7 +90,10 @@ bool exists(Kind kind, std::size_t width) {
 
 // A type such as `<f4`: the byte order, the kind and the width.
 Encoding parse_type(std::string_view type) {
-  const std::string_view code = type.substr(type.find_first_of("<>|=") == 0 ? 1 : 0);
+  std::string_view code = type.substr(type.find_first_of("<>|=") == 0 ? 1 : 0);
+  for (const Spellings& spellings : kSpellings) {
+    if (code == spellings.letter || code == spellings.name) code = spellings.code;
+  }
   if (code.starts_with('O')) {
     throw malformed("it holds Python objects as a pickle, which is never loaded; save an array of numbers");
   }
@@ -124,7 +139,7 @@ Tensor open_npy(std::unique_ptr<ByteStream> stream) {
 
   const std::uint64_t major = stream->read_unsigned(1);
   const std::uint64_t minor = stream->read_unsigned(1);
-  if (major < 1 || major > 3)
+  if (major < 1 || major > 3 || minor != 0)
     throw malformed(fmt::format("its .npy version, {}.{}, is unknown", major, minor));
   const std::uint64_t length = stream->read_unsigned(major == 1 ? 2 : 4);
   if (length > kLongestHeader) throw malformed("its .npy header is too long for an array of numbers");

@@ -30,7 +30,10 @@ class EntryStream final : public ByteStream {
       : entry_(zip_fopen_index(zip, index, 0), zip_fclose) {
     zip_stat_t status;
     if (!entry_ || zip_stat_index(zip, index, 0, &status) != 0) throw damaged(zip_strerror(zip));
-    const std::int64_t most = file_size * (status.comp_method == ZIP_CM_STORE ? 1 : kMostInflation);
+    // Other methods, such as bzip2, have no useful bound.
+    const std::int64_t most = status.comp_method == ZIP_CM_STORE     ? file_size
+                              : status.comp_method == ZIP_CM_DEFLATE ? file_size * kMostInflation
+                                                                     : INT64_MAX;
     most_left_ = static_cast<std::int64_t>(std::min(status.size, static_cast<zip_uint64_t>(most)));
   }
 
@@ -70,7 +73,8 @@ class NpzArchive final : public Archive {
       std::string_view key = name;
       if (key.ends_with(".pkl"))
         throw malformed("it holds a pickle, which is never loaded; write it with numpy.savez");
-      if (!key.ends_with(kEntrySuffix)) continue;
+      // Beside each file that it zips, macOS puts its attributes, under __MACOSX/ and the same ending.
+      if (!key.ends_with(kEntrySuffix) || key.starts_with("__MACOSX/")) continue;
       key.remove_suffix(kEntrySuffix.size());
       if (!entries_.emplace(key, index).second)
         throw malformed(fmt::format("it has the key {} twice", in_quotes(key)));

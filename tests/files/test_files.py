@@ -99,6 +99,26 @@ class Files(McCase):
             save(self.folder / "all.npz", **arrays)
             self.assert_loads(arrays, lambda key: '"all.npz"')
 
+    def test_a_type_may_be_spelt_by_its_letter_or_its_name(self):
+        arrays = {}
+        for element in map(np.dtype, [*"?BbHhIiQqefd"]):
+            for spelling in [">" + element.char, element.name]:
+                key = f"X{len(arrays)}"
+                arrays[key] = extremes(element).astype(spelling)
+                with open(self.folder / f"{key}.npy", "wb") as file:
+                    header = {"descr": spelling, "fortran_order": False, "shape": (2, 3)}
+                    np.lib.format.write_array_header_1_0(file, header)
+                    file.write(arrays[key].tobytes())
+        self.assert_loads(arrays, lambda key: f'"{key}.npy"')
+
+    def test_archives_of_other_zippers_load(self):
+        np.save(self.folder / "only.npy", np.ones(1 << 20, "u1"))
+        with zipfile.ZipFile(self.folder / "x.npz", "w", zipfile.ZIP_BZIP2) as archive:
+            archive.write(self.folder / "only.npy", "only.npy")
+            archive.writestr("__MACOSX/._only.npy", "")
+        self.assertEqual(self.outputs(self.write("p.m", 'X : [i] ← load "x.npz"\nS ← +/ X'))["S"], 1 << 20)
+        self.assertLess((self.folder / "x.npz").stat().st_size, 1 << 9)  # tighter than deflate can pack
+
     def test_every_safetensors_type_loads(self):
         arrays = {f"X{n}": extremes(kind) for n, kind in enumerate(ELEMENT_TYPES)}
         save_file(arrays, self.folder / "all.safetensors")
@@ -123,6 +143,13 @@ class Files(McCase):
         with zipfile.ZipFile(self.folder / "bomb.npz", "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("X.npy", (self.folder / "X.npy").read_bytes() + bytes(1 << 24))
         self.assertIn("more data than", self.run_source('X : [i] ← load "bomb.npz"', status=1).stderr)
+
+    def test_what_a_program_saves_it_cannot_load_afterwards(self):
+        np.save(self.folder / "x.npy", [1.0])
+        run = self.run_source('X : [n] ← 2.0\nsave "x.npy" X\nY : [n] ← load "./x.npy"', "-Dn=1", status=1)
+        self.assertIn("load-after-save", run.stderr)
+        self.run_source('X : [n] ← load "x.npy"\nX ← X + 1\nsave "x.npy" X')
+        assert_array_equal(np.load(self.folder / "x.npy"), [2])
 
     def test_a_save_that_cannot_succeed_is_refused_before_the_run(self):
         run = self.run_source('X ← 1\nX\nsave "absent/x.npy" X', status=1)

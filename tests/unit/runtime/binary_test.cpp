@@ -1,6 +1,9 @@
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <cmath>
@@ -8,6 +11,7 @@
 #include <random>
 
 #include "fixture.h"
+#include "runtime/formats/input.h"
 #include "runtime/replace_file.h"
 #include "runtime/save.h"
 
@@ -213,6 +217,29 @@ TEST_F(BinaryTest, FilesOfTheFirstReleaseStillOpen) {
   }
 }
 
+TEST_F(BinaryTest, AnUnknownVersionOfNpyIsRefused) {
+  write("x.npy", npy("'|u1'", "(1,)", "x").replace(7, 1, "\1"));
+  EXPECT_THAT(refusal(request("x.npy", {"i"})), HasSubstr("version, 1.1, is unknown"));
+}
+
+TEST(ByteStream, NoLibraryIsAskedForMoreThanAnIntCanCount) {
+  struct Counter : formats::ByteStream {
+    std::size_t read_some(std::span<std::byte> into) override {
+      EXPECT_LE(into.size(), std::size_t{INT32_MAX});
+      total += into.size();
+      return into.size();
+    }
+    [[nodiscard]] std::int64_t most_left() const override { return INT64_MAX; }
+    std::size_t total = 0;
+  } counter;
+  constexpr std::size_t kBytes = (std::size_t{4} << 30U) + 1;
+  void* untouched = mmap(nullptr, kBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  ASSERT_NE(untouched, MAP_FAILED);
+  counter.read({static_cast<std::byte*>(untouched), kBytes});
+  munmap(untouched, kBytes);
+  EXPECT_EQ(counter.total, kBytes);
+}
+
 using ReplaceTest = FileTest;
 
 TEST_F(ReplaceTest, FollowsLinksAndKeepsPermissions) {
@@ -243,7 +270,7 @@ TEST_F(ReplaceTest, AFullDiskLeavesTheOldFileAndNothingElse) {
   EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 1);
 }
 
-TEST_F(ReplaceTest, AKillInMidWriteLeavesTheOldFile) {
+TEST_F(ReplaceTest, AKillInMidWriteLeavesTheOldFileAndNothingElse) {
   write("model", "old");
   const auto die_halfway = [](std::ostream& out) {
     out << "half" << std::flush;
@@ -251,6 +278,24 @@ TEST_F(ReplaceTest, AKillInMidWriteLeavesTheOldFile) {
   };
   EXPECT_EXIT(replace_file(folder / "model", die_halfway), testing::KilledBySignal(SIGKILL), "");
   EXPECT_EQ(read("model"), "old");
+  const int unnamed = open(folder.c_str(), O_WRONLY | O_TMPFILE, 0600);
+  if (unnamed < 0) GTEST_SKIP() << "this file system has no unnamed files";
+  close(unnamed);
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 1);
+}
+
+TEST_F(ReplaceTest, AGroupThatCannotBeKeptPassesOnNoRights) {
+  if (geteuid() != 0) GTEST_SKIP() << "only root can give a file a group that its owner is not in";
+  constexpr uid_t kNobody = 65534;
+  write("model", "old");
+  fs::permissions(folder, fs::perms::all);
+  ASSERT_EQ(chown((folder / "model").c_str(), kNobody, 12345), 0);
+  fs::permissions(folder / "model", fs::perms(0664));
+  ASSERT_EQ(seteuid(kNobody), 0);
+  const std::string error = error_of([&] { replace_file(folder / "model", "new"); });
+  ASSERT_EQ(seteuid(0), 0);
+  EXPECT_EQ(error, "no error");
+  EXPECT_EQ(fs::status(folder / "model").permissions(), fs::perms(0644));
 }
 
 TEST_F(ReplaceTest, AHopelessPathIsFoundBeforehand) {
