@@ -80,7 +80,7 @@ struct Executable::Compiled {
   std::shared_ptr<std::byte> arena;
 };
 
-Executable::Executable(Program& program, const JitOptions& options)
+Executable::Executable(const Program& program, const JitOptions& options)
     : compiled_(new Compiled{.program = program, .options = options}) {
   check_runs_here(options.target);
   const Planned planned = make_plan(program, options.target);

@@ -18,10 +18,9 @@ struct JitOptions {
 // A lowered program as machine code in this process. The code and its arena are freed with it.
 class Executable {
  public:
-  // The program must outlive this; planning may add nodes and axes to its graph. Throws an Error, before
-  // generating any code, if the arena and the outputs need more memory than the process may have, or if
-  // this processor cannot run code for the target.
-  Executable(Program& program, const JitOptions& options);
+  // The program must outlive this. Throws an Error, before generating any code, if the arena and the outputs
+  // need more memory than the process may have, or if this processor cannot run code for the target.
+  Executable(const Program& program, const JitOptions& options);
   Executable(const Executable&) = delete;
   Executable& operator=(const Executable&) = delete;
   ~Executable();
