@@ -54,6 +54,11 @@ def address(argument: Argument, dtype: np.dtype[Any]) -> int:
     return 0 if start % dtype.itemsize else start
 
 
+def fresh_address(array: Array) -> int:
+    """The same for a new array, which needs no checks."""
+    return _address_of(_first_byte(array))
+
+
 def converted(name: str, argument: Argument, dtype: np.dtype[Any]) -> Array:
     """A dense, aligned copy. Reals are rounded to the precision; whole numbers must be exact."""
     array = argument if type(argument) is np.ndarray else _from_tensor(argument)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arrays import Argument, Array, address, converted
+from ._arrays import Argument, Array, address, converted, fresh_address
 from ._cache import STEM
 from .errors import RunError
 
@@ -53,13 +53,13 @@ class Library:
         for place, argument in zip(places, arguments):
             if not (start := address(argument, dtypes[place])):
                 copies.append(converted(self.inputs[place].name, argument, dtypes[place]))
-                start = address(copies[-1], dtypes[place])
+                start = fresh_address(copies[-1])
             addresses[place] = start
         results = []
         for shape, dtype in self._results:
             array = np.empty(shape, dtype)
             results.append(array)
-            addresses.append(address(array, dtype))
+            addresses.append(fresh_address(array))
         if self._call(self._pack(*addresses), seed):
             raise RunError(self._error().decode(errors="replace").rstrip())
         return results
