@@ -33,7 +33,7 @@ def repeat_table(folder: Path, times: int) -> list[str]:
     rows = "".join(",".join(f"{draw.gauss():.6f}" for _ in range(COLUMNS)) + "\n" for _ in range(ROWS // 100))
     with (folder / "table.csv").open("w") as file:
         file.writelines([",".join(f"c{column}" for column in range(COLUMNS)) + "\n", *[rows] * (100 * times)])
-    (folder / "table.m").write_text('X : [row, column] ← load "table.csv"\nmean[row, column] X\n', "utf-8")
+    (folder / "table.m").write_text('X : [row, column] ← load "table.csv"\nM ← mean[row, column] X\n', "utf-8")
     return [str(folder / "table.m")]
 
 
