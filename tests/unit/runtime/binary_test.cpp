@@ -292,8 +292,10 @@ TEST_F(ReplaceTest, AGroupThatCannotBeKeptPassesOnNoRights) {
   ASSERT_EQ(chown((folder / "model").c_str(), kNobody, 12345), 0);
   fs::permissions(folder / "model", fs::perms(0664));
   ASSERT_EQ(seteuid(kNobody), 0);
+  const bool is_in_reach = eaccess(folder.c_str(), W_OK) == 0;
   const std::string error = error_of([&] { replace_file(folder / "model", "new"); });
   ASSERT_EQ(seteuid(0), 0);
+  if (!is_in_reach) GTEST_SKIP() << "the temporary folder is private";
   EXPECT_EQ(error, "no error");
   EXPECT_EQ(fs::status(folder / "model").permissions(), fs::perms(0644));
 }
