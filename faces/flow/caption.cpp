@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "ir/elementary.h"
+#include "runtime/array.h"
 
 namespace rosetta::flow {
 namespace {
@@ -178,7 +179,7 @@ Text axis_name(const record::Record& record, AxisId axis) {
 
 Text axis_and_size(const record::Record& record, AxisId axis) {
   const std::string size = std::to_string(record.axes.size(axis));
-  if (record.axes[axis].name == "_") return Text(size).inked(Ink::Muted);
+  if (record.axes[axis].name == kUnnamedAxis) return Text(size).inked(Ink::Muted);
   return axis_name(record, axis).inked(Ink::Shape) +
          Text(" " + size, axis_symbol(record, axis)).inked(Ink::Muted);
 }

@@ -1,5 +1,7 @@
 #include "faces/math/context.h"
 
+#include <algorithm>
+
 namespace rosetta::math {
 
 using record::Kind;
@@ -144,6 +146,13 @@ std::vector<record::ExprId> spread_arguments(const record::Record& record,
     }
   }
   return spread;
+}
+
+std::span<const record::Token> tokens_in(const record::Record& record, Span span) {
+  const auto from = [&](std::uint32_t place) {
+    return std::ranges::lower_bound(record.tokens, Span{span.file, place, 0}, {}, &record::Token::span);
+  };
+  return {from(span.begin), from(span.end)};
 }
 
 }  // namespace rosetta::math

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -88,6 +89,8 @@ struct Access {
 [[nodiscard]] std::vector<record::ExprId> spread_arguments(const record::Record& record,
                                                            const std::vector<record::ExprId>& arguments,
                                                            const record::Function& function);
+
+[[nodiscard]] std::span<const record::Token> tokens_in(const record::Record& record, Span span);
 
 // Calls `visit` on every expression in these statements, loops included, but not in the functions called.
 template <typename Visit>

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "runtime/array.h"
 
 namespace rosetta::math {
 
@@ -171,7 +172,7 @@ Phrase LedgerStyle::numbers(const Expr& expr) const {
 Phrase LedgerStyle::size(const Expr& expr) const {
   std::optional<Phrase> product;
   for (const AxisId axis : expr.axes) {
-    const Phrase factor = ink_ == Ink::Plain || record_.axes[axis].name == "_"
+    const Phrase factor = ink_ == Ink::Plain || record_.axes[axis].name == kUnnamedAxis
                               ? context_.size(axis)
                               : Phrase{fenced(context_.names.axis(axis), "||", expr.symbol)};
     product = product ? times(*product, factor, {}, "×") : factor;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/unicode.h"
+#include "runtime/array.h"
 
 namespace rosetta::math {
 namespace {
@@ -39,7 +40,7 @@ bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 std::vector<Look> suggestions(const std::string& name) {
   Look own = look_of(name);
   const std::u32string letters = unicode::decode(own.stem);
-  if (name == "_" || !own.prefix.empty()) return {};
+  if (name == kUnnamedAxis || !own.prefix.empty()) return {};
   if (first_letter(letters) == letters.size()) {
     own.stem = unicode::fold_case(own.stem);
     return {own};
@@ -240,7 +241,7 @@ Formula Names::function(record::FunctionId function, SymbolId written) const {
 
 Formula Names::axis(AxisId axis) const {
   const Axis& known = record_.axes[axis];
-  if (known.name == "_") return whole(known.size.value_or(1)).formula;
+  if (known.name == kUnnamedAxis) return whole(known.size.value_or(1)).formula;
   return set(look_of(known.name), symbol(axis)).formula;
 }
 

@@ -141,6 +141,7 @@ record::ExprId Recorder::add(record::Expr expr, const Value& value) {
   if (!functions_.empty()) {
     std::vector<std::int32_t>& signature = functions_.back().signature;
     signature.insert(signature.end(), {expr.symbol.value, expr.function.value});
+    signature.insert(signature.end(), expr.text.begin(), expr.text.end());
     sign(expr.axes, signature);
     sign(expr.value, signature);
   }

@@ -109,10 +109,8 @@ bool names_it_already(const record::Record& record, const Derivative& derivative
   return same && assignments == 1;
 }
 
-}  // namespace
-
-std::string with_adjoints(const record::Record& record, const std::vector<std::string>& names) {
-  Draft draft(record);
+std::string write_out(const record::Record& record, const std::vector<std::string>& names, bool name_all) {
+  Draft draft(record, name_all);
   const Forward forward(draft);
   const Outputs outputs = find_outputs(record, forward);
 
@@ -140,26 +138,32 @@ std::string with_adjoints(const record::Record& record, const std::vector<std::s
     listing.need(derivative.unit);
     derivative.adjoints.each([&](Variable* leaf) { listing.need(leaf); });
   }
+  for (Unit* unit : forward.idle) listing.need(unit);
+  // Whether a variable is the adjoint just as the source would have it.
+  const auto is_one_name = [&](const Derivative& derivative) {
+    return derivative.adjoints.parts.empty() &&
+           draft.newly_named(derivative.adjoints.leaf->type.axes).empty();
+  };
   for (const Derivative& derivative : forward.derivatives) {
     const std::string name = "δ" + derivative.name;
-    if (derivative.adjoints.parts.empty() && draft.source_names.contains(name) &&
+    if (is_one_name(derivative) && draft.source_names.contains(name) &&
         names_it_already(record, derivative, name))
       listing.call(derivative.adjoints.leaf, name);
   }
 
   // Of several ∇s that take one name, the last gives the output, and so has the first choice of names.
   std::vector<std::string> added;
-  std::string tuples;
+  std::string gathered;
   std::set<std::string> seen;
   for (auto derivative = wanted.rbegin(); derivative != wanted.rend(); ++derivative) {
     if (!seen.insert(derivative->name).second) continue;
-    std::string output =
-        listing.expression(derivative->adjoints.map([&](Variable* leaf) { return draft.name(leaf); }));
-    if (!derivative->adjoints.parts.empty()) {
-      std::string stem = "δ" + derivative->name;
-      std::ranges::replace(stem, '.', '_');
-      const std::string name = listing.fresh(stem);
-      tuples += fmt::format("{} ← {}\n", name, std::exchange(output, name));
+    std::string stem = "δ" + derivative->name;
+    std::ranges::replace(stem, '.', '_');
+    const std::string output =
+        is_one_name(*derivative) ? listing.name(derivative->adjoints.leaf) : listing.fresh(stem);
+    if (!is_one_name(*derivative)) {
+      const auto leaves = derivative->adjoints.map([&](Variable* leaf) { return draft.name(leaf); });
+      gathered += fmt::format("{} ← {}\n", output, listing.expression(leaves));
     }
     if (!outputs.stated || std::ranges::find(outputs.names, output) == outputs.names.end())
       added.insert(added.begin(), output);
@@ -168,7 +172,19 @@ std::string with_adjoints(const record::Record& record, const std::vector<std::s
       std::ranges::find(added, outputs.names.back()) == added.end()) {
     added.insert(added.begin(), outputs.names.back());
   }
-  return listing.write() + tuples + (added.empty() ? "" : fmt::format("output {}\n", fmt::join(added, ", ")));
+  return listing.write() + gathered +
+         (added.empty() ? "" : fmt::format("output {}\n", fmt::join(added, ", ")));
+}
+
+}  // namespace
+
+// Unnamed vectors read best as they are, so they are given names only if some step cannot be said otherwise.
+std::string with_adjoints(const record::Record& record, const std::vector<std::string>& names) {
+  try {
+    return write_out(record, names, false);
+  } catch (const NeedsNames&) {
+    return write_out(record, names, true);
+  }
 }
 
 std::vector<std::string> added_names(const record::Record& original, const record::Record& differentiated) {

@@ -19,7 +19,7 @@ namespace rosetta::math {
 // With no names, every ∇ is written out. For a name that no ∇ takes or passes through, it is the outputs that
 // are differentiated. The mathematics of a derivative is simply the mathematics of this program.
 //
-// Throws an Error if no output depends on a name, or if M cannot say some step.
+// Throws an Error if no output depends on a name, or if a step needs an array that has two unnamed axes.
 [[nodiscard]] std::string with_adjoints(const record::Record& record, const std::vector<std::string>& names);
 
 // The names that such a program assigns, and that the original does not.

@@ -48,7 +48,7 @@ std::optional<double> constant_of(const Term& term) {
 }
 
 Product Product::times(Term* factor) const {
-  if (const auto constant = constant_of(*factor)) return times(*constant);
+  if (const double constant = constant_of(*factor).value_or(0); constant != 0) return times(constant);
   if (factor->is(Fn::Negate)) return times(-1).times(factor->operands[0]);
   if (factor->is(Fn::Multiply)) return times(factor->operands[0]).times(factor->operands[1]);
   Product product = *this;
@@ -62,6 +62,15 @@ Product Product::times(double constant) const {
   return product;
 }
 
+Product Product::times(const Product& other) const {
+  Product product = times(other.above);
+  product.below *= other.below;
+  product.factors.insert(product.factors.end(), other.factors.begin(), other.factors.end());
+  product.divisors.insert(product.divisors.end(), other.divisors.begin(), other.divisors.end());
+  product.guards.insert(product.guards.end(), other.guards.begin(), other.guards.end());
+  return product;
+}
+
 Product Product::over(Term* divisor) const {
   Product product = *this;
   if (const auto constant = constant_of(*divisor)) {
@@ -72,10 +81,22 @@ Product Product::over(Term* divisor) const {
   return product;
 }
 
-Product Product::where(Term* condition, bool holds) const {
+Product Product::where(Guard guard) const {
   Product product = *this;
-  product.guards.push_back({condition, holds});
+  product.guards.push_back(guard);
   return product;
+}
+
+Product Product::hiding(Hazard hazard) const {
+  Product product = *this;
+  product.hides = std::max(hides, hazard);
+  return product;
+}
+
+Hazard Product::all_hidden() const {
+  Hazard all = hides;
+  for (const Guard& guard : guards) all = std::max(all, guard.hides);
+  return all;
 }
 
 AxisSet Product::axes() const {
@@ -182,8 +203,12 @@ Term* Algebra::part(Term* x, const AxisOrder& axes, std::size_t which) {
   return index(x, {axes[0]}, {place});
 }
 
-Term* Algebra::refusal(std::string reason, Span span, Type type) {
-  return draft_.term({.kind = Kind::Text, .value = std::move(type), .span = span, .text = std::move(reason)});
+Term* Algebra::vector(AxisId axis, std::vector<Scalar> numbers) {
+  Term* literal = draft_.term({.value = {.axes = {axis}}, .numbers = std::move(numbers)});
+  if (draft_.is_unnamed(axis)) return literal;
+  return draft_.name(
+      draft_.add({.target = draft_.variable({}, literal->type()), .value = literal, .declares = true})
+          .target);
 }
 
 // Scalars come first and sums last, as they do by hand.
@@ -231,8 +256,13 @@ Term* Algebra::term(const Product& product) {
   for (auto guard = product.guards.rbegin(); guard != product.guards.rend(); ++guard) {
     result = guard->holds ? choose(guard->condition, result, number(0))
                           : choose(guard->condition, number(0), result);
+    if (guard->is_shield) result->form.text = kShield;
   }
   return result;
+}
+
+Product Algebra::whole(const Product& product) {
+  return {.factors = {term(product)}, .hides = product.all_hidden()};
 }
 
 // Like terms are gathered, and what is subtracted comes last.
@@ -267,9 +297,13 @@ Product Algebra::summed(const Product& product, const AxisSet& axes) {
   if (axes.empty()) return product;
   const bool guarded_inside = std::ranges::any_of(
       product.guards, [&](const Product::Guard& guard) { return touches(guard.condition, axes); });
-  if (guarded_inside) return summed({.factors = {term(product)}}, axes);
+  if (guarded_inside) return summed(whole(product), axes);
 
-  Product outside{.above = product.above, .below = product.below, .guards = product.guards};
+  // Allowing for more than poles beyond a sum would put a shield on every layer before a mask.
+  Product outside{.above = product.above,
+                  .below = product.below,
+                  .guards = product.guards,
+                  .hides = std::min(product.hides, Hazard::Pole)};
   Product inside;
   for (Term* factor : product.factors) (touches(factor, axes) ? inside : outside).factors.push_back(factor);
   for (Term* divisor : product.divisors)
@@ -305,23 +339,17 @@ Term* Algebra::repeated(Term* x, const AxisOrder& axes) {
   return draft_.name(assign(draft_.variable({}, {.axes = merged(axes, x->type().axes)}), x));
 }
 
-// No declaration can name an unnamed axis, so a value that lacks one is added to a vector of zeros.
+// No declaration can name an unnamed axis, so a scalar is added to a vector of zeros instead.
 Variable* Algebra::assign(Variable* target, Term* value) {
-  const auto is_unnamed = [&](AxisId axis) { return draft_.is_unnamed(axis); };
-  Type& type = target->type;
-  std::erase_if(type.virtual_axes, is_unnamed);
-  const bool declares = !type.axes.empty() && std::ranges::none_of(type.axes, is_unnamed);
-  if (declares) {
-    if (!value->type().repeats_over_any) value = repeatable(value, AxisSet(type.axes));
-  } else {
-    for (const AxisId axis : AxisSet(type.axes) - value->axes()) {
-      const std::vector<Scalar> zeros(draft_.axes.size(axis), std::int64_t{0});
-      Term* nothing = is_unnamed(axis) ? draft_.term({.value = {.axes = {axis}}, .numbers = zeros})
-                                       : map(Fn::Multiply, number(0), coordinate(axis));
-      value = map(Fn::Add, value, nothing);
-    }
-    type = {.axes = type.axes};
+  const Type& type = target->type;
+  const bool is_plain_vector = type.axes.size() == 1 && draft_.is_unnamed(type.axes[0]) &&
+                               type.virtual_axes.empty() && !type.repeats_over_any;
+  if (is_plain_vector && value->type().axes.empty()) {
+    value = map(Fn::Add, value,
+                vector(type.axes[0], std::vector<Scalar>(draft_.axes.size(type.axes[0]), std::int64_t{0})));
   }
+  if (!value->type().repeats_over_any) value = repeatable(value, AxisSet(type.axes));
+  const bool declares = !type.axes.empty() && !is_plain_vector;
   return draft_.add({.target = target, .value = draft_.copy(value), .declares = declares}).target;
 }
 

@@ -13,7 +13,9 @@ namespace rosetta::math::adjoint {
 struct Product {
   struct Guard {
     Term* condition;
-    bool holds;
+    bool holds = true;
+    Hazard hides = Hazard::Written;
+    bool is_shield = false;  // it only keeps 0 × ∞ from being NaN
   };
   double above = 1;
   double below = 1;
@@ -21,19 +23,25 @@ struct Product {
   std::vector<Term*> divisors;
   std::vector<Guard> guards;  // where one fails the product is 0, whatever its factors are
 
-  bool masked = false;  // whether its first factor is 0 wherever something later did not choose
+  Hazard hides = Hazard::Written;  // its factors give 0 wherever the primal came to harm in these ways
 
   [[nodiscard]] Product times(Term* factor) const;
   [[nodiscard]] Product times(double constant) const;
+  [[nodiscard]] Product times(const Product& other) const;
   [[nodiscard]] Product over(Term* divisor) const;
-  [[nodiscard]] Product where(Term* condition, bool holds = true) const;
-  [[nodiscard]] bool has_holes() const { return masked || !guards.empty(); }
+  [[nodiscard]] Product where(Guard guard) const;
+  [[nodiscard]] Product hiding(Hazard hazard) const;
+  // What its factors or its guards hide.
+  [[nodiscard]] Hazard all_hidden() const;
   [[nodiscard]] AxisSet axes() const;
   // The variable, if that is all that it is.
   [[nodiscard]] Variable* lone() const;
 };
 
 [[nodiscard]] std::optional<double> constant_of(const Term& term);
+
+// The text of a `where` that a shield became.
+inline constexpr std::string_view kShield = "shield";
 
 // Makes terms that pass M's checks of axes. A type may understate the virtual axes, but never overstates
 // them.
@@ -57,9 +65,12 @@ class Algebra {
   [[nodiscard]] Term* mean(Term* x, const AxisOrder& axes);
   // One part of what `split` gives. `axes` are the joined axis and its parts.
   [[nodiscard]] Term* part(Term* x, const AxisOrder& axes, std::size_t which);
-  [[nodiscard]] Term* refusal(std::string reason, Span span, Type type);
+  // Numbers along an axis that the source does not name.
+  [[nodiscard]] Term* vector(AxisId axis, std::vector<Scalar> numbers);
 
   [[nodiscard]] Term* term(const Product& product);
+  // As one factor.
+  [[nodiscard]] Product whole(const Product& product);
   [[nodiscard]] Term* sum(const std::vector<Product>& products);
   [[nodiscard]] Product summed(const Product& product, const AxisSet& axes);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/error.h"
 #include "faces/math/adjoint/sweep.h"
 #include "ir/elementary.h"
 
@@ -35,15 +36,7 @@ bool is_simple(const Term* term) {
 // named where an adjoint would otherwise be written twice, or grow long.
 void Sweep::back(Term* term, const Product& adjoint, const AxisSet& axes) {
   if (!is_active(term) || adjoint.above == 0) return;
-  if (!axes.includes(term->axes())) {
-    // A declaration laid an unnamed vector out along named axes, which only ∇ can undo.
-    Variable* flat = draft_.define({}, draft_.copy(value(term)));
-    Variable* shaped = draft_.variable({}, place_->target->type);
-    draft_.add({.target = shaped, .value = draft_.name(flat), .declares = true});
-    Term* weighed = make_.reduce(make_.term(adjoint.times(draft_.name(shaped))), axes);
-    Term* gradient = draft_.term({.kind = Kind::Gradient, .value = flat->type}, {draft_.name(flat), weighed});
-    return back(term, Product().times(gradient), term->axes());
-  }
+  if (!axes.includes(term->axes())) return flatten(term, adjoint);
   const Product summed = make_.summed(adjoint, axes - term->axes());
   const auto uses =
       std::ranges::count_if(term->operands, [&](const Term* operand) { return is_active(operand); });
@@ -72,7 +65,7 @@ void Sweep::rule(Term* term, const Product& adjoint, Variable* result) {
   if (textbook(term, adjoint, result)) return;
   Term* x = term->operands[0];
   const auto pass = [&](Term* whole) {
-    back(x, {.factors = {whole}, .masked = adjoint.has_holes()}, x->axes());
+    back(x, {.factors = {whole}, .hides = adjoint.all_hidden()}, x->axes());
   };
   switch (form.kind) {
     case Kind::Map:
@@ -84,7 +77,9 @@ void Sweep::rule(Term* term, const Product& adjoint, Variable* result) {
       if (form.fold == Fn::Multiply) return product(term, adjoint);
       // Ties share evenly.
       Term* best = make_.map(Fn::Equal, value(x), result_of(term, result));
-      return back(x, adjoint.over(make_.reduce(best, AxisSet(form.axes))).where(best), x->axes());
+      Term* ties = make_.reduce(best, AxisSet(form.axes));
+      ties->form.text = kTies;
+      return back(x, adjoint.over(ties).where({.condition = best, .hides = Hazard::Overflow}), x->axes());
     }
     case Kind::Scan: {
       if (form.fold != Fn::Add)
@@ -95,9 +90,14 @@ void Sweep::rule(Term* term, const Product& adjoint, Variable* result) {
     case Kind::Inner: {
       Term* y = term->operands[1];
       const AxisSet all = x->axes() | y->axes();
+      // Here 0 × ∞ is NaN, so no guard may cover the other factor.
+      const auto with = [&](Term* other) {
+        const bool covers = !adjoint.guards.empty() && may_be(*other, kNotFinite, Hazard::Written);
+        return (covers ? make_.whole(adjoint) : adjoint).times(other);
+      };
       Term* left = is_active(y) ? value(x) : nullptr;
-      if (is_active(x)) back(x, adjoint.times(value(y)), all);
-      if (left != nullptr) back(y, adjoint.times(left), all);
+      if (is_active(x)) back(x, with(value(y)), all);
+      if (left != nullptr) back(y, with(left), all);
       return;
     }
     case Kind::Index: {
@@ -124,18 +124,29 @@ void Sweep::rule(Term* term, const Product& adjoint, Variable* result) {
             term->is(Kind::Join)
                 ? make_.part(whole, form.axes, at)
                 : make_.index(whole, form.axes, {make_.label(form.axes[0], static_cast<std::int64_t>(at))});
-        back(term->operands[at], Product().times(part), part->axes());
+        back(term->operands[at], Product().times(part).hiding(adjoint.all_hidden()), part->axes());
       }
       return;
     }
-    default: return refuse(term, "a second derivative through a vector that has no named axis");
+    default: throw InternalError("a term has no adjoint equation");
   }
 }
 
-void Sweep::refuse(Term* term, const std::string& reason) {
-  for (Term* operand : term->operands) {
-    back(operand, Product().times(make_.refusal(reason, term->form.span, operand->type())), operand->axes());
+// A declaration laid an unnamed vector out along other axes, so its adjoint is read back in storage order.
+void Sweep::flatten(Term* term, const Product& adjoint) {
+  const AxisOrder axes = place_->target->type.axes;
+  const AxisId along = term->type().axes[0];
+  std::int64_t stride = draft_.axes.size(along);
+  std::vector<Term*> indices;
+  for (const AxisId axis : axes) {
+    stride /= draft_.axes.size(axis);
+    std::vector<Scalar> places;
+    for (std::int64_t at = 0; at < draft_.axes.size(along); ++at)
+      places.emplace_back(at / stride % draft_.axes.size(axis));
+    indices.push_back(make_.vector(along, std::move(places)));
   }
+  Term* flat = make_.index(make_.repeated(make_.term(adjoint), axes), axes, indices);
+  back(term, Product().times(flat).hiding(adjoint.all_hidden()), term->axes());
 }
 
 // The adjoint of reading each source axis at a place: δX[s] = ∑ [s = place] δ. Each axis is summed as soon as
@@ -146,7 +157,7 @@ void Sweep::scatter(Term* term, const Product& adjoint, const AxisOrder& sources
   AxisSet left_to_sum = term->axes() - (source->axes() - AxisSet(sources));
   AxisSet in_use = term->axes();
   std::vector<record::Renaming> renamed;
-  Product product = adjoint.guards.empty() ? adjoint : Product().times(make_.term(adjoint));
+  Product product = adjoint.guards.empty() ? adjoint : make_.whole(adjoint);
   for (std::size_t at = sources.size(); at-- > 0;) {
     const AxisId axis =
         in_use.contains(sources[at]) ? draft_.primed(sources[at], in_use | source->axes()) : sources[at];
@@ -155,14 +166,21 @@ void Sweep::scatter(Term* term, const Product& adjoint, const AxisOrder& sources
     AxisSet now = left_to_sum;
     for (std::size_t later = 0; later < at; ++later) now = now - places[later]->axes();
     left_to_sum = left_to_sum - now;
-    product = make_.summed(product.times(make_.map(Fn::Equal, make_.coordinate(axis), places[at])), now);
+    product =
+        make_.summed(only_where(product, make_.map(Fn::Equal, make_.coordinate(axis), places[at])), now);
   }
-  if (!renamed.empty()) product = Product().times(make_.rename(make_.term(product), renamed));
+  if (!renamed.empty())
+    product = Product().times(make_.rename(make_.term(product), renamed)).hiding(product.hides);
   if (term->is(Kind::Index)) {
     hoist(source);
-    product.masked = true;
+    product.hides = Hazard::Data;
   }
   back(source, product, source->axes());
+}
+
+// The mask holds 1 and 0. What it passes over gets 0 even from an infinite adjoint.
+Product Sweep::only_where(const Product& adjoint, Term* mask) {
+  return product_may_be(adjoint, kNotFinite, Hazard::Pole) ? adjoint.where({mask}) : adjoint.times(mask);
 }
 
 void Sweep::window(Term* term, const Product& adjoint) {
@@ -187,14 +205,13 @@ void Sweep::window(Term* term, const Product& adjoint) {
   for (const record::Window& window : term->form.windows)
     axes = axes | AxisSet{window.position, window.kernel};
   outside->form.value = {.axes = axes.items()};
-  back(fill, adjoint.times(outside), term->axes());
+  back(fill, only_where(adjoint, outside), term->axes());
 }
 
 // Each factor's adjoint is the product of the others, which is right even where some are 0. In a running
 // product it is summed over the results that the factor is in.
 void Sweep::product(Term* term, const Product& adjoint) {
   Term* x = term->operands[0];
-  if (draft_.is_unnamed(term->form.axes[0])) return refuse(term, "a product along an axis that has no name");
   std::vector<record::Renaming> arrows;
   AxisSet in_use = x->axes();
   Term* left_out = nullptr;
@@ -215,16 +232,16 @@ void Sweep::product(Term* term, const Product& adjoint) {
                          make_.map(Fn::Greater, make_.coordinate(arrows[0].to[0]), make_.coordinate(result)));
     weight = Product()
                  .times(make_.rename(in_full(term, adjoint), {{{axis}, {result}}}))
-                 .where(make_.map(Fn::GreaterEqual, make_.coordinate(result), make_.coordinate(axis)));
+                 .hiding(adjoint.all_hidden())
+                 .where({make_.map(Fn::GreaterEqual, make_.coordinate(result), make_.coordinate(axis))});
   }
   Term* factors = make_.choose(left_out, make_.number(1), make_.rename(value(x), arrows));
-  back(x, weight.times(make_.reduce(factors, in_use - x->axes(), Fn::Multiply)), axes);
+  back(x, chain(weight, make_.reduce(factors, in_use - x->axes(), Fn::Multiply)), axes);
 }
 
 // A running maximum reads the earliest best element so far.
 void Sweep::running_best(Term* term, const Product& adjoint) {
   const AxisId axis = term->form.axes[0];
-  if (draft_.is_unnamed(axis)) return refuse(term, "a running extreme along an axis that has no name");
   const bool greatest = term->form.fold == Fn::Max;
   const AxisId other = draft_.primed(axis, term->axes());
   Term* so_far = make_.map(Fn::LessEqual, make_.coordinate(other), make_.coordinate(axis));
@@ -233,7 +250,7 @@ void Sweep::running_best(Term* term, const Product& adjoint) {
   Term* best = draft_.term(
       {.kind = greatest ? Kind::ArgMax : Kind::ArgMin, .value = {.axes = term->type().axes}, .axes = {other}},
       {candidates});
-  scatter(term, adjoint, {axis}, {best});
+  scatter(term, adjoint.hiding(Hazard::Pole), {axis}, {best});
 }
 
 Term* Sweep::result_of(Term* term, Variable* result) {

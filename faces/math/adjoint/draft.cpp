@@ -1,6 +1,9 @@
 #include "faces/math/adjoint/draft.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "base/unicode.h"
 
 namespace rosetta::math::adjoint {
 namespace {
@@ -25,7 +28,33 @@ void link_inputs(const Term& term, Variable* user) {
   }
 }
 
+void forecast(const Step& step) {
+  if (step.target == nullptr) return;
+  const Forecast given = step.value != nullptr ? Forecast(*step.value) : Forecast::of_data();
+  step.target->forecast = step.base != nullptr ? given | step.base->forecast : given;
+}
+
+// What a loop's body gives its carried names reaches its next iteration.
+void forecast(Block& loop) {
+  for (bool again = true; again;) {
+    for (const Step& step : loop.steps) step.loop != nullptr ? forecast(*step.loop) : forecast(step);
+    again = false;
+    for (const Carry& carry : loop.carries) {
+      carry.after->forecast = carry.next->forecast;
+      if (carry.inner == nullptr) continue;
+      const Forecast wider = carry.inner->forecast | carry.initial->forecast | carry.next->forecast;
+      again = std::exchange(carry.inner->forecast, wider) != wider || again;
+    }
+  }
+}
+
 }  // namespace
+
+std::string numbered(std::string stem, int number) {
+  for (const char digit : std::to_string(number))
+    stem += unicode::encode(static_cast<char32_t>(U'₀' + (digit - '0')));
+  return stem;
+}
 
 std::set<std::string> top_level_names(const record::Record& record) {
   std::set<std::string> names;
@@ -53,8 +82,31 @@ bool passes_derivative(const Term& term, std::size_t operand) {
          !term.is(Kind::Uniform);
 }
 
-Draft::Draft(const record::Record& program)
-    : record(program), axes(program.axes), source_names(top_level_names(program)) {}
+Draft::Draft(const record::Record& program, bool name_all)
+    : record(program), axes(program.axes), source_names(top_level_names(program)) {
+  if (name_all) name_unnamed_axes();
+}
+
+// A later unnamed axis of the same length is a Jacobian's primed copy.
+void Draft::name_unnamed_axes() {
+  std::set<std::string> taken = source_names;
+  for (std::size_t at = 0; at < axes.count(); ++at) taken.insert(axes[AxisId(at)].name);
+  std::map<std::int64_t, std::string> names;
+  for (std::size_t at = 0; at < axes.count(); ++at) {
+    if (!is_unnamed(AxisId(at))) continue;
+    std::string& name = names[axes.size(AxisId(at))];
+    name = name.empty() ? "n" : name + "′";
+    for (int number = 1; !taken.insert(name).second; ++number) name = numbered("n", number);
+    axes[AxisId(at)].name = name;
+  }
+}
+
+AxisOrder Draft::newly_named(AxisOrder order) const {
+  std::erase_if(order, [&](AxisId axis) {
+    return axis.index() >= record.axes.count() || record.axes[axis].name == axes[axis].name;
+  });
+  return order;
+}
 
 Term* Draft::term(record::Expr form, std::vector<Term*> operands) {
   form.operands.clear();
@@ -91,6 +143,7 @@ Step& Draft::insert(Block& into, Place place, Step step) {
     target->place = target->ready = place;
     if (place->value != nullptr) link_inputs(*place->value, target);
     if (place->base != nullptr) link(place->base, target);
+    forecast(*place);
   }
   return *place;
 }
@@ -106,6 +159,7 @@ Block& Draft::open_loop(AxisId axis, bool in_source, AxisSet avoid) {
   block = &blocks_.emplace_back(Block{.parent = block, .axis = axis});
   block->counter = variable(axes[axis].name, {});
   block->counter->role = Variable::Role::Counter;
+  block->counter->forecast = Forecast(kZero | kPositive);
   add({.kind = Step::Kind::Source});
   return *block;
 }
@@ -132,15 +186,21 @@ void Draft::carry(Block& loop, Carry carry) {
     link(carry.next, carry.inner);
   }
   loop.carries.push_back(carry);
+  carry.after->forecast = carry.next->forecast;
+  if (carry.inner != nullptr &&
+      (carry.inner->forecast | carry.initial->forecast | carry.next->forecast) != carry.inner->forecast)
+    forecast(loop);
 }
 
 AxisId Draft::primed(AxisId axis, const AxisSet& avoid) {
   while (avoid.contains(axis)) {
     Axis twin = axes[axis];
+    if (is_unnamed(axis)) return axes.add(std::move(twin));
     twin.name += "′";
     axis = {};
     for (std::size_t at = 0; at < axes.count() && !axis.valid(); ++at) {
-      const bool users = at >= record.axes.count() || record.entry(AxisId(at)) != nullptr;
+      const bool users = at >= record.axes.count() || record.entry(AxisId(at)) != nullptr ||
+                         record.axes[AxisId(at)].name == kUnnamedAxis;
       if (axes[AxisId(at)].name == twin.name && users) axis = AxisId(at);
     }
     if (!axis.valid()) axis = axes.add(std::move(twin));

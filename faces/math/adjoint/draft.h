@@ -2,11 +2,14 @@
 
 #include <deque>
 #include <list>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "faces/math/adjoint/outcomes.h"
 #include "ir/record.h"
+#include "runtime/array.h"
 
 // A program as steps that each assign one array once, with calls inlined and tuples taken apart. Most steps
 // only describe a statement of the source. They are written out if the adjoint equations turn out to need
@@ -42,8 +45,7 @@ struct Tree {
   }
 };
 
-// An expression of one array. A Call is of the prelude's function named in `form.text`. A Text is a step that
-// M cannot say, and holds the reason.
+// An expression of one array. A Call is of the prelude's function named in `form.text`.
 struct Term {
   record::Expr form;  // but for its operands; its value is the term's type
   std::vector<Term*> operands;
@@ -62,7 +64,8 @@ struct Unit {
   Span span;
   Tree<Term*> value;
   std::vector<Unit*> gradients;
-  std::vector<Step*> effects;
+  std::vector<std::pair<Span, Term*>> indices;  // of its target, where they draw or take a ∇
+  std::vector<Step*> effects;                   // and draws, each of which moves the stream on
   bool expanded = false;
 };
 
@@ -80,7 +83,8 @@ struct Step {
     Loop,
     Show,     // prints the value
     Setting,  // `statement`, from an inlined function
-    Source,   // `statement` of the source, if any; from here on its names hold `holdings`
+    File,    // likewise a `save` or a `load`, in a function of its own that has `locals`; it gives `holdings`
+    Source,  // `statement` of the source, if any; from here on its names hold `holdings`
   };
   Kind kind = Kind::Assign;
   Variable* target = nullptr;
@@ -92,6 +96,7 @@ struct Step {
   Block* loop = nullptr;
   record::StatementId statement;
   std::vector<Holding> holdings;
+  std::map<std::string, Tree<Term*>> locals;
   Unit* unit = nullptr;
   bool needed = false;
 };
@@ -134,7 +139,8 @@ struct Variable {
   Variable* primal = nullptr;   // what it is the adjoint or the tape of
   enum class Role { Value, Adjoint, CarriedAdjoint, Tape, Counter } role = Role::Value;
   Variable* tape = nullptr;
-  bool masked = false;  // an adjoint that is 0 wherever a choice or an index passed over its primal
+  Forecast forecast;
+  Hazard hides = Hazard::Written;  // an adjoint is 0 wherever its primal came to harm in these ways
 
   std::vector<Variable*> made_from;  // what must be computed first, beyond what its step reads
   std::vector<Variable*> inputs;     // what it has a derivative with respect to
@@ -143,7 +149,8 @@ struct Variable {
 
 class Draft {
  public:
-  explicit Draft(const record::Record& program);
+  // With `name_all`, each unnamed axis gets a name, which only the source's own variables do not know.
+  Draft(const record::Record& program, bool name_all);
   Draft(const Draft&) = delete;
 
   [[nodiscard]] Term* term(record::Expr form, std::vector<Term*> operands = {});
@@ -166,7 +173,9 @@ class Draft {
 
   // The axis with as many primes as it takes to be none of these.
   [[nodiscard]] AxisId primed(AxisId axis, const AxisSet& avoid);
-  [[nodiscard]] bool is_unnamed(AxisId axis) const { return axes[axis].name == "_"; }
+  [[nodiscard]] bool is_unnamed(AxisId axis) const { return axes[axis].name == kUnnamedAxis; }
+  // Those of these axes that have a name here, and none in the source.
+  [[nodiscard]] AxisOrder newly_named(AxisOrder order) const;
 
   const record::Record& record;
   AxisTable axes;
@@ -176,6 +185,8 @@ class Draft {
   Unit* unit = nullptr;
 
  private:
+  void name_unnamed_axes();
+
   std::deque<Term> terms_;
   std::deque<Variable> variables_;
   std::deque<Block> blocks_;
@@ -184,6 +195,9 @@ class Draft {
 
 // All that the top level assigns or defines.
 [[nodiscard]] std::set<std::string> top_level_names(const record::Record& record);
+
+// The stem with a subscript.
+[[nodiscard]] std::string numbered(std::string stem, int number);
 
 void link(Variable* input, Variable* user);
 

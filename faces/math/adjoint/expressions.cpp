@@ -1,7 +1,8 @@
 #include <algorithm>
+#include <numeric>
+#include <ranges>
 #include <utility>
 
-#include "base/error.h"
 #include "faces/math/adjoint/forward.h"
 #include "faces/math/adjoint/sweep.h"
 #include "faces/math/context.h"
@@ -26,16 +27,14 @@ Forward::Terms Forward::evaluate(ExprId id) {
     });
   }
 
-  // As M does, from the right: random numbers are drawn in that order.
-  std::vector<Terms> operands(expr.operands.size());
-  for (std::size_t at = operands.size(); at-- > 0;) operands[at] = evaluate(expr.operands[at]);
+  std::vector<Terms> operands = evaluate_operands(expr);
   switch (expr.kind) {
     case Kind::Tuple: return {.parts = operands, .fields = expr.value.fields};
     case Kind::Field: return operands[0].parts.at(expr.part);
     case Kind::Call: return call(expr, operands);
     case Kind::Split:
     case Kind::Unstack: return parts(expr, expr.value, operands[0]);
-    case Kind::Jacobian: return jacobian(operands[0], operands[1], expr.value, expr);
+    case Kind::Jacobian: return jacobian(operands[0], operands[1], expr.value);
     case Kind::Total: {
       Term* total = nullptr;
       operands[0].each([&](Term* leaf) {
@@ -51,6 +50,24 @@ Forward::Terms Forward::evaluate(ExprId id) {
   return by_leaf(expr.value, operands, [&](const Type& type, std::vector<Term*> leaves) {
     return primitive(expr, type, std::move(leaves));
   });
+}
+
+// In the order in which they were checked, since random numbers are drawn so.
+std::vector<Forward::Terms> Forward::evaluate_operands(const Expr& expr) {
+  std::vector<Terms> operands(expr.operands.size());
+  // In `C where T`, each choice is a field of its own copy of T.
+  const bool one_pair = expr.kind == Kind::Map && expr.fn == Fn::Where &&
+                        record_[expr.operands[1]].kind == Kind::Field &&
+                        record_[expr.operands[1]].span == record_[expr.operands[2]].span;
+  if (one_pair) {
+    const Terms pair = evaluate(record_[expr.operands[1]].operands[0]);
+    return {evaluate(expr.operands[0]), pair.parts[0], pair.parts[1]};
+  }
+  std::vector<std::size_t> order(operands.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t at) { return expr.operands[at]; });
+  for (const std::size_t at : order) operands[at] = evaluate(expr.operands[at]);
+  return operands;
 }
 
 Forward::Terms Forward::by_leaf(const Type& type, std::vector<Terms> operands,
@@ -74,8 +91,14 @@ Forward::Terms Forward::by_leaf(const Type& type, std::vector<Terms> operands,
 }
 
 Term* Forward::primitive(const Expr& expr, const Type& type, std::vector<Term*> operands) {
+  if (expr.kind == Kind::Number && !type.axes.empty()) return make_.vector(type.axes[0], expr.numbers);
   Expr form = expr;
   form.value = type;
+  if (expr.kind == Kind::Normal || expr.kind == Kind::Uniform || expr.kind == Kind::Shuffle) {
+    Variable* drawn = draft_.variable("ξ", type);
+    add_effect({.target = drawn, .value = draft_.term(std::move(form), std::move(operands))});
+    return draft_.name(drawn);
+  }
   if (expr.kind == Kind::Reduce) {
     std::erase_if(form.axes, [&](AxisId axis) { return !operands[0]->axes().contains(axis); });
     if (form.axes.empty()) return operands[0];
@@ -150,16 +173,20 @@ Forward::Terms Forward::call(const Expr& expr, const std::vector<Terms>& argumen
 // A weave is a loop that collects.
 Forward::Terms Forward::weave(const Expr& expr) {
   ++inlining_;
+  std::set<ExprId> slices;
   std::vector<ExprId> waiting = expr.operands;
   while (!waiting.empty()) {
     const ExprId id = waiting.back();
     waiting.pop_back();
     if (record_[id].kind == Kind::Slice && record_[id].axes == expr.axes) {
-      sliced_[id] = evaluate(record_[id].operands[0]).map([&](Term* leaf) { return shared(leaf); });
+      slices.insert(id);
     } else {
       waiting.insert(waiting.end(), record_[id].operands.begin(), record_[id].operands.end());
     }
   }
+  for (const ExprId id :
+       std::views::reverse(slices))  // the right argument is the newer slice, but comes first
+    sliced_[id] = evaluate(record_[id].operands[0]).map([&](Term* leaf) { return shared(leaf); });
   Block& block = draft_.open_loop(expr.axes[0]);
   const Variables stacks =
       evaluate(expr.operands[0]).map([&](Term* leaf) { return collected(block, {}, leaf); });
@@ -169,8 +196,8 @@ Forward::Terms Forward::weave(const Expr& expr) {
 }
 
 Forward::Terms Forward::gradient(const Expr& expr) {
-  Unit* statement = draft_.unit;
-  if (inlining_++ == 0) statement->gradients.push_back(draft_.unit = draft_.new_unit(expr.span));
+  Unit* outer = draft_.unit;
+  if (inlining_++ == 0) outer->gradients.push_back(draft_.unit = draft_.new_unit(expr.span));
   const Variables targets =
       evaluate(expr.operands[0]).map([](const Term* target) { return target->variable; });
   Term* scalar = evaluate(expr.operands[1]).leaf;
@@ -181,7 +208,12 @@ Forward::Terms Forward::gradient(const Expr& expr) {
   Sweep sweep(draft_, leaves, {{result, make_.number(1)}});
   const Variables adjoints = targets.map([&](Variable* leaf) { return sweep.adjoint(leaf); });
 
+  if (std::ranges::any_of(leaves, [&](const Variable* leaf) { return sweep.is_idle(leaf); }))
+    idle.push_back(draft_.unit);
+
   const std::function<void(ExprId, const Variables&)> note = [&](ExprId target, const Variables& found) {
+    if (record_[target].kind == Kind::Position)
+      return derivatives.push_back({record_.axes[record_[target].axes[0]].name, found, draft_.unit});
     const Access access = access_of(record_, target);
     if (access.symbol.valid()) {
       std::string name = record_[access.symbol].name;
@@ -197,15 +229,12 @@ Forward::Terms Forward::gradient(const Expr& expr) {
     on_the_way[variable->access] = {variable->access, {adjoint}, draft_.unit};
   }
   if (--inlining_ == 0) draft_.unit->value = names_of(adjoints);
-  draft_.unit = statement;
+  draft_.unit = outer;
   return names_of(adjoints);
 }
 
-Forward::Terms Forward::jacobian(const Terms& targets, const Terms& y, const Type& type, const Expr& expr) {
+Forward::Terms Forward::jacobian(const Terms& targets, const Terms& y, const Type& type) {
   if (!type.is_tuple()) {
-    if (std::ranges::any_of(type.axes, [&](AxisId axis) { return draft_.is_unnamed(axis); })) {
-      return {primitive(expr, type, {targets.leaf, y.leaf})};
-    }
     ++inlining_;
     Term* rows = jacobian_rows(targets.leaf->variable, shared(y.leaf), type);
     --inlining_;
@@ -214,8 +243,8 @@ Forward::Terms Forward::jacobian(const Terms& targets, const Terms& y, const Typ
   const Terms each_y = y.parts.empty() ? Terms{shared(y.leaf)} : y;
   Terms tuple{.fields = type.fields};
   for (std::size_t at = 0; at < type.parts.size(); ++at) {
-    tuple.parts.push_back(y.parts.empty() ? jacobian(targets.parts[at], each_y, type.parts[at], expr)
-                                          : jacobian(targets, y.parts[at], type.parts[at], expr));
+    tuple.parts.push_back(y.parts.empty() ? jacobian(targets.parts[at], each_y, type.parts[at])
+                                          : jacobian(targets, y.parts[at], type.parts[at]));
   }
   return tuple;
 }
@@ -231,6 +260,7 @@ Term* Forward::jacobian_rows(Variable* target, Term* y, const Type& type) {
     return along_written(block, axis, stack);
   }
   Sweep sweep(draft_, {target}, {{draft_.define({}, y), make_.number(1)}});
+  if (sweep.is_idle(target)) idle.push_back(draft_.unit);
   std::vector<record::Renaming> primes;
   auto primed = type.axes.end() - std::ssize(target->type.axes);
   for (const AxisId axis : target->type.axes) {

@@ -28,6 +28,9 @@ class Forward {
   std::vector<Derivative> derivatives;
   // The adjoints of the names that a ∇ passes through, by name: for each, the last.
   std::map<std::string, Derivative> on_the_way;
+  // What takes a derivative that is 0 for want of a path. Once another ∇ is written out, data may not flow
+  // there.
+  std::vector<Unit*> idle;
 
  private:
   using Terms = Tree<Term*>;
@@ -36,6 +39,8 @@ class Forward {
   using Key = std::pair<record::SymbolId, AxisId>;
 
   void statement(record::StatementId id);
+  void file_statement(record::StatementId id);
+  void add_effect(Step step);
   void assign(record::ExprId target, const Terms& value, AxisId collecting = {});
   void pass(record::ExprId parameter, const Terms& argument);
   Variables defined(const std::string& stem, const Type& type, const Terms& value);
@@ -52,6 +57,7 @@ class Forward {
   Term* along_written(const Block& loop, AxisId written, Variable* collected);
 
   Terms evaluate(record::ExprId id);
+  std::vector<Terms> evaluate_operands(const record::Expr& expr);
   Terms by_leaf(const Type& type, std::vector<Terms> operands,
                 const std::function<Term*(const Type&, std::vector<Term*>)>& make);
   Term* primitive(const record::Expr& expr, const Type& type, std::vector<Term*> operands);
@@ -59,7 +65,7 @@ class Forward {
   Terms call(const record::Expr& expr, const std::vector<Terms>& arguments);
   Terms weave(const record::Expr& expr);
   Terms gradient(const record::Expr& expr);
-  Terms jacobian(const Terms& targets, const Terms& y, const Type& type, const record::Expr& expr);
+  Terms jacobian(const Terms& targets, const Terms& y, const Type& type);
   Term* jacobian_rows(Variable* target, Term* y, const Type& type);
   Term* shared(Term* term);
   Terms names_of(const Variables& variables);
@@ -72,7 +78,8 @@ class Forward {
   std::map<AxisId, Variable*> counters_;
   std::map<record::ExprId, Terms> sliced_;  // the arguments of the open weaves
   std::vector<Holding> holdings_;
-  int inlining_ = 0;  // calls, weaves and ∇s, all of whose steps are the draft's own
+  Unit* statement_ = nullptr;  // of the source, that is being drafted
+  int inlining_ = 0;           // calls, weaves and ∇s, all of whose steps are the draft's own
 };
 
 }  // namespace rosetta::math::adjoint

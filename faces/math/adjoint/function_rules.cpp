@@ -1,6 +1,8 @@
 // The calculus of element-wise functions, and of the prelude's.
 
+#include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "base/error.h"
 #include "faces/math/adjoint/sweep.h"
@@ -39,12 +41,6 @@ struct SlopeWriter {
   }
 };
 
-bool has_pole(const Slope& slope) {
-  if (!slope.is(Fn::Divide) && !slope.is(Fn::Reciprocal)) return false;
-  const Slope& divisor = slope.operands.back();
-  return divisor.reads(Slope::Kind::Argument) || divisor.reads(Slope::Kind::Result);
-}
-
 }  // namespace
 
 bool has_rule(std::string_view function) {
@@ -55,11 +51,8 @@ bool has_rule(std::string_view function) {
 
 // A formula may be taken whole unless this sweep wants the adjoint of one of its steps.
 bool Sweep::textbook(Term* term, const Product& adjoint, Variable* result) {
-  const std::optional<Textbook> found = recognise(term, [&](const Variable* variable) {
-    const Step* step = variable->step;
-    return step != nullptr && step->kind == Step::Kind::Assign && step->value != nullptr &&
-           step->base == nullptr && variable->block == block_ && !variable->transient &&
-           !is_target(variable) && step->value->axes() == AxisSet(variable->type.axes);
+  const std::optional<Textbook> found = recognise(*term, [&](const Variable* variable) {
+    return is_plainly_assigned(variable) && variable->block == block_ && !is_target(variable);
   });
   if (!found) return false;
   Term* x = draft_.name(hoist(found->argument.term, found->argument.owner));
@@ -74,99 +67,141 @@ bool Sweep::textbook(Term* term, const Product& adjoint, Variable* result) {
   return true;
 }
 
-// Before a local derivative that may be infinite: what was not chosen must get 0, not 0 × ∞.
-Product Sweep::shielded(const Product& adjoint) {
-  if (!adjoint.masked) return adjoint;
-  Product guarded = adjoint.where(make_.map(Fn::NotEqual, adjoint.factors[0], make_.number(0)));
-  guarded.masked = false;
-  return guarded;
+// Of its factors, where its guards hold.
+bool Sweep::product_may_be(Product product, Outcomes some, Hazard hazard) {
+  product.guards.clear();
+  return may_be(*make_.term(product), some, hazard);
 }
 
+// The adjoint times a local derivative, but 0 where the adjoint is, even if the derivative is not finite.
+Product Sweep::chain(const Product& adjoint, const Product& local, Hazard least) {
+  const Hazard hazard = std::max(adjoint.hides, least);
+  if (!product_may_be(local, kNotFinite, hazard) || !product_may_be(adjoint, kZero, hazard))
+    return adjoint.times(local);
+  Product named = adjoint;
+  if (adjoint.factors.size() != 1 || !adjoint.divisors.empty() || !adjoint.factors[0]->operands.empty()) {
+    Term* factors = make_.term({.factors = adjoint.factors, .divisors = adjoint.divisors});
+    named.factors = {
+        draft_.name(make_.assign(draft_.variable("δ", {.axes = factors->type().axes}), factors))};
+    named.divisors.clear();
+  }
+  return unless_zero(named, named.factors[0]).times(local);
+}
+
+Product Sweep::unless_zero(const Product& product, Term* x) {
+  if (!may_be(*x, kZero, Hazard::Overflow)) return product;
+  return product.where({.condition = make_.map(Fn::NotEqual, x, make_.number(0)), .is_shield = true});
+}
+
+// A function that levels off, or falls to 0, hides an infinite argument. Only √ has a pole at which it is
+// itself finite, and so needs nothing to hide it.
 void Sweep::elementwise(Term* term, const Product& adjoint, Variable* result) {
   Term* operand = term->operands[0];
   const auto x = [&] { return value(operand); };
   const auto y = [&] { return result_of(term, result); };
-  const auto one_minus = [&](Term* value) { return make_.map(Fn::Subtract, make_.number(1), value); };
   const auto pass = [&](const Product& product) { back(operand, product, term->axes()); };
-  if (const PrimitiveRow* row = elementary_row(term->form.fn)) {
-    const Product product = SlopeWriter{make_, x, y}.times(adjoint, slope_of(*row));
-    return pass(has_pole(slope_of(*row)) ? shielded(product) : product);
-  }
+  const auto level_off = [&](const Product& local) { pass(chain(adjoint, local).hiding(Hazard::Pole)); };
+  const Product one;
+  if (const PrimitiveRow* row = elementary_row(term->form.fn))
+    return level_off(SlopeWriter{make_, x, y}.times(one, slope_of(*row)));
   switch (term->form.fn) {
-    case Fn::Negate: return pass(adjoint.times(-1));
-    case Fn::Reciprocal: return pass(shielded(adjoint).times(-1).over(make_.map(Fn::Square, x())));
-    case Fn::Exp: return pass(shielded(adjoint).times(y()));
-    case Fn::Log: return pass(shielded(adjoint).over(x()));
-    case Fn::Abs: return pass(adjoint.times(make_.map(Fn::Sign, x())));
-    case Fn::Sqrt: return pass(shielded(adjoint).over(make_.number(2)).over(y()));
-    case Fn::Square: return pass(adjoint.times(2).times(x()));
-    case Fn::Logistic: return pass(adjoint.times(y()).times(one_minus(y())));
-    case Fn::Softplus: return pass(adjoint.times(make_.map(Fn::Logistic, x())));
     case Fn::Same: return pass(adjoint);
+    case Fn::Negate: return pass(adjoint.times(-1));
+    case Fn::Reciprocal: return level_off(one.times(-1).over(make_.map(Fn::Square, x())));
+    case Fn::Exp: return level_off(one.times(y()));
+    case Fn::Log: return pass(chain(adjoint, one.over(x())));
+    case Fn::Sqrt: return pass(chain(adjoint, one.over(make_.number(2)).over(y()), Hazard::Pole));
+    case Fn::Square: return pass(chain(adjoint, one.times(2).times(x())));
+    case Fn::Softplus: return level_off(one.times(make_.map(Fn::Logistic, x())));
+    case Fn::Logistic: return level_off(one.times(y()).times(make_.map(Fn::Subtract, make_.number(1), y())));
+    case Fn::Abs: {
+      const Product product = chain(adjoint, make_.map(Fn::Sign, x()));
+      return pass(product_may_be(adjoint, kNotFinite, Hazard::Pole) ? unless_zero(product, x()) : product);
+    }
     default: throw InternalError("a function of one argument has no adjoint equation");
   }
 }
 
 void Sweep::two_arguments(Term* term, const Product& adjoint, Variable* result) {
-  Term* a = term->operands[term->operands.size() - 2];
-  Term* b = term->operands.back();
+  const Fn fn = term->form.fn;
+  if (fn == Fn::Where) return choice(term, adjoint);
+  if (fn == Fn::Power) return power(term, adjoint, result);
+  Term* a = term->operands[0];
+  Term* b = term->operands[1];
   const auto pass = [&](Term* operand, const auto& product) {
     if (is_active(operand)) back(operand, product(), term->axes());
   };
   // Taking a value may name it, so that comes first: its adjoint then gets an equation too.
-  const Fn fn = term->form.fn;
-  const bool linear = fn == Fn::Add || fn == Fn::Subtract || fn == Fn::Where;
-  const bool needs_a = !linear && (is_active(b) || (fn != Fn::Multiply && fn != Fn::Divide));
-  const bool needs_b = !linear && (is_active(a) || fn != Fn::Multiply);
-  Term* left = needs_a ? value(a) : nullptr;
-  Term* right = needs_b ? value(b) : nullptr;
+  const bool linear = fn == Fn::Add || fn == Fn::Subtract;
+  Term* left = !linear && (is_active(b) || (fn != Fn::Multiply && fn != Fn::Divide)) ? value(a) : nullptr;
+  Term* right = !linear && (is_active(a) || fn != Fn::Multiply) ? value(b) : nullptr;
+  const Product one;
   switch (fn) {
-    case Fn::Multiply:
-      pass(a, [&] { return adjoint.times(right); });
-      return pass(b, [&] { return adjoint.times(left); });
-    case Fn::Divide:
-      pass(a, [&] { return (b->type().axes.empty() ? adjoint : shielded(adjoint)).over(right); });
-      return pass(b,
-                  [&] { return shielded(adjoint).times(-1).times(left).over(make_.map(Fn::Square, right)); });
-    case Fn::Power: {
-      // A*0 and 0*B are constant, though the formulas would give 0 × ∞ there.
-      const auto unless_zero = [&](Term* x) {
-        const std::optional<double> constant = constant_of(*x);
-        if (constant) return shielded(adjoint).times(*constant == 0 ? 0 : 1);
-        return shielded(adjoint).where(make_.map(Fn::NotEqual, x, make_.number(0)));
-      };
-      pass(a, [&] {
-        const std::optional<double> n = constant_of(*right);
-        if (n == 1.0 || n == 2.0) return n == 1.0 ? adjoint : adjoint.times(2).times(left);
-        Term* less = n ? make_.number(*n - 1) : make_.map(Fn::Subtract, right, make_.number(1));
-        return unless_zero(right).times(right).times(make_.map(Fn::Power, left, less));
-      });
-      return pass(b, [&] {
-        Term* power = result != nullptr ? read(result) : make_.map(Fn::Power, left, right);
-        return unless_zero(left).times(power).times(make_.map(Fn::Log, left));
-      });
-    }
-    case Fn::Max:
-    case Fn::Min:
-      pass(a, [&] {
-        return adjoint.where(make_.map(fn == Fn::Max ? Fn::GreaterEqual : Fn::LessEqual, left, right));
-      });
-      return pass(
-          b, [&] { return adjoint.where(make_.map(fn == Fn::Max ? Fn::Greater : Fn::Less, right, left)); });
-    case Fn::Modulo:
-      pass(a,
-           [&] { return adjoint.times(-1).times(make_.map(Fn::Floor, make_.map(Fn::Divide, right, left))); });
-      return pass(b, [&] { return adjoint; });
-    case Fn::Where: {
-      Term* condition = value(term->operands[0]);
-      pass(a, [&] { return adjoint.where(condition); });
-      return pass(b, [&] { return adjoint.where(condition, false); });
-    }
     case Fn::Add:
     case Fn::Subtract:
       pass(a, [&] { return adjoint; });
       return pass(b, [&] { return fn == Fn::Subtract ? adjoint.times(-1) : adjoint; });
+    case Fn::Multiply:
+      pass(a, [&] { return chain(adjoint, right); });
+      return pass(b, [&] { return chain(adjoint, left); });
+    case Fn::Divide:
+      pass(a, [&] { return chain(adjoint, one.over(right)); });
+      return pass(b, [&] {
+        return chain(adjoint, one.times(-1).times(left).over(make_.map(Fn::Square, right)))
+            .hiding(Hazard::Pole);
+      });
+    case Fn::Max:
+    case Fn::Min: {
+      const auto if_it_wins = [&](Fn test, Term* x, Term* rival) {
+        return adjoint.where({.condition = make_.map(test, x, rival), .hides = Hazard::Overflow});
+      };
+      pass(a, [&] { return if_it_wins(fn == Fn::Max ? Fn::GreaterEqual : Fn::LessEqual, left, right); });
+      return pass(b, [&] { return if_it_wins(fn == Fn::Max ? Fn::Greater : Fn::Less, right, left); });
+    }
+    case Fn::Modulo:
+      pass(a, [&] {
+        return unless_zero(adjoint, left)
+            .times(-1)
+            .times(make_.map(Fn::Floor, make_.map(Fn::Divide, right, left)));
+      });
+      return pass(b, [&] { return adjoint; });
     default: throw InternalError("a function of two arguments has no adjoint equation");
+  }
+}
+
+void Sweep::choice(Term* term, const Product& adjoint) {
+  // To a higher derivative a shield is still a product, so it must choose the product wherever that is sound.
+  if (std::exchange(term->form.text, {}) == kShield) {
+    Term* sound = make_.map(Fn::Equal, draft_.name(hoist(term->operands[1])), make_.number(0));
+    term->operands[0] = make_.map(Fn::Or, term->operands[0], sound);
+  }
+  Term* condition = value(term->operands[0]);
+  for (const bool holds : {true, false})
+    back(term->operands[holds ? 1 : 2], adjoint.where({condition, holds, Hazard::Data}), term->axes());
+}
+
+// A*0 and 0*B are constant, though the formulas would give 0 × ∞ there.
+void Sweep::power(Term* term, const Product& adjoint, Variable* result) {
+  Term* base = value(term->operands[0]);
+  Term* exponent = value(term->operands[1]);
+  const auto pass = [&](std::size_t operand, const Product& product) {
+    back(term->operands[operand], product.hiding(Hazard::Pole), term->axes());
+  };
+  const std::optional<double> n = constant_of(*exponent);
+  if (is_active(term->operands[0]) && n != 0.0) {
+    Term* less = n ? make_.number(*n - 1) : make_.map(Fn::Subtract, exponent, make_.number(1));
+    const Product slope =
+        n == 1.0 ? Product()
+                 : Product().times(exponent).times(n == 2.0 ? base : make_.map(Fn::Power, base, less));
+    const Product product = chain(adjoint, slope, n >= 1.0 ? Hazard::Written : Hazard::Pole);
+    pass(0, may_be(*base, kZero, Hazard::Pole) ? unless_zero(product, exponent) : product);
+  }
+  if (is_active(term->operands[1])) {
+    Term* whole = result != nullptr ? read(result) : make_.map(Fn::Power, base, exponent);
+    const Product slope = Product().times(whole).times(make_.map(Fn::Log, base));
+    pass(1, unless_zero(chain(adjoint, slope,
+                              may_be(*base, kNegative, Hazard::Pole) ? Hazard::Pole : Hazard::Written),
+                        base));
   }
 }
 
@@ -174,21 +209,26 @@ void Sweep::prelude(Term* term, const Product& adjoint, Variable* result) {
   const std::string function = term->form.text;
   const AxisOrder axes = term->form.axes;
   Term* operand = term->operands.back();
-  const auto pass = [&](const Product& product) { back(operand, product, term->axes() | operand->axes()); };
+  const auto pass = [&](const Product& product) {
+    back(operand, product.hiding(function == "mean" ? Hazard::Written : Hazard::Pole),
+         term->axes() | operand->axes());
+  };
   const auto minus = [&](Term* a, Term* b) { return make_.map(Fn::Subtract, a, b); };
   const auto sum = [&](const Product& product) { return make_.term(make_.summed(product, AxisSet(axes))); };
   const auto softmax = [&] { return make_.along(Kind::Call, axes, value(operand), "softmax"); };
 
   if (function == "mean") return pass(adjoint.over(make_.size(axes)));
-  if (function == "relu") return pass(adjoint.where(make_.map(Fn::Greater, value(operand), make_.number(0))));
-  if (function == "logsumexp") return pass(adjoint.times(softmax()));
-  if (function == "logsoftmax") {
+  if (function == "relu")
     return pass(
-        Product().times(minus(make_.term(adjoint), make_.map(Fn::Multiply, softmax(), sum(adjoint)))));
+        adjoint.where({make_.map(Fn::Greater, value(operand), make_.number(0)), true, Hazard::Overflow}));
+  if (function == "logsumexp") return pass(chain(adjoint, softmax()));
+  if (function == "logsoftmax") {
+    const Product shared = chain(Product().times(sum(adjoint)).hiding(adjoint.all_hidden()), softmax());
+    return pass(Product().times(minus(make_.term(adjoint), make_.term(shared))));
   }
   if (function == "crossentropy") {
     Term* right = make_.map(Fn::Equal, make_.coordinate(axes[0]), value(term->operands[0]));
-    return pass(adjoint.times(minus(softmax(), right)));
+    return pass(chain(adjoint, minus(softmax(), right)));
   }
   if (function == "gelu") {
     Term* x = value(operand);
@@ -199,12 +239,19 @@ void Sweep::prelude(Term* term, const Product& adjoint, Variable* result) {
     Term* bell =
         make_.map(Fn::Exp, make_.map(Fn::Negate, make_.map(Fn::Divide, make_.map(Fn::Square, x), two)));
     Term* tau = make_.map(Fn::Multiply, two, make_.pi());
-    return pass(adjoint.times(make_.sum(
-        {Product().times(chance).over(two), Product().times(x).times(bell).over(make_.map(Fn::Sqrt, tau))})));
+    return pass(chain(adjoint, make_.sum({Product().times(chance).over(two),
+                                          Product().times(x).times(bell).over(make_.map(Fn::Sqrt, tau))})));
   }
   Term* y = result_of(term, result);
+  // These mix a whole row, so they must give 0 for one whose adjoint is 0, whatever it holds.
+  const auto pass_rows = [&](const Product& product) {
+    if (!may_be(*y, kNaN, adjoint.all_hidden())) return pass(product);
+    Term* used =
+        make_.reduce(make_.map(Fn::NotEqual, in_full(term, adjoint), make_.number(0)), AxisSet(axes), Fn::Or);
+    pass(product.where({.condition = used, .hides = adjoint.all_hidden(), .is_shield = true}));
+  };
   if (function == "softmax")
-    return pass(Product().times(y).times(minus(make_.term(adjoint), sum(adjoint.times(y)))));
+    return pass_rows(Product().times(y).times(minus(make_.term(adjoint), sum(adjoint.times(y)))));
 
   // layernorm
   Term* whole = in_full(term, adjoint);
@@ -214,7 +261,7 @@ void Sweep::prelude(Term* term, const Product& adjoint, Variable* result) {
       make_.assign(draft_.variable("s", variance->type()),
                    make_.map(Fn::Sqrt, make_.map(Fn::Add, variance, make_.number(kLayernormEpsilon)))));
   Term* along_result = make_.map(Fn::Multiply, y, make_.mean(make_.map(Fn::Multiply, whole, y), axes));
-  pass(Product().times(minus(minus(whole, make_.mean(whole, axes)), along_result)).over(spread));
+  pass_rows(Product().times(minus(minus(whole, make_.mean(whole, axes)), along_result)).over(spread));
 }
 
 }  // namespace rosetta::math::adjoint

@@ -39,17 +39,22 @@ std::string without_primes(std::string name) {
 Listing::Listing(Draft& draft)
     : draft_(draft),
       record_(draft.record),
-      text_(draft, [this](const Variable* variable) { return name(variable); }),
+      text_(
+          draft, [this](const Variable* variable) { return name(variable); },
+          [this](const std::string& word) { return alias(word); }),
       taken_(draft.source_names) {
   for (const record::LedgerEntry& entry : record_.ledger) {
     taken_.insert(record_.axes[entry.axis].name);
     taken_.insert(record_.axes[entry.axis].labels.begin(), record_.axes[entry.axis].labels.end());
   }
+  for (std::size_t at = 0; at < draft.axes.count(); ++at) {
+    if (!draft.newly_named({AxisId(at)}).empty()) taken_.insert(draft.axes[AxisId(at)].name);
+  }
   for (const record::Symbol& symbol : record_.symbols) {
     if (symbol.role == record::Role::Function) taken_.insert(symbol.name);
   }
   for (const PrimitiveRow& row : primitives()) taken_.emplace(row.glyph);
-  taken_.insert({"mean", "softmax", "sigmoid"});
+  taken_.insert({"mean", "softmax", "sigmoid", "softplus", "π"});
 }
 
 void Listing::need(Variable* variable) {
@@ -60,6 +65,7 @@ void Listing::need(Unit* unit) {
   if (unit == nullptr || std::exchange(unit->expanded, true)) return;
   inlines_files_ = inlines_files_ || unit->span.file != record_.file;
   unit->value.each([&](const Term* leaf) { need(leaf); });
+  for (const auto& [span, index] : unit->indices) need(index);
   for (Step* effect : unit->effects) need(*effect);
 }
 
@@ -67,7 +73,7 @@ void Listing::need(const Term* term) {
   if (term == nullptr) return;
   if (Variable* variable = term->variable) {
     need(variable);
-    if (variable->in_source && (term->stale || variable->access.empty())) copied_.insert(variable);
+    if ((variable->in_source && term->stale) || needs_a_copy(variable)) copied_.insert(variable);
   }
   for (const Term* operand : term->operands) need(operand);
 }
@@ -76,11 +82,17 @@ void Listing::need(Step& step) {
   if (std::exchange(step.needed, true)) return;
   need(step.value);
   for (const Term* index : step.indices) need(index);
+  for (const auto& [name, value] : step.locals) value.each([&](const Term* leaf) { need(leaf); });
   if (step.base != nullptr) {
     need(step.base);
-    if (step.base->in_source && step.base->access.empty()) copied_.insert(step.base);
+    if (needs_a_copy(step.base)) copied_.insert(step.base);
   }
   need(step.unit);
+}
+
+bool Listing::needs_a_copy(const Variable* variable) const {
+  return variable->in_source &&
+         (variable->access.empty() || !draft_.newly_named(variable->type.axes).empty());
 }
 
 void Listing::finish_needs() {
@@ -98,14 +110,18 @@ void Listing::finish_needs() {
 void Listing::call(const Variable* variable, const std::string& name) { names_[variable->storage] = name; }
 
 std::string Listing::fresh(std::string stem) {
-  constexpr std::u32string_view kDigits = U"₀₁₂₃₄₅₆₇₈₉";
   if (stem != "u" && taken_.insert(stem).second) return stem;
   stem = without_primes(stem);
   for (;;) {
-    std::string name = stem;
-    for (const char digit : std::to_string(++numbered_[stem])) name += unicode::encode(kDigits[digit - '0']);
+    const std::string name = numbered(stem, ++numbered_[stem]);
     if (taken_.insert(name).second) return name;
   }
+}
+
+std::string Listing::alias(const std::string& predefined) {
+  const auto [entry, is_new] = aliases_.try_emplace(predefined);
+  if (is_new) entry->second = fresh(predefined);
+  return entry->second;
 }
 
 // What the names of a variable's adjoint and tape are made from.
@@ -145,6 +161,11 @@ std::string Listing::write() {
   finish_needs();
   write(draft_.top, 0);
   copy_comments(record_.file, static_cast<std::uint32_t>(record_.sources.at(record_.file).size()), 0);
+  // The aliases come before any statement, but after the title.
+  std::size_t first = 0;
+  while (comment_start(std::string_view(out_).substr(first)) == 0) first = out_.find('\n', first) + 1;
+  for (const auto& [predefined, alias] : aliases_)
+    out_.insert(first, fmt::format("{} ← {}\n", alias, predefined));
   return std::move(out_);
 }
 
@@ -159,11 +180,15 @@ void Listing::write(const Block& block, int depth) {
       line(depth, std::string(record_.text(record_[step.statement].span)));
       continue;
     }
+    if (step.kind == Step::Kind::File) {
+      write_file_statement(step, depth);
+      continue;
+    }
     declare_axes(step.value, depth);
     if (step.kind == Step::Kind::Show) {
-      line(depth, "(" + text_.expression(step.value) + ")");
+      line(depth, "(" + text_.for_source({step.value}) + ")");
     } else if (step.kind == Step::Kind::Collect) {
-      line(depth, fmt::format("{}[{}] ← {}", name(step.target), draft_.axes[block.axis].name,
+      line(depth, fmt::format("{}[{}] ← {}", name(step.target), text_.axis(block.axis),
                               text_.expression(step.value)));
     } else {
       write_assignment(step, depth);
@@ -172,7 +197,9 @@ void Listing::write(const Block& block, int depth) {
 }
 
 void Listing::write_assignment(const Step& step, int depth) {
-  const std::string value = text_.expression(step.value);
+  // Only an unnamed vector can be laid out along other axes.
+  const bool reshapes = !AxisSet(step.target->type.axes).includes(step.value->axes());
+  const std::string value = reshapes ? text_.for_source({step.value}) : text_.expression(step.value);
   const std::string target = name(step.target);
   const bool first =
       declared_.insert(step.target->storage != nullptr ? step.target->storage : step.target).second;
@@ -190,13 +217,16 @@ void Listing::write_loop(const Step& step, int depth) {
   const Block& loop = *step.loop;
   const std::size_t before = out_.size();
   if (!step.statement.valid()) {
+    const bool is_unnamed = draft_.is_unnamed(loop.axis);
     line(depth, fmt::format("for {} {{", draft_.axes[loop.axis].name));
     if (!sized_.contains(loop.axis) && !draft_.axes[loop.axis].name.ends_with("′")) {
       out_.insert(out_.size() - 3, fmt::format(" = {}", draft_.axes.size(loop.axis)));
     }
     const std::size_t opened = out_.size();
     write(loop, depth + 1);
-    out_.size() == opened ? out_.resize(before) : line(depth, "}");
+    if (out_.size() == opened) return out_.resize(before);
+    if (is_unnamed) throw NeedsNames();
+    line(depth, "}");
     return;
   }
   const Span span = record_[step.statement].span;
@@ -215,6 +245,23 @@ void Listing::write_loop(const Step& step, int depth) {
   copied_to_[span.file] = span.end;
 }
 
+void Listing::write_file_statement(const Step& step, int depth) {
+  const record::Statement& statement = record_[step.statement];
+  std::string body;
+  for (const auto& [name, value] : step.locals)
+    body += fmt::format("{} ← {} ⋄ ", name, text_.for_source(value));
+  if (step.holdings.empty())
+    return line(depth,
+                fmt::format("{} ← {{{}{} ⋄ 0}} 0", fresh("saved"), body, record_.text(statement.span)));
+
+  const Holding& loaded = step.holdings[0];
+  const bool declares = statement.kind == record::Statement::Kind::Declare;
+  if (declares) declare_axes(AxisSet(loaded.variables.leaf->type.axes), depth);
+  line(depth, fmt::format("{0} ← {{{1}{2}{3} ← {4} ⋄ {2}}} 0", pattern(loaded.variables), body, loaded.access,
+                          declares ? " : " + text_.type(loaded.variables.leaf->type) : "",
+                          record_.text(record_[statement.value].span)));
+}
+
 void Listing::write_source(const Step& step, int depth) {
   if (step.statement.valid()) {
     const record::Statement& statement = record_[step.statement];
@@ -230,22 +277,33 @@ void Listing::write_source(const Step& step, int depth) {
       if (!text.empty()) line(depth, text + std::string(commented ? trimmed(rest) : ""));
       copied_to_[span.file] = span.end + static_cast<std::uint32_t>(commented ? rest.size() : 0);
     }
-    const auto first =
-        std::ranges::lower_bound(record_.tokens, Span{span.file, span.begin, 0}, {}, &record::Token::span);
-    for (auto token = first;
-         token != record_.tokens.end() && token->span.file == span.file && token->span.end <= span.end;
-         ++token) {
-      if (statement.kind == record::Statement::Kind::Setting) sized_.insert(record_[token->symbol].axis);
+    if (statement.kind == record::Statement::Kind::Setting) {
+      for (const record::Token& token : tokens_in(record_, span)) sized_.insert(record_[token.symbol].axis);
     }
-    const auto note = [&](const record::Expr& expr) { sized_ = sized_ | AxisSet(expr.value.axes); };
+    const auto note = [&](const record::Expr& expr) {
+      sized_ = sized_ | (AxisSet(expr.value.axes) - AxisSet(draft_.newly_named(expr.value.axes)));
+    };
     each_expr(record_, statement.target, note);
     each_expr(record_, statement.value, note);
   }
   for (const Holding& holding : step.holdings) {
     bool copied = false;
     holding.variables.each([&](const Variable* variable) { copied = copied || copied_.contains(variable); });
-    if (copied) line(depth, pattern(holding.variables) + " ← " + holding.access);
+    if (copied) write_copy(holding, depth);
   }
+}
+
+void Listing::write_copy(const Holding& holding, int depth) {
+  const Tree<Variable*>& variables = holding.variables;
+  const bool is_tuple = !variables.parts.empty();
+  if (is_tuple || draft_.newly_named(variables.leaf->type.axes).empty())
+    line(depth, pattern(variables) + " ← " + holding.access);
+  variables.each([&](const Variable* leaf) {
+    if (!copied_.contains(leaf) || draft_.newly_named(leaf->type.axes).empty()) return;
+    declare_axes(AxisSet(leaf->type.axes), depth);
+    line(depth, fmt::format("{} : {} ← {}", name(leaf), text_.type(leaf->type),
+                            text_.from_source(is_tuple ? name(leaf) : holding.access, leaf->type)));
+  });
 }
 
 // The statement as it was written but for its ∇s, or else with its whole right side from the draft. Empty if
@@ -255,26 +313,32 @@ std::string Listing::rewritten(const Step& step, int depth) {
   std::string text(record_.text(statement.span));
   if (!statement.value.valid()) return text;
   const std::size_t start = record_[statement.value].span.begin - statement.span.begin;
+  const auto replace = [&](Span span, const std::string& with) {
+    const std::size_t at = span.begin - statement.span.begin;
+    const bool touches = at > 0 && std::string_view(" ([").find(text[at - 1]) == std::string_view::npos;
+    text.replace(at, span.end - span.begin, (touches ? " " : "") + with);
+  };
   if (step.unit->expanded) {
     step.unit->value.each([&](const Term* leaf) { declare_axes(leaf, depth); });
-    const std::string value = text_.expression(step.unit->value);
+    const std::string value = text_.for_source(step.unit->value);
     if (!statement.target.valid()) return "(" + value + ")";
     const std::size_t glyph = text.rfind("←", start);
-    return text.substr(0, glyph != std::string::npos ? glyph : text.rfind("<-", start)) + "← " + value;
+    text.resize(glyph != std::string::npos ? glyph : text.rfind("<-", start));
+    std::ranges::sort(step.unit->indices, std::greater());
+    for (const auto& [span, index] : step.unit->indices) replace(span, text_.expression(index));
+    return text + "← " + value;
   }
   std::vector<Unit*> gradients = step.unit->gradients;
   std::ranges::sort(gradients, std::greater(), &Unit::span);
   for (const Unit* gradient : gradients) {
     if (!gradient->expanded) continue;
-    const std::string value = text_.expression(gradient->value);
+    const std::string value = text_.for_source(gradient->value);
     const bool whole_right_side = gradient->span == record_[statement.value].span;
     if (whole_right_side && statement.kind == record::Statement::Kind::Assign &&
         record_.text(record_[statement.target].span) == value) {
       return {};
     }
-    const std::size_t at = gradient->span.begin - statement.span.begin;
-    const bool touches = at > 0 && std::string_view(" ([").find(text[at - 1]) == std::string_view::npos;
-    text.replace(at, gradient->span.end - gradient->span.begin, (touches ? " " : "") + value);
+    replace(gradient->span, value);
   }
   return text;
 }
@@ -282,10 +346,14 @@ std::string Listing::rewritten(const Step& step, int depth) {
 // The source may have sized an axis in the very expression that has been replaced.
 void Listing::declare_axes(const Term* term, int depth) {
   for (const Term* operand : term->operands) declare_axes(operand, depth);
-  for (const AxisId id : (term->axes() | AxisSet(term->form.axes)) - sized_) {
+  declare_axes(term->axes() | AxisSet(term->form.axes), depth);
+}
+
+void Listing::declare_axes(const AxisSet& axes, int depth) {
+  for (const AxisId id : axes - sized_) {
     const Axis& axis = draft_.axes[id];
     sized_.insert(id);
-    if (axis.size && axis.name != "_" && !axis.name.ends_with("′"))
+    if (axis.size && !draft_.is_unnamed(id) && !axis.name.ends_with("′"))
       line(depth, fmt::format("axis {} = {}", axis.name, *axis.size));
   }
 }

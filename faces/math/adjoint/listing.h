@@ -24,7 +24,7 @@ class Listing {
   [[nodiscard]] std::string name(const Variable* variable);
   // `stem`, numbered if need be to be new.
   [[nodiscard]] std::string fresh(std::string stem);
-  [[nodiscard]] std::string expression(const Tree<Term*>& value) const { return text_.expression(value); }
+  [[nodiscard]] std::string expression(const Tree<Term*>& value) const { return text_.for_source(value); }
 
   [[nodiscard]] std::string write();
 
@@ -33,14 +33,19 @@ class Listing {
   void need(Step& step);
   void finish_needs();
 
+  [[nodiscard]] bool needs_a_copy(const Variable* variable) const;
+  [[nodiscard]] std::string alias(const std::string& predefined);
   [[nodiscard]] std::string stem(const Variable* variable);
   [[nodiscard]] std::string pattern(const Tree<Variable*>& variables);
 
   void write(const Block& block, int depth);
   void write_assignment(const Step& step, int depth);
   void write_loop(const Step& step, int depth);
+  void write_file_statement(const Step& step, int depth);
   void write_source(const Step& step, int depth);
+  void write_copy(const Holding& holding, int depth);
   void declare_axes(const Term* term, int depth);
+  void declare_axes(const AxisSet& axes, int depth);
   void copy_comments(FileId file, std::uint32_t end, int depth);
   [[nodiscard]] std::string rewritten(const Step& step, int depth);
   void line(int depth, const std::string& text);
@@ -55,6 +60,7 @@ class Listing {
   std::unordered_set<const Variable*> declared_;
   std::set<std::string> taken_;
   std::map<std::string, int> numbered_;
+  std::map<std::string, std::string> aliases_;  // of the predefined functions that the source rebinds
   AxisSet sized_;
   bool inlines_files_ = false;
   std::map<FileId, std::uint32_t> copied_to_;

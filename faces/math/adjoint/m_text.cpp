@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "base/error.h"
 #include "faces/math/adjoint/algebra.h"
@@ -13,15 +14,18 @@
 namespace rosetta::math::adjoint {
 namespace {
 
-[[noreturn]] void refuse(const std::string& what, Span span) {
-  throw Error("no-adjoint-equations", fmt::format("the adjoint equations cannot be written out for {}", what),
-              span);
+[[noreturn]] void refuse_two_unnamed_axes() {
+  throw Error(
+      "no-adjoint-equations",
+      "the adjoint equations need an array that has two unnamed axes, which M cannot tell apart; name them, "
+      "as in `x : [i] ← 1 2`");
 }
 
 std::string number_text(const Scalar& value) {
   std::string text;
   for (const char c : std::visit([](auto x) { return fmt::format("{}", x); }, value)) {
-    text += c == '-' ? "¯" : c == '+' ? "" : std::string(1, c);
+    const bool pads_exponent = c == '+' || (c == '0' && text.ends_with("e¯"));
+    text += c == '-' ? "¯" : pads_exponent ? "" : std::string(1, c);
   }
   if (text.ends_with("inf")) return text.substr(0, text.size() - 3) + "∞";
   if (text.ends_with("nan")) return "(0÷0)";
@@ -50,7 +54,7 @@ std::string MText::expression(const Tree<Term*>& value) const {
   if (value.parts.empty()) return expression(value.leaf);
   const Term* first = value.parts[0].leaf;
   bool unstacks = value.fields.empty() && first != nullptr && first->is(Kind::Index) &&
-                  first->form.axes.size() == 1 &&
+                  first->form.axes.size() == 1 && !has_unnamed(first->form.axes) &&
                   draft_.axes.size(first->form.axes[0]) == std::ssize(value.parts) &&
                   !draft_.source_names.contains("unstack");
   bool names = value.fields.empty();
@@ -63,29 +67,60 @@ std::string MText::expression(const Tree<Term*>& value) const {
     parts.push_back((value.fields.empty() ? "" : value.fields[at] + ": ") + expression(value.parts[at]));
     names = names && leaf != nullptr && leaf->is(Kind::Name) && parts.back().find('.') == std::string::npos;
   }
-  if (unstacks) return prefixed("unstack" + along(*first), *first->operands[0]).text;
+  if (unstacks) return prefixed("unstack[" + axes(first->form.axes) + "]", *first->operands[0]).text;
   return fmt::format("({})", fmt::join(parts, names ? " " : ", "));
+}
+
+std::string MText::for_source(const Tree<Term*>& value) const {
+  bool differs = false;
+  value.each([&](const Term* leaf) { differs = differs || !draft_.newly_named(leaf->type().axes).empty(); });
+  if (!differs) return expression(value);
+  std::vector<std::string> parts;
+  for (std::size_t at = 0; at < value.parts.size(); ++at)
+    parts.push_back((value.fields.empty() ? "" : value.fields[at] + ": ") + for_source(value.parts[at]));
+  if (!parts.empty()) return fmt::format("({})", fmt::join(parts, ", "));
+
+  for (const AxisId id : draft_.newly_named(value.leaf->type().axes)) {
+    if (axis(id).ends_with("′")) refuse_two_unnamed_axes();
+    parts.push_back(fmt::format("{}=({})", axis(id),
+                                fmt::join(std::views::iota(std::int64_t{0}, draft_.axes.size(id)), " ")));
+  }
+  return fmt::format("{}[{}]", atom(*value.leaf), fmt::join(parts, ", "));
+}
+
+// A declaration names only the axis of a vector, so any other axes are woven.
+std::string MText::from_source(const std::string& array, const Type& type) const {
+  const AxisOrder named = draft_.newly_named(type.axes);
+  if (named.size() > 1) refuse_two_unnamed_axes();
+  std::string weaves;
+  for (const AxisId id : type.axes) weaves += id == named[0] ? "" : "¨[" + axis(id) + "]";
+  return weaves.empty() ? array : fmt::format("{{v : [{}] ← ⍵ ⋄ v}}{} {}", axis(named[0]), weaves, array);
+}
+
+const std::string& MText::axis(AxisId id) const {
+  if (draft_.is_unnamed(id)) throw NeedsNames();
+  return draft_.axes[id].name;
 }
 
 std::string MText::indices(const AxisOrder& order, const std::vector<Term*>& places) const {
   std::vector<std::string> parts;
   for (std::size_t at = 0; at < order.size(); ++at) {
     const Term& place = *places[at];
-    const Axis& axis = draft_.axes[order[at]];
+    const std::string& name = axis(order[at]);
+    const std::vector<std::string>& labels = draft_.axes[order[at]].labels;
     const bool own = place.is(Kind::Name) && place.variable->role == Variable::Role::Counter &&
                      place.variable->block->axis == order[at];
     const auto coordinate = place.is(Kind::Label) ? std::get<std::int64_t>(place.form.numbers[0]) : -1;
     const bool labelled =
-        coordinate >= 0 && !axis.labels.empty() && !draft_.source_names.contains(axis.labels[coordinate]);
-    parts.push_back(own ? axis.name
-                        : axis.name + "=" + (labelled ? axis.labels[coordinate] : expression(&place)));
+        coordinate >= 0 && !labels.empty() && !draft_.source_names.contains(labels[coordinate]);
+    parts.push_back(own ? name : name + "=" + (labelled ? labels[coordinate] : expression(&place)));
   }
   return fmt::format("[{}]", fmt::join(parts, ", "));
 }
 
 std::string MText::type(const Type& type) const {
   std::string text = axes(type.axes, ", ");
-  for (const AxisId axis : type.virtual_axes) text += ", (" + draft_.axes[axis].name + ")";
+  for (const AxisId id : type.virtual_axes) text += ", (" + axis(id) + ")";
   return "[" + text + (type.repeats_over_any ? ", …]" : "]");
 }
 
@@ -101,14 +136,16 @@ MText::Piece MText::piece(const Term& term) const {
       for (const Scalar& number : form.numbers) numbers.push_back(number_text(number));
       return {numbers.size() == 1 ? numbers[0] : fmt::format("({})", fmt::join(numbers, " "))};
     }
-    case Kind::Coordinate: return {"⍳" + along(term)};
+    case Kind::Text: return {'"' + form.text + '"'};
+    case Kind::Coordinate: return {"⍳[" + axes(form.axes) + "]"};
     case Kind::Size:
-      if (along(term).empty()) return {std::to_string(draft_.axes.volume(AxisSet(form.axes)))};
-      return {"≢" + along(term)};
-    case Kind::Shuffle: return {word("shuffle", term) + along(term)};
+      if (form.axes.empty() || has_unnamed(form.axes))
+        return {std::to_string(draft_.axes.volume(AxisSet(form.axes)))};
+      return {"≢[" + axes(form.axes) + "]"};
+    case Kind::Shuffle: return {word("shuffle") + "[" + axes(form.axes) + "]"};
     case Kind::Normal:
     case Kind::Uniform: {
-      const std::string draw = word(term.is(Kind::Normal) ? "normal" : "uniform", term);
+      const std::string draw = word(term.is(Kind::Normal) ? "normal" : "uniform");
       return term.operands.empty() ? Piece{draw + "[" + axes(form.value.axes) + "]"} : prefixed(draw, x());
     }
     case Kind::Map: return map(term);
@@ -120,8 +157,8 @@ MText::Piece MText::piece(const Term& term) const {
       return prefixed(glyph(form.fold) + "/" + along(term) + (fenced ? " +" : ""), x());
     }
     case Kind::Scan: return prefixed(glyph(form.fold) + "\\" + along(term), x());
-    case Kind::ArgMax: return prefixed(word("argmax", term) + along(term), x());
-    case Kind::ArgMin: return prefixed(word("argmin", term) + along(term), x());
+    case Kind::ArgMax: return prefixed(word("argmax") + along(term), x());
+    case Kind::ArgMin: return prefixed(word("argmin") + along(term), x());
     case Kind::Inner:
       if (form.value.virtual_axes.empty())
         return dyadic(x(), "+.×" + along(term), Hold::Product, *term.operands[1]);
@@ -135,13 +172,13 @@ MText::Piece MText::piece(const Term& term) const {
       std::vector<std::string> arrows;
       for (const record::Renaming& arrow : form.renamings)
         arrows.push_back(axes(arrow.from, "×") + "→" + axes(arrow.to, "×"));
-      return prefixed(fmt::format("{}[{}]", word("ρ", term), fmt::join(arrows, ", ")), x());
+      return prefixed(fmt::format("{}[{}]", word("ρ"), fmt::join(arrows, ", ")), x());
     }
     case Kind::Window: return window(term);
     case Kind::Join:
     case Kind::Stack:
-      return {fmt::format("{}[{}] {}", word(term.is(Kind::Join) ? "join" : "stack", term),
-                          draft_.axes[form.axes[0]].name, listed(term.operands)),
+      return {fmt::format("{}[{}] {}", word(term.is(Kind::Join) ? "join" : "stack"), axis(form.axes[0]),
+                          listed(term.operands)),
               Hold::Prefixed};
     case Kind::Call:
       if (form.text == "softmax" && draft_.source_names.contains(form.text)) {
@@ -149,10 +186,6 @@ MText::Piece MText::piece(const Term& term) const {
       }
       if (term.operands.size() == 1) return prefixed(form.text + along(term), x());
       return dyadic(x(), form.text + along(term), Hold::Unranked, *term.operands[1]);
-    case Kind::Gradient:
-    case Kind::Jacobian:
-      return prefixed((term.is(Kind::Gradient) ? "∇" : "∂") + name_(x().variable), *term.operands[1]);
-    case Kind::Text: refuse(form.text, form.span);
     default: throw InternalError("a draft holds a term that it should have taken apart");
   }
 }
@@ -168,9 +201,9 @@ MText::Piece MText::map(const Term& term) const {
     return {"⍟ 1 + *" + atom(a), Hold::Prefixed};
   if (fn == Fn::Power && b.type().axes.empty() && !term.form.outer)
     return {atom(a) + "*" + atom(b), Hold::Unranked};
-  const std::string function = word(glyph(fn), term);
+  const std::string function = word(glyph(fn));
   if (fn == Fn::Where)
-    return {atom(a) + " where " + listed({term.operands[1], term.operands[2]}), Hold::Unranked};
+    return {atom(a) + " " + function + " " + listed({term.operands[1], term.operands[2]}), Hold::Unranked};
   if (term.operands.size() == 1) {
     const Piece operand = piece(a);
     const bool bracketed = fn == Fn::Negate && operand.hold <= Hold::Sum;
@@ -178,6 +211,7 @@ MText::Piece MText::map(const Term& term) const {
     return {function + (bracketed ? "(" + operand.text + ")" : (tight ? "" : " ") + operand.text),
             Hold::Prefixed};
   }
+  if (term.form.outer && has_unnamed(a.type().axes) && has_unnamed(b.type().axes)) throw NeedsNames();
   const Hold rank = fn == Fn::Add || fn == Fn::Subtract                          ? Hold::Sum
                     : fn == Fn::Multiply || fn == Fn::Divide || fn == Fn::Modulo ? Hold::Product
                     : fn >= Fn::Equal && fn <= Fn::GreaterEqual                  ? Hold::Comparison
@@ -200,13 +234,12 @@ MText::Piece MText::prefixed(const std::string& function, const Term& x) const {
 }
 
 MText::Piece MText::window(const Term& term) const {
-  const auto steps = [&](std::int64_t size, AxisId axis) {
-    return (size == 1 ? "" : std::to_string(size) + " ") + draft_.axes[axis].name;
+  const auto steps = [&](std::int64_t size, AxisId id) {
+    return (size == 1 ? "" : std::to_string(size) + " ") + axis(id);
   };
   std::vector<std::string> arrows;
   for (const record::Window& window : term.form.windows) {
-    arrows.push_back(fmt::format("{} → {} + {}", draft_.axes[window.source].name,
-                                 steps(window.stride, window.position),
+    arrows.push_back(fmt::format("{} → {} + {}", axis(window.source), steps(window.stride, window.position),
                                  steps(window.dilation, window.kernel)));
     if (window.offset != 0)
       arrows.back() += fmt::format(" {} {}", window.offset < 0 ? "−" : "+", std::abs(window.offset));
@@ -229,23 +262,25 @@ std::string MText::listed(const std::vector<Term*>& terms) const {
 
 std::string MText::axes(const AxisOrder& order, std::string_view separator) const {
   std::vector<std::string> names;
-  for (const AxisId axis : order) names.push_back(draft_.axes[axis].name);
+  for (const AxisId id : order) names.push_back(axis(id));
   return fmt::format("{}", fmt::join(names, separator));
 }
 
-// An unnamed axis can be meant only by leaving the brackets out.
-std::string MText::along(const Term& term) const {
-  const AxisOrder& order = term.form.axes;
-  if (std::ranges::none_of(order, [&](AxisId axis) { return draft_.is_unnamed(axis); })) {
-    return order.empty() ? "" : "[" + axes(order) + "]";
-  }
-  return order.size() > 1 && !term.is(Kind::Size) ? "[…]" : "";
+bool MText::has_unnamed(const AxisOrder& order) const {
+  return std::ranges::any_of(order, [&](AxisId id) { return draft_.is_unnamed(id); });
 }
 
-std::string MText::word(const std::string& predefined, const Term& term) const {
-  if (draft_.source_names.contains(predefined))
-    refuse(fmt::format("a program that rebinds `{}`", predefined), term.form.span);
-  return predefined;
+// An unnamed axis can be meant only as the one that there is, or as one of all.
+std::string MText::along(const Term& term) const {
+  const AxisOrder& order = term.form.axes;
+  if (order.empty()) return "";
+  const AxisSet all = term.operands.front()->axes() & term.operands.back()->axes();
+  if (!has_unnamed(order) || AxisSet(order) != all) return "[" + axes(order) + "]";
+  return order.size() > 1 ? "[…]" : "";
+}
+
+std::string MText::word(const std::string& predefined) const {
+  return draft_.source_names.contains(predefined) ? alias_(predefined) : predefined;
 }
 
 }  // namespace rosetta::math::adjoint

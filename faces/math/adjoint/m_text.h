@@ -7,14 +7,24 @@
 
 namespace rosetta::math::adjoint {
 
+// Thrown for what M can say only of axes that have names.
+struct NeedsNames {};
+
 // Writes terms as M, with the brackets that its reading order and its rule on spacing call for.
 class MText {
  public:
-  MText(const Draft& draft, std::function<std::string(const Variable*)> name)
-      : draft_(draft), name_(std::move(name)) {}
+  // `alias` gives another name for a predefined function that the program rebinds.
+  MText(const Draft& draft, std::function<std::string(const Variable*)> name,
+        std::function<std::string(const std::string&)> alias)
+      : draft_(draft), name_(std::move(name)), alias_(std::move(alias)) {}
 
   [[nodiscard]] std::string expression(const Term* term) const { return piece(*term).text; }
   [[nodiscard]] std::string expression(const Tree<Term*>& value) const;
+  // For the source to read, with its unnamed axes unnamed again.
+  [[nodiscard]] std::string for_source(const Tree<Term*>& value) const;
+  // The converse: a value that a declaration can give the type, from the source's array of that type.
+  [[nodiscard]] std::string from_source(const std::string& array, const Type& type) const;
+  [[nodiscard]] const std::string& axis(AxisId id) const;
   // [a=i, b=j]
   [[nodiscard]] std::string indices(const AxisOrder& axes, const std::vector<Term*>& places) const;
   // [a, b, (c), …]
@@ -36,11 +46,13 @@ class MText {
   [[nodiscard]] std::string atom(const Term& term) const;
   [[nodiscard]] std::string listed(const std::vector<Term*>& terms) const;
   [[nodiscard]] std::string axes(const AxisOrder& order, std::string_view separator = ",") const;
+  [[nodiscard]] bool has_unnamed(const AxisOrder& order) const;
   [[nodiscard]] std::string along(const Term& term) const;
-  [[nodiscard]] std::string word(const std::string& predefined, const Term& term) const;
+  [[nodiscard]] std::string word(const std::string& predefined) const;
 
   const Draft& draft_;
   std::function<std::string(const Variable*)> name_;
+  std::function<std::string(const std::string&)> alias_;
 };
 
 }  // namespace rosetta::math::adjoint

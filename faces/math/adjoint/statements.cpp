@@ -68,33 +68,65 @@ Forward::Variables& Forward::lookup(SymbolId symbol) {
 
 void Forward::statement(StatementId id) {
   const Statement& statement = record_[id];
-  if (inlining_ == 0) draft_.unit = draft_.new_unit(statement.span);
+  if (inlining_ == 0) statement_ = draft_.unit = draft_.new_unit(statement.span);
   if (statement.kind == Statement::Kind::Loop) return loop(id);
+  const bool loads = statement.value.valid() && record_[statement.value].kind == Kind::Load;
+  if (inlining_ > 0 && (loads || statement.kind == Statement::Kind::Save)) return file_statement(id);
 
-  const bool text = statement.value.valid() && record_[statement.value].kind == Kind::Text;
+  const bool shows = statement.kind == Statement::Kind::Show;
   Terms value;
-  if (statement.target.valid() && !text) {
-    if (statement.value.valid()) value = evaluate(statement.value);
-    if (statement.kind == Statement::Kind::Collect)
-      value = value.map([&](Term* leaf) { return shared(leaf); });
-    assign(statement.target, value, statement.kind == Statement::Kind::Collect ? statement.axis : AxisId());
-  } else if (statement.kind == Statement::Kind::Show && !text) {
-    value = evaluate(statement.value);
+  if (statement.value.valid() && (statement.target.valid() || shows)) value = evaluate(statement.value);
+  if (statement.kind == Statement::Kind::Collect) {
+    value = value.map([&](Term* leaf) { return shared(leaf); });
+    assign(statement.target, value, statement.axis);
+  } else if (statement.target.valid()) {
+    assign(statement.target, value);
+  }
+  if (statement.kind == Statement::Kind::Input) {
+    lookup(record_[statement.target].symbol).each([](Variable* input) {
+      // A setting, such as a temperature, keeps the sign of its default.
+      input->forecast =
+          Forecast::of_data(input->type.axes.empty() ? input->forecast : input->forecast | Forecast());
+    });
   }
 
   if (inlining_ == 0) {
     draft_.unit->value = value;
     return mark_source(id);
   }
-  const auto effect = [&](Step step) { draft_.unit->effects.push_back(&draft_.add(std::move(step))); };
-  if (statement.kind == Statement::Kind::Setting) effect({.kind = Step::Kind::Setting, .statement = id});
-  if (statement.kind == Statement::Kind::Save) {
-    effect(
-        {.kind = Step::Kind::Show, .value = make_.refusal("a `save` inside a function", statement.span, {})});
+  if (statement.kind == Statement::Kind::Setting) add_effect({.kind = Step::Kind::Setting, .statement = id});
+  if (shows) value.each([&](Term* leaf) { add_effect({.kind = Step::Kind::Show, .value = leaf}); });
+}
+
+// A file knows its arrays by their names, so a `save` or a `load` must see the names that it was written
+// with.
+void Forward::file_statement(StatementId id) {
+  const Statement& statement = record_[id];
+  Step step = {.kind = Step::Kind::File, .statement = id};
+  for (const record::Token& token : tokens_in(record_, statement.span)) {
+    const auto held = scope_.find({token.symbol, {}});
+    if (held != scope_.end()) step.locals[record_[token.symbol].name] = names_of(held->second);
   }
-  if (statement.kind == Statement::Kind::Show && !text) {
-    value.each([&](Term* leaf) { effect({.kind = Step::Kind::Show, .value = leaf}); });
-  }
+  if (!statement.target.valid()) return add_effect(std::move(step));
+
+  const record::Expr& target = record_[statement.target];
+  const std::string& name = record_[target.symbol].name;
+  if (statement.kind == Statement::Kind::Assign) step.locals[name] = names_of(lookup(target.symbol));
+  const Variables loaded = scope_[{target.symbol, {}}] = defined(name, target.value, {});
+  step.holdings = {{name, loaded}};
+  Step& added = draft_.add(std::move(step));
+  loaded.each([&](Variable* leaf) {
+    leaf->step = &added;
+    leaf->ready = std::prev(draft_.block->steps.end());
+  });
+}
+
+// A statement's effects keep their order, so all are written out if any part of it that has one is.
+void Forward::add_effect(Step step) {
+  step.unit = statement_;
+  Step& added = draft_.add(std::move(step));
+  statement_->effects.push_back(&added);
+  if (draft_.unit != statement_) draft_.unit->effects.push_back(&added);
 }
 
 void Forward::assign(ExprId id, const Terms& value, AxisId collecting) {
@@ -119,8 +151,12 @@ void Forward::assign(ExprId id, const Terms& value, AxisId collecting) {
   std::vector<Term*> indices;
   for (; record_[id].kind == Kind::Index; id = record_[id].operands[0]) {
     axes.insert(axes.end(), record_[id].axes.begin(), record_[id].axes.end());
-    for (std::size_t at = 1; at < record_[id].operands.size(); ++at)
+    for (std::size_t at = 1; at < record_[id].operands.size(); ++at) {
+      const std::size_t before = statement_->effects.size() + statement_->gradients.size();
       indices.push_back(evaluate(record_[id].operands[at]).leaf);
+      if (inlining_ == 0 && statement_->effects.size() + statement_->gradients.size() > before)
+        statement_->indices.emplace_back(record_[record_[id].operands[at]].span, indices.back());
+    }
   }
   if (!axes.empty()) lookup(record::assigned(record_, id)[0]);
   std::string access;
@@ -243,6 +279,7 @@ void Forward::loop(StatementId id) {
     inner[key] = scope_[key] = before.map([&](Variable* first) {
       Variable* variable = draft_.variable(first->stem, first->type);
       variable->storage = first->storage;
+      variable->forecast = variable->forecast | first->forecast;
       variable->ready = block.steps.begin();
       return variable;
     });

@@ -86,7 +86,7 @@ bool Sweep::sweep(Block& block) {
       if (frames_.size() == 1 || !settled_.contains(step.target)) continue;
       Term* slice = make_.index(draft_.name(settled_[step.target]), {block.axis},
                                 {draft_.name(frames_.back().countdown)});
-      back(step.value, Product().times(slice), step.value->axes());
+      back(step.value, Product().times(slice).hiding(settled_[step.target]->hides), step.value->axes());
     } else if (step.target != nullptr) {
       if (frames_.size() == 1 && step.target->serial < oldest) return false;
       if (has_pending(step.target)) assignment(step);
@@ -107,14 +107,15 @@ void Sweep::assignment(Step& step) {
   const bool passes = pieces.size() == 1 && pieces[0].axes.empty() && (one || copy) && step.base == nullptr &&
                       !is_target(target);
   Product adjoint = passes ? take(target)[0].value : Product().times(draft_.name(settled(target)));
-  if (!passes) adjoint.masked = settled(target)->masked;
+  if (!passes) adjoint.hides = settled(target)->hides;
   if (step.value == nullptr) return;
 
   const AxisSet axes(target->type.axes);
   if (step.base != nullptr) {
     std::vector<Term*> indices;
     for (Term* index : step.indices) indices.push_back(value(index));
-    back(step.value, Product().times(make_.index(adjoint.factors[0], step.axes, indices)),
+    back(step.value,
+         Product().times(make_.index(adjoint.factors[0], step.axes, indices)).hiding(adjoint.hides),
          axes - AxisSet(step.axes));
     if (!active_.contains(step.base)) return;
     for (Term*& index : indices) index = draft_.copy(index);
@@ -124,7 +125,7 @@ void Sweep::assignment(Step& step) {
                 .base = adjoint.lone(),
                 .axes = step.axes,
                 .indices = indices});
-    pending(step.base).push_back({Product().times(draft_.name(rest))});
+    pending(step.base).push_back({Product().times(draft_.name(rest)).hiding(Hazard::Data)});
   } else if (step.value->axes() == axes && !target->transient) {
     if (is_active(step.value)) rule(step.value, adjoint, target);
   } else {
@@ -144,6 +145,10 @@ void Sweep::loop(Block& forward) {
   for (const Carry& carry : forward.carries) reached = reached || has_pending(carry.after);
   if (!reached) return;
 
+  // What later iterations hide is not known until their equations are written.
+  const auto across_iterations = [&](Variable* adjoint) {
+    return Piece{Product().times(draft_.name(adjoint)).hiding(Hazard::Pole)};
+  };
   std::vector<std::pair<Carry, Carry>> carries;  // forward, and its adjoint
   for (const Carry& carry : forward.carries) {
     if (!active_.contains(carry.after) && !active_.contains(carry.inner)) continue;
@@ -158,8 +163,7 @@ void Sweep::loop(Block& forward) {
   frames_.push_back({.forward = &forward, .countdown = counting_down(reverse.axis)});
   for (auto& [carry, adjoint] : carries) {
     adjoint.inner = version(carry.after, adjoint.initial, Role::CarriedAdjoint);
-    if (active_.contains(carry.next))
-      pending(carry.next).push_back({Product().times(draft_.name(adjoint.inner))});
+    if (active_.contains(carry.next)) pending(carry.next).push_back(across_iterations(adjoint.inner));
   }
   sweep(forward);
   std::vector<std::pair<Variable*, Carry>> sums;
@@ -184,13 +188,12 @@ void Sweep::loop(Block& forward) {
   for (auto& [variable, sum] : sums) {
     sum.after = version(variable, sum.inner, Role::Adjoint);
     Draft::carry(reverse, sum);
-    frames_.back().pending[variable].push_back({Product().times(draft_.name(sum.after))});
+    frames_.back().pending[variable].push_back(across_iterations(sum.after));
   }
   for (auto& [carry, adjoint] : carries) {
     adjoint.after = version(carry.after, adjoint.initial, Role::CarriedAdjoint);
     Draft::carry(reverse, adjoint);
-    if (active_.contains(carry.initial))
-      pending(carry.initial).push_back({Product().times(draft_.name(adjoint.after))});
+    if (active_.contains(carry.initial)) pending(carry.initial).push_back(across_iterations(adjoint.after));
   }
 }
 
@@ -204,9 +207,6 @@ Variable* Sweep::counting_down(AxisId axis) {
 // Another value under the name of `storage`, or under a new name.
 Variable* Sweep::version(Variable* primal, Variable* storage, Role role) {
   Variable* made = draft_.variable({}, storage != nullptr ? storage->type : primal->type);
-  if (std::ranges::any_of(made->type.axes, [&](AxisId axis) { return draft_.is_unnamed(axis); })) {
-    made->type = {.axes = made->type.axes};
-  }
   // Only a target's adjoint stands in for a ∇, and so needs all of its type.
   const bool contraction =
       primal->step != nullptr && primal->step->value != nullptr && primal->step->value->is(Kind::Inner);
@@ -237,6 +237,15 @@ std::vector<Sweep::Piece> Sweep::take(Variable* variable) {
   return entry ? std::move(entry.mapped()) : std::vector<Piece>();
 }
 
+// A slice's adjoint is 0 in the others, whatever they hold.
+Hazard Sweep::hidden_by_all(const std::vector<Piece>& pieces) {
+  Hazard hidden = Hazard::Data;
+  for (const Piece& piece : pieces) {
+    if (piece.axes.empty()) hidden = std::min(hidden, piece.value.all_hidden());
+  }
+  return hidden;
+}
+
 Variable* Sweep::settled(Variable* variable) {
   if (settled_.contains(variable)) return settled_[variable];
   const std::vector<Piece> pieces = take(variable);
@@ -247,8 +256,7 @@ Variable* Sweep::settled(Variable* variable) {
               pieces);
   }
   given->transient = false;
-  given->masked = std::ranges::all_of(
-      pieces, [](const Piece& piece) { return piece.value.has_holes() || !piece.axes.empty(); });
+  given->hides = hidden_by_all(pieces);
   return settled_[variable] = given;
 }
 
@@ -377,6 +385,11 @@ Term* Sweep::value(Term* term) {
   std::vector<Term*> operands;
   for (Term* operand : term->operands) operands.push_back(value(operand));
   if (term->is(Kind::Map) && operands.size() == 2) return make_.map(term->form.fn, operands[0], operands[1]);
+  if (term->is(Fn::Where)) {
+    Term* chosen = make_.choose(operands[0], operands[1], operands[2]);
+    chosen->form.text = term->form.text;
+    return chosen;
+  }
   if (term->is(Kind::Index))
     return make_.index(operands[0], term->form.axes, {operands.begin() + 1, operands.end()});
   return draft_.term(term->form, operands);

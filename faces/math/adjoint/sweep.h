@@ -27,6 +27,8 @@ class Sweep {
   Sweep(Draft& draft, std::vector<Variable*> targets, const std::vector<Seed>& seeds);
 
   [[nodiscard]] Variable* adjoint(Variable* target) { return settled(target); }
+  // Whether no derivative reaches it, though data may flow.
+  [[nodiscard]] bool is_idle(const Variable* target) const { return !active_.contains(target); }
   // Every adjoint that was found on the way, by its variable.
   [[nodiscard]] const auto& adjoints() const { return settled_; }
 
@@ -59,6 +61,7 @@ class Sweep {
   [[nodiscard]] bool has_pending(Variable* variable) const {
     return frames_.back().pending.contains(variable);
   }
+  static Hazard hidden_by_all(const std::vector<Piece>& pieces);
   Variable* settled(Variable* variable);
   Variable* total(Variable* target, const std::vector<Piece>& pieces);
   Term* stacked(const Type& type, const std::vector<Piece>& slices);
@@ -80,8 +83,14 @@ class Sweep {
   void window(Term* term, const Product& adjoint);
   void product(Term* term, const Product& adjoint);
   void running_best(Term* term, const Product& adjoint);
-  void refuse(Term* term, const std::string& reason);
-  Product shielded(const Product& adjoint);
+  void flatten(Term* term, const Product& adjoint);
+  void choice(Term* term, const Product& adjoint);
+  void power(Term* term, const Product& adjoint, Variable* result);
+  Product chain(const Product& adjoint, const Product& local, Hazard least = Hazard::Written);
+  Product chain(const Product& adjoint, Term* local) { return chain(adjoint, Product().times(local)); }
+  Product only_where(const Product& adjoint, Term* mask);
+  Product unless_zero(const Product& product, Term* x);
+  bool product_may_be(Product product, Outcomes some, Hazard hazard);
   Term* result_of(Term* term, Variable* result);
   Term* in_full(const Term* term, const Product& adjoint);
 

@@ -80,7 +80,7 @@ class Matcher {
 
   // An earlier sweep may have named one of two equal terms.
   [[nodiscard]] bool same(const Term* a, const Term* b) const {
-    if (a->is(Kind::Name) && a->variable == b->variable) return true;
+    if (a == b || (a->is(Kind::Name) && a->variable == b->variable)) return true;
     if (a->is(Kind::Name) != b->is(Kind::Name)) {
       const Variable* named = a->is(Kind::Name) ? a->variable : b->variable;
       return named->stem.empty() && transparent_(named) &&
@@ -102,12 +102,19 @@ class Matcher {
 
 }  // namespace
 
-std::optional<Textbook> recognise(Term* term, const std::function<bool(const Variable*)>& transparent) {
-  if (!term->is(Fn::Log) && !term->is(Fn::Divide) && !term->is(Fn::Reciprocal)) return std::nullopt;
+bool is_plainly_assigned(const Variable* variable) {
+  const Step* step = variable->step;
+  return step != nullptr && step->kind == Step::Kind::Assign && step->value != nullptr &&
+         step->base == nullptr && !variable->transient && step->value->axes() == AxisSet(variable->type.axes);
+}
+
+std::optional<Textbook> recognise(const Term& term, const std::function<bool(const Variable*)>& transparent) {
+  if (!term.is(Fn::Log) && !term.is(Fn::Divide) && !term.is(Fn::Reciprocal)) return std::nullopt;
   const Matcher matcher(transparent);
-  if (auto found = matcher.logarithm({term})) return found;
-  if (auto found = matcher.softmax({term})) return found;
-  return matcher.logistic({term});
+  Term whole = term;  // what is found points only at what is under it
+  if (auto found = matcher.logarithm({&whole})) return found;
+  if (auto found = matcher.softmax({&whole})) return found;
+  return matcher.logistic({&whole});
 }
 
 }  // namespace rosetta::math::adjoint

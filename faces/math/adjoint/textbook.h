@@ -25,8 +25,11 @@ struct Textbook {
   bool negated = false;
 };
 
+// Whether a variable is just its step's term.
+[[nodiscard]] bool is_plainly_assigned(const Variable* variable);
+
 // `transparent` says which variables may be looked through, to the terms that they hold.
-[[nodiscard]] std::optional<Textbook> recognise(Term* term,
+[[nodiscard]] std::optional<Textbook> recognise(const Term& term,
                                                 const std::function<bool(const Variable*)>& transparent);
 
 }  // namespace rosetta::math::adjoint

@@ -1,9 +1,11 @@
 #include "faces/math/adjoint/adjoint.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "evaluate.h"
 #include "generator/generator.h"
@@ -26,9 +28,10 @@ std::string difference(const std::string& expected, const std::string& actual) {
   for (const NamedArray& output : support::evaluate(expected, reference)) {
     const auto other = std::ranges::find(found, output.name, &NamedArray::name);
     const auto close = [](double a, double b) {
-      return a == b || std::abs(a - b) <= 1e-8 * (1 + std::abs(a));
+      return a == b || std::abs(a - b) <= 1e-8 * (1 + std::abs(a)) || (std::isnan(a) && std::isnan(b));
     };
     if (other == found.end() ||
+        !std::ranges::equal(output.dimensions, other->dimensions, {}, &Dimension::name, &Dimension::name) ||
         !std::ranges::equal(support::reals(output.array), support::reals(other->array), close)) {
       return output.name;
     }
@@ -79,6 +82,127 @@ TEST(Adjoints, RandomProgramsEqualTheirGradients) {
     FAIL() << "seed " << seed << ":\n" << smallest.text() << fault_of(smallest);
   }
   EXPECT_GT(differentiated, 100);
+}
+
+// A formula of X, along axis `i` if that is named, which often meets a pole, a kink or a tie.
+std::string rough_formula(std::mt19937& dice, int depth, bool named) {
+  const auto pick = [&](const std::vector<std::string>& choices) { return choices[dice() % choices.size()]; };
+  if (depth == 0) return pick({"X", "X", "(X − 1)", "(X × Y)"});
+  std::vector<std::string> forms = {"√|{0}",
+                                    "√{0}²",
+                                    "√0⌈{0}",
+                                    "⍟|{0}",
+                                    "÷{0}",
+                                    "*{0}",
+                                    "*−{0}²",
+                                    "tanh {0}",
+                                    "sigmoid {0}",
+                                    "relu {0}",
+                                    "{0}²",
+                                    "(|{0})*0.5",
+                                    "{0}*3",
+                                    "{0} + {1}",
+                                    "{0} × {1}",
+                                    "{0} ÷ {1}",
+                                    "1⌊{0}",
+                                    "Y × {0}",
+                                    "(X > 0) where ({0}, {1})",
+                                    "(Y = 0) where (1, {0})",
+                                    "X × +/{0}",
+                                    "X + ×/{0}",
+                                    "×\\{0}",
+                                    "⌈\\{0}",
+                                    "X − ⌊/{0}",
+                                    "⌽{0}",
+                                    "softmax {0}",
+                                    "X × norm {0}"};
+  if (named) forms.insert(forms.end(), {"X + {0}[i=1]", "{0}[i=⍳[i]>1]"});
+  const std::string form = pick(forms);
+  const std::string first = rough_formula(dice, depth - 1, named);
+  return "(" + fmt::format(fmt::runtime(form), first, rough_formula(dice, depth - 1, named)) + ")";
+}
+
+TEST(Adjoints, EqualAFiniteGradientAtPolesAndKinks) {
+  int finite = 0;
+  for (unsigned seed = 0; seed < 400; ++seed) {
+    std::mt19937 dice(seed);
+    const bool named = seed % 3 != 0;
+    const std::string source = fmt::format(
+        "X{0} ← 0 1 ¯2 0.5\nY{0} ← 3 0 1 0\nU ← {1}\nL ← +/ Y × U\nG ← ∇X L\nsum ← L + +/G\noutput sum, G",
+        named ? " : [i]" : "", rough_formula(dice, 1 + static_cast<int>(seed % 4), named));
+    if (!std::isfinite(support::evaluate(source, {.engine = driver::Engine::Reference})[0].array.real_at(0)))
+      continue;
+    ++finite;
+    SCOPED_TRACE(source);
+    expect_written_out(source);
+  }
+  EXPECT_GT(finite, 200);
+}
+
+TEST(Adjoints, GuardOnlyWhereADerivativeCanBeInfinite) {
+  const std::string layers = R"(
+    axis t = 3, s ≅ t, d = 2
+    axis k = 2
+    X : [t, d] ⋄ g : [d, …] ⋄ W : [d′, d]
+    C ← X − mean[d] X
+    H ← gelu W +.× g × C ÷ √ 1e¯5 + mean[d] C²
+    E ← * (⍳[t] ∘.≥ ⍳[s]) where ((H +.×[d′] ρ[t→s] H) ÷ √≢[d], ¯∞)
+    A ← E ÷ +/[s] E
+    G ← ∇(X g W) +/[…] tanh (⌈/[k] ⧉[t → y + k] A)²)";
+  EXPECT_THAT(derived(layers), testing::Not(HasSubstr("≠ 0")));
+  EXPECT_THAT(derived("X : [i=2]\nG ← ∇X (√ +/X²)²"), HasSubstr("≠ 0) where"));
+}
+
+TEST(Adjoints, AGuardIsStillAProductToAHigherDerivative) {
+  expect_written_out("input X : [i] ← 1 4\nG ← ∇X +/ ((√X) − 1)²\nH ← ∇X +/G\noutput G, H");
+  expect_written_out("a ← 0 ⋄ b ← 2\nb ← b + a\nG ← ∇b b*a\nH ← ∇a G\noutput G, H");
+}
+
+TEST(Adjoints, IgnoreMissingDataThatAChoiceHides) {
+  EXPECT_THAT(derived("X : [i=2] ⋄ W ← 1\nY ← W×X\nG ← ∇W +/ (X=X) where (Y², 0)"),
+              HasSubstr("(δY ≠ 0) where"));
+  expect_written_out("X : [i] ← 1 ¯1\nX ← √X\nW ← 2\nY ← tanh W×X\nG ← ∇W +/ (X=X) where (Y, 0)");
+}
+
+TEST(Adjoints, DrawTheSameNumbers) {
+  expect_written_out(R"(
+    axis i = 3, j = 2
+    W : [i] ← normal[i]
+    noisy x ← {
+      (a b) ← (normal x, uniform[j])
+      unused ← detach +/ b
+      (0.5 dropout x × a) + (0 × unused) + x × uniform x
+    }
+    A ← (uniform[i] × noisy W)[i = ⌊ 3 × uniform W[i=0]]
+    G ← (normal[i] + ∇W A + +/ noisy (W > 0) where normal (W, W)) × uniform[i]
+    W[i = ⌊ 3 × uniform A] ← +/ W × normal[i]
+    H ← ∇A A × +/ normal[i] {⍺ × ⍵ × normal ⍵}¨[i] W × uniform[i]
+    after ← normal[i]
+    output A, G, H, W, after)");
+}
+
+TEST(Adjoints, WorkAlongUnnamedAxes) {
+  const std::string data = "x ← 2 0 ¯1 3\nM : [a=2] ← 1 ¯2\n";
+  for (const char* loss :
+       {"+/x", "×/x", "+/ x × ×\\x", "+/ x × ⌈\\x", "+/ (x ∘.× M) +.× x²", "+/ (x ⌈.+ x ∘.× M)²",
+        "total (unstack x)²", "+/ x × ∇x ×/ sin x", "+/[…] (∂x softmax x²)²", "+/ M[a = x > 0] × x",
+        "{A : [a, b=2] ← ⍵² ⋄ +/ M +.× sin A} x"}) {
+    SCOPED_TRACE(loss);
+    expect_written_out(data + "G ← ∇x " + loss + "\nH ← ∇x +/ x × G\noutput G, H");
+  }
+  expect_written_out(
+      data + "Y ← M ∘.× x\nT ← (Y, x²)\nG ← ∇Y (×/[…] 1 + Y) + total sin T\nδx ← ∇x total T²\noutput G, δx");
+  expect_written_out(data +
+                     "scan[a] X ← {\nh ← 0\nfor a { h ← tanh h + X[a] ⋄ X[a] ← h }\nX\n}\nG ← ∇x +/ scan x");
+  EXPECT_THAT(derived("x ← 1 2\nG ← ∇x +/ x²"), HasSubstr("δx ← 2 × x\n"));
+  EXPECT_THAT([] { derived("x ← 1 2\nJ ← ∂x x²\nG ← ∇x +/[…] J²"); },
+              testing::ThrowsMessage<Error>(HasSubstr("two unnamed")));
+}
+
+TEST(Adjoints, LeaveNoDerivativeWithoutItsFlow) {
+  const std::string source = "x ← 2 ⋄ y ← 1\nH ← ∂x ∇x 3×x\nG ← ∇x x×y\nK ← ∇x detach G\noutput H, K";
+  expect_written_out(source);
+  EXPECT_EQ(difference(source, derived(source, {"x"})), "");
 }
 
 TEST(Adjoints, ReadAsATextbookHasThem) {
@@ -134,6 +258,7 @@ TEST(Adjoints, StayFiniteWhereTheGradientDoes) {
   expect_written_out("Z : [a] ← 0 ¯2000 900\nE ← *Z\nP ← E ÷ +/E\nG ← ∇Z (⍟P)[a=1]");
   expect_written_out("X : [i] ← ¯1000 0 1000\nP ← ÷ 1 + *−X\nG ← ∇X +/ P + (⍟P) + (⍟ 1−P) + ⍟ 1 + *X");
   expect_written_out("X : [i] ← ¯1 0 4\nR ← √X\nG ← ∇X +/ (X>0) where (R, 0)");
+  expect_written_out("X : [i] ← 0 1 ¯2\nG ← ∇X +/ √| sigmoid ÷ X × +/X");
   expect_written_out("X : [i] ← 0 3\nP : [i] ← 2 0\n(A B) ← ∇(X P) +/ X pow P\noutput A, B");
 }
 
@@ -143,6 +268,7 @@ TEST(Adjoints, SurviveAProgramThatRebindsThePrelude) {
     mean ← 2 ⋄ sigmoid ← 3
     X : [i] ← 1 2 4
     G ← ∇X (+/ X × softmax[i] X × mean) + (variance X) + +/ (softplus X) + X × layernorm X)");
+  expect_written_out("⍝ Title\ncos ← 2 ⋄ where ← 3 ⋄ ρ ← 4 ⋄ X : [i] ← 1 ¯2\nG ← ∇X cos × ×/ sin relu X");
 }
 
 TEST(Adjoints, WithNoGradientTheOutputsAreDifferentiated) {
