@@ -9,6 +9,16 @@ namespace rosetta::check {
 
 void Flow::note_name(NodeId variable, int serial) { variables_[serial].push_back(variable); }
 
+void Flow::note_exit(NodeId variable, Exit exit) {
+  exits_[variable] = exit;
+  exits_of_[exit.loop].push_back(variable);
+}
+
+const Flow::Exit* Flow::exit(NodeId variable) const {
+  const auto found = exits_.find(variable);
+  return found == exits_.end() ? nullptr : &found->second;
+}
+
 std::vector<NodeId> Flow::variables_of(int serial) const {
   const auto found = variables_.find(serial);
   return found == variables_.end() ? std::vector<NodeId>{} : found->second;
@@ -25,6 +35,12 @@ void Flow::move_to(std::span<const NodeId> moved) {
   }
   for (const auto& [serial, variables] : std::exchange(variables_, {})) {
     for (const NodeId variable : kept(variables)) note_name(variable, serial);
+  }
+  exits_of_.clear();
+  for (const auto& [variable, exit] : std::exchange(exits_, {})) {
+    const NodeId inner = exit.inner.valid() ? moved[exit.inner.index()] : NodeId();
+    if (kept({variable, exit.loop}).size() == 2 && inner.valid() == exit.inner.valid())
+      note_exit(moved[variable.index()], {exit.kind, moved[exit.loop.index()], inner});
   }
   for (const auto& [region, loop] : std::exchange(loops_, {})) {
     if (moved[loop.index()].valid()) note_closed(moved[loop.index()]);
@@ -50,8 +66,8 @@ std::vector<NodeId> Flow::sources(NodeId id) const {
   return found;
 }
 
-std::unordered_set<NodeId> Flow::reaching(std::span<const NodeId> targets,
-                                          std::span<const NodeId> values) const {
+std::unordered_set<NodeId> Flow::reaching(std::span<const NodeId> targets, std::span<const NodeId> values,
+                                          const RegionSet& open) const {
   if (targets.empty()) return {};
   const std::unordered_set<NodeId> wanted(targets.begin(), targets.end());
   const NodeId oldest = std::ranges::min(targets);
@@ -65,6 +81,8 @@ std::unordered_set<NodeId> Flow::reaching(std::span<const NodeId> targets,
   };
   for (const NodeId value : values) visit(value);
   for (std::size_t next = 0; next < queue.size() && found.size() < wanted.size(); ++next) {
+    const auto* carried = graph_[queue[next]].as<op::Carried>();
+    if (carried != nullptr && open.contains(carried->region)) continue;
     for (const NodeId source : sources(queue[next])) visit(source);
   }
   return found;

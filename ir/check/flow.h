@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
@@ -13,6 +14,19 @@ namespace rosetta::check {
 // path, even one whose derivative is 0.
 class Flow {
  public:
+  // A variable that holds what a loop left.
+  struct Exit {
+    enum class Kind {
+      Assigned,   // `inner` is the variable of the body's last assignment
+      Converted,  // `inner` is that variable, given the type that the loop carries
+      Collected,  // `inner` is a slice
+      Replayed,   // it is a gradient from a replay of the last iteration, and has no `inner`
+    };
+    Kind kind = Kind::Assigned;
+    NodeId loop;
+    NodeId inner;
+  };
+
   explicit Flow(const Graph& graph) : graph_(graph) {}
 
   // `variable` also depends on `sources`, which the graph no longer shows: indices that were constant, say.
@@ -21,13 +35,19 @@ class Flow {
   void note_closed(NodeId loop) { loops_[graph_[loop].as<op::Loop>()->region] = loop; }
   // `variable` is one of the values that the name with this serial number has held.
   void note_name(NodeId variable, int serial);
+  void note_exit(NodeId variable, Exit exit);
 
-  // Those of the targets that flow to one of the values.
+  // Those of the targets that flow to one of the values, within one iteration of the `open` loops.
   [[nodiscard]] std::unordered_set<NodeId> reaching(std::span<const NodeId> targets,
-                                                    std::span<const NodeId> values) const;
+                                                    std::span<const NodeId> values,
+                                                    const RegionSet& open = {}) const;
+  // Null if the variable is none.
+  [[nodiscard]] const Exit* exit(NodeId variable) const;
+  [[nodiscard]] const std::vector<NodeId>& exits_of(NodeId loop) const { return exits_of_.at(loop); }
   // Every value that the name has held.
   [[nodiscard]] std::vector<NodeId> variables_of(int serial) const;
   [[nodiscard]] const std::unordered_map<NodeId, std::vector<NodeId>>& hidden() const { return hidden_; }
+  [[nodiscard]] const Graph& graph() const { return graph_; }
 
   // The graph has been replaced: see Session::move_to.
   void move_to(std::span<const NodeId> moved);
@@ -38,6 +58,8 @@ class Flow {
   const Graph& graph_;
   std::unordered_map<NodeId, std::vector<NodeId>> hidden_;
   std::unordered_map<RegionId, NodeId> loops_;
+  std::map<NodeId, Exit> exits_;
+  std::unordered_map<NodeId, std::vector<NodeId>> exits_of_;
   std::unordered_map<int, std::vector<NodeId>> variables_;
 };
 

@@ -149,10 +149,9 @@ Operand name_operand(Context& cx, Found found, const syntax::Name& name) {
 
 Operand field_of(Context& cx, const Operand& tuple, const syntax::Name& field) {
   const Tuple* held = tuple.value.tuple();
-  const std::vector<std::string> none;
-  const std::vector<std::string>& fields = held != nullptr ? held->fields : none;
-  const auto found = std::ranges::find(fields, field.text);
-  if (found == fields.end()) {
+  const std::optional<std::size_t> part = held != nullptr ? held->part_named(field.text) : std::nullopt;
+  if (!part) {
+    const std::vector<std::string> fields = held != nullptr ? held->fields : std::vector<std::string>();
     const auto nearest = unicode::nearest(field.text, fields);
     Fault("unknown-field", field.span,
           fmt::format("`{}` has no field `{}`{}", cx.say.quote(tuple.span), field.text,
@@ -162,13 +161,12 @@ Operand field_of(Context& cx, const Operand& tuple, const syntax::Name& field) {
         .note(fields.empty() ? "Only a tuple written as `(w: W, b: B)` has fields." : "")
         .raise();
   }
-  const auto part = static_cast<int>(found - fields.begin());
-  Operand result{held->parts[part], cover(tuple.span, field.span)};
+  Operand result{held->parts[*part], cover(tuple.span, field.span)};
   result.expr = cx.recorder.add({.kind = record::Kind::Field,
                                  .operands = {tuple.expr},
                                  .span = result.span,
                                  .text = field.text,
-                                 .part = part},
+                                 .part = static_cast<int>(*part)},
                                 result.value);
   return result;
 }

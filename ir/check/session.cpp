@@ -143,6 +143,17 @@ std::vector<Output> Session::values() const {
   return values;
 }
 
+std::vector<NodeId> Session::last_assignments() const {
+  const check::Flow& flow = state_->cx.flow;
+  std::vector<NodeId> nodes;
+  for (const Output& value : values()) {
+    const check::Flow::Exit* exit = flow.exit(value.node);
+    for (; exit != nullptr && exit->kind == check::Flow::Exit::Kind::Assigned; exit = flow.exit(exit->inner))
+      nodes.insert(nodes.end(), {exit->loop, exit->inner});
+  }
+  return nodes;
+}
+
 std::vector<Listing> Session::ledger() const { return state_->cx.ledger.listing(); }
 
 std::vector<Listing> Session::names() const { return state_->cx.names(); }

@@ -38,6 +38,8 @@ class Session {
   [[nodiscard]] const Program& program() const;
   // Every array that a name holds, π included.
   [[nodiscard]] std::vector<Output> values() const;
+  // For those that a loop assigned: the loop, and their variables in its body, which a derivative may need.
+  [[nodiscard]] std::vector<NodeId> last_assignments() const;
   [[nodiscard]] std::vector<Listing> ledger() const;
   [[nodiscard]] std::vector<Listing> names() const;
   [[nodiscard]] std::vector<Axis> axes() const;

@@ -67,17 +67,30 @@ Value::Value(std::vector<Value> parts, std::vector<std::string> fields, Span spa
   require_leaves_within_limit(made.leaves, span);
   if (made.depth > syntax::kMaxNesting)
     throw Error("too-deep", "tuples are nested more than 1,000 deep", span);
-  held_ = std::make_shared<const Tuple>(std::move(made));
+  held_ = std::make_shared<Tuple>(std::move(made));
 }
 
 const Tuple* Value::tuple() const {
-  const auto* held = std::get_if<std::shared_ptr<const Tuple>>(&held_);
+  const auto* held = std::get_if<std::shared_ptr<Tuple>>(&held_);
   return held != nullptr ? held->get() : nullptr;
 }
 
 const Function* Value::function() const {
   const auto* held = std::get_if<std::shared_ptr<const Function>>(&held_);
   return held != nullptr ? held->get() : nullptr;
+}
+
+Value& Value::own_part(std::size_t index) {
+  auto& held = std::get<std::shared_ptr<Tuple>>(held_);
+  if (held.use_count() > 1) held = std::make_shared<Tuple>(*held);
+  return held->parts[index];
+}
+
+std::optional<std::size_t> Tuple::part_named(const std::string& field) const {
+  for (std::size_t part = parts_by_field.size(); part < fields.size(); ++part)
+    parts_by_field[fields[part]] = part;
+  const auto found = parts_by_field.find(field);
+  return found == parts_by_field.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::string Tuple::key(std::size_t part) const {

@@ -2,8 +2,10 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -62,9 +64,11 @@ class Value {
   [[nodiscard]] bool failed() const { return held_.index() == 0; }
   [[nodiscard]] bool is_data() const { return tensor() != nullptr || tuple() != nullptr; }
 
+  // A part of this tuple, to be given a value of the same structure. Copies of the tuple do not change.
+  [[nodiscard]] Value& own_part(std::size_t index);
+
  private:
-  std::variant<std::monostate, Tensor, Text, std::shared_ptr<const Tuple>, std::shared_ptr<const Function>>
-      held_;
+  std::variant<std::monostate, Tensor, Text, std::shared_ptr<Tuple>, std::shared_ptr<const Function>> held_;
 };
 
 struct Tuple {
@@ -78,6 +82,9 @@ struct Tuple {
   }
   // A part's field name, or else its number.
   [[nodiscard]] std::string key(std::size_t part) const;
+  [[nodiscard]] std::optional<std::size_t> part_named(const std::string& field) const;
+
+  mutable std::unordered_map<std::string, std::size_t> parts_by_field;  // filled when first asked
 };
 
 // A value, with where it was written.

@@ -186,7 +186,7 @@ void Memo::start_statement(Session& session) {
       old_nodes_ > 2 * kept_nodes_ + kSpareNodes || has_outgrown(input_bytes(program), kept_input_bytes_);
   if (!compacts && !has_outgrown(array_bytes(arrays_), kept_array_bytes_)) return;
 
-  std::vector<NodeId> live;
+  std::vector<NodeId> live = session.last_assignments();
   std::set<NodeId> named;
   for (const Output& value : session.values()) {
     live.push_back(value.node);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/check/last_iteration.h"
 #include "ir/check/names.h"
 #include "ir/check/primitives/primitives.h"
 
@@ -54,7 +55,7 @@ bool was_reassigned(const Context& cx, const TargetLeaf& leaf, const std::vector
 void check_flow(const Application& call, const Operand& target, const std::vector<TargetLeaf>& targets) {
   Context& cx = call.cx;
   const std::vector<NodeId> values = nodes_of(call.right->value);
-  const std::unordered_set<NodeId> reaching = cx.flow.reaching(nodes_of(target.value), values);
+  const std::unordered_set<NodeId> reaching = flowing(cx.flow, nodes_of(target.value), values);
   std::vector<const TargetLeaf*> idle;
   for (const TargetLeaf& leaf : targets) {
     if (!reaching.contains(leaf.node)) idle.push_back(&leaf);
@@ -87,12 +88,6 @@ void check_flow(const Application& call, const Operand& target, const std::vecto
   cx.report(fault.warning());
 }
 
-NodeId gradient_node(Graph& graph, NodeId scalar, const Value& target) {
-  std::vector<NodeId> operands = nodes_of(target);
-  operands.insert(operands.begin(), scalar);
-  return graph.add(op::Gradient{}, std::move(operands));
-}
-
 void require_scalar(const Application& call, const Operand& target) {
   const Operand& y = *call.right;
   if (y.value.tensor() != nullptr && y.value.tensor()->type.is_scalar()) return;
@@ -112,10 +107,7 @@ void require_scalar(const Application& call, const Operand& target) {
 
 Value gradient(Context& cx, NodeId scalar, const Value& target) {
   if (!cx.is_library()) cx.regions.trace(scalar);
-  const NodeId all = gradient_node(cx.graph, scalar, target);
-  int index = 0;
-  return map_leaves(target,
-                    [&](const Tensor& leaf) { return Tensor{cx.graph.result(all, index++), leaf.type}; });
+  return with_nodes(target, gradients(cx.graph, cx.flow, scalar, nodes_of(target)));
 }
 
 // The gradient of one element of y, woven along each of y's axes.
@@ -128,8 +120,8 @@ Value jacobian(Context& cx, const Tensor& y, const Value& target) {
     operands.push_back(graph.add(op::Position{regions.back()}));
   }
   const NodeId element = regions.empty() ? y.node : graph.add(op::Gather{y.type.real}, std::move(operands));
-  const NodeId all = gradient_node(graph, element, target);
-  int index = 0;
+  const std::vector<NodeId> rows = gradients(graph, cx.flow, element, nodes_of(target));
+  auto row = rows.begin();
   return map_leaves(target, [&](const Tensor& x) {
     ArrayType type{y.type.real};
     std::vector<std::pair<AxisId, AxisId>> primed;
@@ -139,7 +131,7 @@ Value jacobian(Context& cx, const Tensor& y, const Value& target) {
       type.real.push_back(copy);
       if (copy != axis) primed.emplace_back(axis, copy);
     }
-    NodeId node = graph.result(all, index++);
+    NodeId node = *row++;
     if (!primed.empty()) node = graph.rename(node, primed);
     for (std::size_t at = regions.size(); at-- > 0;)
       node = graph.add(op::Weave{regions[at], y.type.real[at]}, {node});

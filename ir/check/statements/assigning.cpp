@@ -2,25 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "ir/check/expressions/expressions.h"
 #include "ir/check/names.h"
 #include "ir/check/statements/statements.h"
 
 namespace rosetta::check {
-namespace {
-
-Value with_field(const Value& tuple, std::span<const syntax::Name> path, const Value& field) {
-  if (path.empty()) return field;
-  const Tuple& old = *tuple.tuple();
-  std::vector<Value> parts = old.parts;
-  Value& part = parts[std::ranges::find(old.fields, path.front().text) - old.fields.begin()];
-  part = with_field(part, path.subspan(1), field);
-  return {std::move(parts), old.fields, path.front().span};
-}
-
-}  // namespace
 
 Operand right_side(Context& cx, Scope& scope, const syntax::Name& target, const syntax::Phrase& value) {
   if (const auto given = overridden(cx, scope, target, value)) return *given;
@@ -60,9 +46,13 @@ void refuse_collected(const syntax::Name& name, const Binding& binding) {
 }
 
 void replace(Context& cx, Scope& scope, const syntax::Place& place, const Value& value, bool must_be_read) {
-  const Binding outer = *find_name(scope, place.name.text).binding;
+  const Value& old = find_name(scope, place.name.text).binding->value;
   Binding& binding = rebind(cx, scope, place.name);
-  binding.value = with_field(outer.value, place.fields, fresh(cx, value, binding));
+  binding.value = old;
+  Value* replaced = &binding.value;
+  for (const syntax::Name& field : place.fields)
+    replaced = &replaced->own_part(replaced->tuple()->part_named(field.text).value());
+  *replaced = fresh(cx, value, binding);
   note_assigned(cx, scope, place.name, binding, must_be_read);
 }
 

@@ -88,7 +88,8 @@ class LoopChecker {
   }
 
  private:
-  // What a name holds once the loop is closed: each leaf is a result, or where that is negative, as it was.
+  // What a name holds once the loop is closed: each leaf is a result, or where that is negative, the same in
+  // every iteration.
   struct Outcome {
     std::string name;
     Value like;
@@ -177,6 +178,23 @@ class LoopChecker {
     outcomes_.push_back(std::move(outcome));
   }
 
+  void bind_exits(const Outcome& outcome, NodeId closed) {
+    using Kind = Flow::Exit::Kind;
+    Graph& graph = cx_.graph;
+    const int slots = graph[closed].as<op::Loop>()->slots;
+    Binding& binding = *scope_.local(outcome.name);
+    auto result = outcome.results.begin();
+    binding.value = map_leaves(outcome.like, [&](const Tensor& leaf) {
+      const int index = *result++;
+      const NodeId inner = index < 0 ? leaf.node : graph[closed].operands[slots + index];
+      const Value exit =
+          fresh(cx_, Tensor{index < 0 ? inner : graph.result(closed, index), leaf.type}, binding);
+      const Kind kind = graph[inner].is<op::Variable>() ? Kind::Assigned : Kind::Converted;
+      cx_.flow.note_exit(exit.tensor()->node, {index >= slots ? Kind::Collected : kind, closed, inner});
+      return exit;
+    });
+  }
+
   void close() {
     cx_.at(span_);
     cx_.regions.end_iteration(span_);
@@ -205,15 +223,7 @@ class LoopChecker {
 
     const NodeId closed = cx_.regions.close_loop(collected);
     cx_.flow.note_closed(closed);
-    for (const Outcome& outcome : outcomes_) {
-      Binding& binding = *scope_.local(outcome.name);
-      auto result = outcome.results.begin();
-      binding.value = map_leaves(outcome.like, [&](const Tensor& leaf) {
-        const int index = *result++;
-        return index < 0 ? Value(leaf)
-                         : fresh(cx_, Tensor{cx_.graph.result(closed, index), leaf.type}, binding);
-      });
-    }
+    for (const Outcome& outcome : outcomes_) bind_exits(outcome, closed);
     for (const std::string& name : collected_names)
       cx_.recorder.collected(scope_, name, scope_.local(name)->value);
   }
