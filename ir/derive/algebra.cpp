@@ -62,6 +62,10 @@ NodeId Algebra::guarded(NodeId g, NodeId factor, NodeId plain) {
   return graph_.map(Where, {graph_.map(Equal, {g, graph_.real(0)}), graph_.map(Chain, {g, factor}), plain});
 }
 
+NodeId or_nan(Graph& graph, NodeId condition, NodeId x) {
+  return graph.map(Or, {condition, graph.map(NotEqual, {x, x})});
+}
+
 bool is_guarded(const Graph& graph, const Node& node) {
   if (!is_map(node, Where)) return false;
   const Node& test = graph[node.operands[0]];

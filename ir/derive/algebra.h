@@ -51,6 +51,9 @@ class Algebra {
   passes::Constants& constants_;
 };
 
+// True where the condition is, or where x is NaN.
+[[nodiscard]] NodeId or_nan(Graph& graph, NodeId condition, NodeId x);
+
 // Whether the node is a product or a quotient that Algebra guarded. Its last operand is then the plain one.
 [[nodiscard]] bool is_guarded(const Graph& graph, const Node& node);
 

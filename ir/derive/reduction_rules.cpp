@@ -50,9 +50,9 @@ NodeId running_winner(Graph& graph, NodeId scan) {
   const auto [op, axis] = *graph[scan].as<op::Scan>();
   const NodeId x = graph[scan].operands[0];
   const NodeId best = previous(graph, scan, axis, graph.whole(0));
-  const NodeId wins = op == Max ? graph.map(Less, {best, x}) : graph.map(Less, {x, best});
+  const NodeId loses = or_nan(graph, graph.map(LessEqual, op == Max ? Nodes{x, best} : Nodes{best, x}), best);
   return graph.add(op::Scan{Max, axis},
-                   {graph.map(Where, {wins, graph.add(op::Coordinate{axis}), graph.whole(0)})});
+                   {graph.map(Where, {loses, graph.whole(0), graph.add(op::Coordinate{axis})})});
 }
 
 }  // namespace
@@ -64,9 +64,10 @@ Adjoint reduce_adjoint(Algebra& algebra, NodeId reduce, Adjoint g) {
   if (kind.op == Add) return g;
   if (kind.op == Multiply) return algebra.times(g, product_of_others(graph, x, kind.axes));
 
-  const NodeId wins = graph.map(Equal, {x, reduce});
-  const NodeId ties = graph.reduce(Add, graph.map(Where, {wins, graph.real(1), graph.real(0)}), kind.axes);
-  return algebra.only_where(wins, true, {graph.map(Divide, {g.node, ties}), g.scale});
+  // Nothing loses to a NaN, so its adjoint is shared rather than dropped.
+  const NodeId loses = graph.map(Less, kind.op == Max ? Nodes{x, reduce} : Nodes{reduce, x});
+  const NodeId ties = graph.reduce(Add, graph.map(Where, {loses, graph.real(0), graph.real(1)}), kind.axes);
+  return algebra.only_where(loses, false, {graph.map(Divide, {g.node, ties}), g.scale});
 }
 
 Share scan_share(Algebra& algebra, NodeId scan, Adjoint g) {

@@ -1,5 +1,6 @@
 #include "ir/derive/scalar_rules.h"
 
+#include <cmath>
 #include <numbers>
 
 #include "base/error.h"
@@ -42,8 +43,8 @@ class ScalarRules {
       case Modulo: return is_left ? negated(times(whole_quotient())) : summed(g_);
 
       case Abs: return algebra_.only_where(map(Equal, {x, real(0)}), false, times(map(Sign, {x})));
-      case Max: return chosen(map(Less, {a_, rival()}), !is_left);
-      case Min: return chosen(map(Less, {rival(), a_}), !is_left);
+      case Max:
+      case Min: return extreme(op == Max, is_left);
       case Where: return chosen(a_, operand_ == 1);
 
       case Sqrt: return algebra_.scaled(over(g_, y_), 0.5);
@@ -119,8 +120,17 @@ class ScalarRules {
     return map(Where, {map(Equal, {a_, real(0)}), real(0), map(Floor, {map(Add, {quotient, real(0.5)})})});
   }
 
-  // b beats a just where y does. Against a constant, as in a relu, asking y means that b need not be kept.
-  NodeId rival() { return algebra_.constant(a_) ? y_ : b_; }
+  // A NaN is what ⌈ and ⌊ choose, and otherwise a tie goes to a.
+  Adjoint extreme(bool is_max, bool is_left) {
+    const auto ordered = [&](ScalarOp test, NodeId loser, NodeId winner) {
+      return is_max ? map(test, {loser, winner}) : map(test, {winner, loser});
+    };
+    const auto is_number = [&](NodeId x) { return !std::isnan(algebra_.constant(x).value_or(NAN)); };
+    // Against a constant, as in a relu, asking y means that b need not be kept.
+    if (is_number(a_)) return chosen(ordered(LessEqual, y_, a_), is_left);
+    if (is_number(b_)) return chosen(ordered(Less, a_, b_), !is_left);
+    return chosen(or_nan(graph_, ordered(LessEqual, b_, a_), a_), is_left);
+  }
 
   Adjoint summed(Adjoint g) { return algebra_.sum(g, repeats_); }
   Adjoint negated(Adjoint g) { return algebra_.scaled(g, -1); }

@@ -1,6 +1,7 @@
 #include "ir/passes/simplify.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -73,21 +74,34 @@ class Simplifier {
       const NodeId x = side == 0 ? a : b;
       const NodeId other = repeated(side == 0 ? b : a, kind.axes);
       if (is_common_factor(x)) return map(Multiply, {x, graph_.reduce(Add, real(other), kind.axes)});
-      if (is_weighting(side, kind.axes)) {
-        const Nodes& factors = graph_[x].operands;
-        return map(Multiply,
-                   {graph_.contract(repeated(factors[0], kind.axes), other, kind.axes), factors[1]});
-      }
+      if (is_weighting(side, kind.axes)) return weighted(side, other, kind.axes);
     }
     return graph_.contract(repeated(a, kind.axes), repeated(b, kind.axes), kind.axes);
   }
 
-  // A softmax over the contracted axes that nothing else reads, so that its normalising can wait.
+  // A softmax over the contracted axes, of which nothing else reads any part, so that its normalising can
+  // wait.
   [[nodiscard]] bool is_weighting(std::size_t side, const AxisSet& over) const {
     const Node& softmax = graph_[graph_[id_].operands[side]];
-    return is_only_user(side) && is_stable_softmax(graph_, softmax) &&
-           graph_[softmax.operands[1]].as<op::Reduce>()->axes.includes(over) &&
+    return is_only_user(side) && is_stable_softmax(graph_, softmax) && summed_axes(side).includes(over) &&
+           uses_[softmax.operands[0].index()] == 2 && uses_[softmax.operands[1].index()] == 1 &&
            is_map(graph_[operands_[side]], Multiply);
+  }
+
+  [[nodiscard]] const AxisSet& summed_axes(std::size_t side) const {
+    const Node& softmax = graph_[graph_[id_].operands[side]];
+    return graph_[softmax.operands[1]].as<op::Reduce>()->axes;
+  }
+
+  // (E ÷ +/E) +.× V becomes (E +.× V) × ÷ +/E. Each E is at most 1, and is first scaled by a power of two so
+  // that together they are too: the product then overflows no sooner than it did.
+  NodeId weighted(std::size_t side, NodeId values, const AxisSet& over) {
+    const auto bound = std::bit_ceil(static_cast<std::uint64_t>(graph_.axes.volume(over)));
+    const NodeId scale = graph_.real(1 / static_cast<double>(bound));
+    const NodeId weights = map(Multiply, {scale, graph_[operands_[side]].operands[0]});
+    const NodeId sum = graph_.reduce(Add, repeated(weights, summed_axes(side)), summed_axes(side));
+    return map(Multiply,
+               {graph_.contract(repeated(weights, over), values, over), map(Divide, {graph_.real(1), sum})});
   }
 
   NodeId rule(const op::View& kind) {
