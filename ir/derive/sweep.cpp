@@ -1,6 +1,7 @@
 #include "ir/derive/sweep.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "ir/derive/array_rules.h"
@@ -16,7 +17,7 @@ struct Derivative {
   Algebra& algebra;
   Tapes& tapes;
   const NodeTest& is_target;
-  NodeSet active;  // on a differentiable path from a target to the scalar
+  Nodes active;  // on a differentiable path from a target to the scalar; oldest first
   std::map<NodeId, Adjoint> found;
 };
 
@@ -43,7 +44,9 @@ class Scope {
   }
 
  private:
-  [[nodiscard]] bool is_active(NodeId node) const { return derivative_.active.contains(node); }
+  [[nodiscard]] bool is_active(NodeId node) const {
+    return std::ranges::binary_search(derivative_.active, node);
+  }
   [[nodiscard]] bool is_inside(NodeId node) const {
     return !region_.valid() || graph_[node].free.contains(region_);
   }
@@ -198,31 +201,32 @@ class Scope {
   std::map<NodeId, std::size_t> running_;             // the slot that holds each outer node's sum
 };
 
-NodeSet active_nodes(const Graph& graph, Nodes slice, NodeId scalar, const NodeTest& is_target) {
+Nodes active_nodes(const Graph& graph, const Nodes& slice, NodeId scalar, const NodeTest& is_target) {
   // Without a loop nothing flows back, so one pass does; and the sweep never meets what does not feed the
   // scalar.
-  NodeSet active(slice.size());
-  const auto is_active = [&](NodeId node) { return active.contains(node) || is_target(node); };
+  Nodes active;
+  const auto is_active = [&](NodeId node) { return std::ranges::binary_search(active, node); };
   for (const NodeId node : slice) {
     if (graph[node].is<op::Loop>()) {
-      const Flow flow(graph, std::move(slice), differentiable_operands);
+      const Flow flow(graph, slice, differentiable_operands);
       const NodeSet useful = flow.upstream({&scalar, 1});
-      active = flow.downstream(is_target);
-      std::erase_if(active, [&](NodeId fed) { return !useful.contains(fed); });
+      active.clear();
+      std::ranges::copy_if(flow.downstream(is_target), std::back_inserter(active),
+                           [&](NodeId fed) { return useful.contains(fed); });
+      std::ranges::sort(active);
       break;
     }
     if (is_target(node) || std::ranges::any_of(differentiable_operands(graph[node]), is_active))
-      active.insert(node);
+      active.push_back(node);
   }
   return active;
 }
 
 }  // namespace
 
-std::map<NodeId, Adjoint> sweep(Algebra& algebra, Tapes& tapes, Nodes slice, NodeId scalar,
+std::map<NodeId, Adjoint> sweep(Algebra& algebra, Tapes& tapes, const Nodes& slice, NodeId scalar,
                                 const NodeTest& is_target) {
-  Derivative derivative{algebra, tapes, is_target,
-                        active_nodes(algebra.graph(), std::move(slice), scalar, is_target)};
+  Derivative derivative{algebra, tapes, is_target, active_nodes(algebra.graph(), slice, scalar, is_target)};
 
   Scope outermost(derivative);
   outermost.send(scalar, {{algebra.graph().real(1)}});

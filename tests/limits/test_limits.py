@@ -204,6 +204,12 @@ class LongPrograms(LimitCase):
     def test_numbers(self):
         self.answers(f"Y ← +/ {' '.join(map(str, range(LONG)))}", sum(range(LONG)))
 
+    def test_fields(self):
+        count = LONG // 2
+        whole = ", ".join(f"f{n}: {n}" for n in range(count))
+        updates = (f"P.f{n + 1} ← P.f{n + 1} + P.f{n}" for n in range(count - 1))
+        self.answers(lines(f"P ← ({whole})", updates, f"Y ← X + P.f{count - 1}"), 0.5 + sum(range(count)))
+
     def test_a_gradient_through_statements(self):
         self.answers(lines("L ← X", ["L ← X + 0.5 × L"] * LONG, "Y ← ∇X L"), 2)
 
