@@ -64,8 +64,6 @@ bool can_prefetch(const Buffer& buffer, const Walk& walk, const Runs& runs, cons
 void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
   // A kernel that skips takes its tiles out of order.
   if (kernel.splits.empty() || kernel.skipping) return;
-  // One light nest streams steadily, which the processor follows better unaided.
-  if (kernel.stages.size() == 1 && !kernel.stages[0].variants[0].schedule.compute_bound) return;
   std::vector<Profile> profiles;
   std::vector<double> lengths;
   for (const Kernel::Stage& stage : kernel.stages) {
@@ -80,6 +78,9 @@ void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
   std::ranges::replace_if(lengths, [&](double length) { return length < least; }, 0);
   const double total = std::accumulate(lengths.begin(), lengths.end(), 0.0);
   if (total == 0) return;
+  // One light nest streams steadily, which the processor follows better unaided.
+  const auto longest = std::ranges::max_element(lengths);
+  if (*longest == total && !kernel.stages[longest - lengths.begin()].variants[0].schedule.compute_bound) return;
 
   // The regions are taken one after another, so that a stage seldom has more than two.
   const std::vector<Prefetch> regions = next_tiles(plan, kernel, profiles, target);
