@@ -15,6 +15,7 @@ struct Target {
   bool has_avx512 = false;
   std::int64_t l1_bytes = 32 << 10;
   std::int64_t l2_bytes = 512 << 10;
+  std::int64_t l3_bytes = 24 << 20;  // that one program can count on; others share it, so it is not measured
 };
 
 // "native", or a name such as "x86-64-v3". Throws an Error for one that LLVM does not know.

@@ -110,4 +110,10 @@ llvm::Value* at_offset(Builder& builder, llvm::Value* pointer, std::int64_t byte
   return bytes == 0 ? pointer : builder.CreatePtrAdd(pointer, builder.getInt64(bytes));
 }
 
+void emit_prefetch(Builder& builder, llvm::Value* pointer) {
+  builder.CreateIntrinsic(llvm::Intrinsic::prefetch, {builder.getPtrTy()},
+                          {pointer, /*rw=*/builder.getInt32(0), /*locality=*/builder.getInt32(2),
+                           /*data=*/builder.getInt32(1)});
+}
+
 }  // namespace rosetta::emit

@@ -32,5 +32,7 @@ llvm::Function* begin_function(Builder& builder, llvm::Module& module, const std
                                std::string_view parameters);
 
 [[nodiscard]] llvm::Value* at_offset(Builder& builder, llvm::Value* pointer, std::int64_t bytes);
+// For reading, into the second-level cache.
+void emit_prefetch(Builder& builder, llvm::Value* pointer);
 
 }  // namespace rosetta::emit

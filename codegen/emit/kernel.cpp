@@ -21,6 +21,13 @@ class KernelEmitter {
       last_tiles_.push_back(stage.lasts ? around.new_counter() : nullptr);
       if (last_tiles_.back()) builder_.CreateStore(builder_.getInt64(-1), last_tiles_.back());
     }
+    for (const plan::WrittenBehind& array : kernel.written_behind) writers_.emplace_back(around, array);
+  }
+
+  void finish() {
+    for (const TileWriter& writer : writers_) writer.emit_rest();
+    // Stores that pass the caches keep no order with others, such as the one that tells of the kernel's end.
+    if (!writers_.empty()) builder_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
   }
 
   void emit_task(Value* task) {
@@ -93,6 +100,8 @@ class KernelEmitter {
 
   void emit_tile() {
     if (kernel_.skipping) define_limit(*kernel_.skipping);
+    for (int n = 0; n < static_cast<int>(writers_.size()); ++n)
+      around_.define({Var::Kind::Staged, n}, writers_[n].emit_place());
     emit_stages();
     if (kernel_.skipping) hear_witnesses(*kernel_.skipping);
   }
@@ -120,7 +129,7 @@ class KernelEmitter {
 
   // `variant` is settled for the splits before this one, whose own bit in it is `weight`.
   void emit_variants(const Kernel::Stage& stage, int at, std::size_t variant, std::size_t weight) {
-    if (at == static_cast<int>(kernel_.splits.size())) return emit_nest(around_, stage.variants[variant]);
+    if (at == static_cast<int>(kernel_.splits.size())) return emit_variant(stage, variant);
     const plan::Split& split = kernel_.splits[at];
     if (!plan::has(stage.splits, at) || !split.has_tail())
       return emit_variants(stage, at + 1, variant, weight);
@@ -128,6 +137,14 @@ class KernelEmitter {
         builder_, builder_.CreateICmpULT(tiles_[at], builder_.getInt64(split.tiles() - 1)),
         [&] { emit_variants(stage, at + 1, variant, 2 * weight); },
         [&] { emit_variants(stage, at + 1, variant + weight, 2 * weight); });
+  }
+
+  void emit_variant(const Kernel::Stage& stage, std::size_t variant) {
+    const plan::Nest& nest = stage.variants[variant];
+    emit_nest(around_, nest, Transfers(around_, nest.prefetches, writers_, stage.share));
+    for (const TileWriter& writer : writers_) {
+      if (&kernel_.stages[writer.array().stage] == &stage) writer.emit_next(variant);
+    }
   }
 
   Surroundings& around_;
@@ -138,6 +155,7 @@ class KernelEmitter {
   std::vector<Value*> tiles_;  // the present one along each split
   Value* trusting_ = nullptr;  // that the hidden columns add nothing
   Value* doubts_ = nullptr;    // where a reason not to is kept
+  std::vector<TileWriter> writers_;
 };
 
 }  // namespace
@@ -154,6 +172,7 @@ llvm::Function* emit_kernel(llvm::Module& module, const plan::Plan& plan, const 
     emit_loop(builder, function->getArg(1), function->getArg(2),
               [&](Value* task) { emitter.emit_task(task); });
   }
+  emitter.finish();
   builder.CreateRetVoid();
   return function;
 }

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "codegen/emit/accumulators.h"
-#include "codegen/emit/prefetcher.h"
 
 namespace rosetta::emit {
 namespace {
@@ -17,12 +16,17 @@ constexpr std::int64_t kBlock = 32;
 constexpr std::int64_t kLongestUnblocked = 48;
 
 constexpr std::int64_t kShortestStrip = 4;
-constexpr double kBurst = 4;  // prefetches; more would fill the queue that loads wait in
+constexpr double kBurst = 4;  // lines; more would fill the queue that loads wait in
 
 class NestEmitter {
  public:
-  NestEmitter(Surroundings& around, const plan::Nest& nest)
-      : around_(around), builder_(around.builder), nest_(nest), tile_(around, nest), strips_(nest.rank()) {
+  NestEmitter(Surroundings& around, const plan::Nest& nest, Transfers transfers)
+      : around_(around),
+        builder_(around.builder),
+        nest_(nest),
+        tile_(around, nest),
+        transfers_(std::move(transfers)),
+        strips_(nest.rank()) {
     // A loop of one tile is no loop, and opening it first lets more be hoisted.
     for (const int loop : nest.schedule.order) {
       if (turns(loop) == 1) outer_.push_back(loop);
@@ -30,11 +34,11 @@ class NestEmitter {
     for (const int loop : nest.schedule.order) {
       if (turns(loop) > 1) (plan::has(nest.reduced(), loop) ? inner_ : outer_).push_back(loop);
     }
-    if (!nest.schedule.compute_bound && !nest.running) choose_blocks();
+    if (nest.schedule.blocks_sums && !nest.running) choose_blocks();
   }
 
   void run() {
-    prefetcher_.emplace(around_, nest_.prefetches, choose_prefetch_site());
+    transfers_.begin(choose_transfer_site());
     if (nest_.schedule.slab == 0) return emit_tiles();
     std::vector<Value*> nothing;
     emit_loop(builder_, builder_.getInt64(0), end_of_tiles(inner_[0]), nest_.schedule.slab, nothing,
@@ -49,15 +53,15 @@ class NestEmitter {
     return plan::divide_up(nest_.loops[loop].extent, nest_.schedule.tile(loop));
   }
 
-  // Prefetches go in the outermost loop that takes them in short bursts. Returns the number of bursts.
-  double choose_prefetch_site() {
-    const double wanted = Prefetcher::lines(nest_.prefetches) / kBurst;
+  // Transfers go in the outermost loop that takes them in short bursts. Returns the number of bursts.
+  double choose_transfer_site() {
+    const double wanted = transfers_.lines() / kBurst;
     double around = 1;  // the turns of the loops outside
     double bursts = 1;
     for (const std::vector<int>* loops : {&outer_, &inner_}) {
       for (const int loop : *loops) {
         if (bursts >= wanted || turns(loop) == 1) continue;
-        prefetching_ = loop;
+        transferring_ = loop;
         const auto apart = static_cast<std::int64_t>(static_cast<double>(turns(loop)) * around / wanted);
         if (loop != summing_) strips_[loop] = apart < kShortestStrip ? 0 : apart;
         const std::int64_t full = nest_.loops[loop].extent / nest_.schedule.tile(loop);
@@ -90,7 +94,7 @@ class NestEmitter {
   }
 
   void emit_tiles() {
-    if (prefetching_ < 0) prefetcher_->emit_turn();
+    if (transferring_ < 0) transfers_.emit_turn();
     emit_loops(outer_, [&] {
       if (nest_.reduces()) reduce();
       tile_.store(/*inside=*/false, slab_ ? builder_.CreateIsNotNull(slab_) : nullptr);
@@ -109,6 +113,7 @@ class NestEmitter {
 
   void reduce() {
     if (!inner_.empty()) tile_.hoist();
+    if (nest_.prefetches_results) tile_.prefetch_results();
     accumulators_.emplace(around_, nest_, tile_, summing_ >= 0);
     emit_loops(inner_, [&] {
       accumulators_->add_terms();
@@ -132,7 +137,7 @@ class NestEmitter {
     const std::int64_t whole = extent / tile * tile;
     const std::int64_t strip = strips_[loop] * tile;
     const auto piece = [&](Value* start, std::int64_t count) {
-      if (loop == prefetching_ && strip == 0) prefetcher_->emit_turn();
+      if (loop == transferring_ && strip == 0) transfers_.emit_turn();
       tile_.within(loop, start, count, [&] { emit_loops(loops.subspan(1), body); });
     };
     std::vector<Value*> nothing;
@@ -148,7 +153,7 @@ class NestEmitter {
     if (in_slab) end = lesser(end, builder_.CreateNSWAdd(slab_, builder_.getInt64(nest_.schedule.slab)));
     if (strip != 0) {
       emit_loop(builder_, start, end, strip, carried, [&](Value* begin) {
-        if (loop == prefetching_) prefetcher_->emit_turn();
+        if (loop == transferring_) transfers_.emit_turn();
         tiles(begin, lesser(builder_.CreateNSWAdd(begin, builder_.getInt64(strip)), end));
         if (loop == summing_) accumulators_->end_block();
       });
@@ -170,21 +175,23 @@ class NestEmitter {
   Builder& builder_;
   const plan::Nest& nest_;
   Tile tile_;
+  Transfers transfers_;
   std::vector<int> outer_;
   std::vector<int> inner_;  // the reduced loops of more than one tile
   // For each loop, the turns after which it pauses, or 0 if it never does.
   std::vector<std::int64_t> strips_;
   int summing_ = -1;       // the loop that pauses to end a block of sums
-  int prefetching_ = -1;   // the loop that prefetches when it pauses, or else at every turn
+  int transferring_ = -1;  // the loop that transfers when it pauses, or else at every turn
   Value* slab_ = nullptr;  // where the present one begins
   bool tested_ = false;    // the nest's condition holds here
 
-  std::optional<Prefetcher> prefetcher_;
   std::optional<Accumulators> accumulators_;
 };
 
 }  // namespace
 
-void emit_nest(Surroundings& around, const plan::Nest& nest) { NestEmitter(around, nest).run(); }
+void emit_nest(Surroundings& around, const plan::Nest& nest, Transfers transfers) {
+  NestEmitter(around, nest, std::move(transfers)).run();
+}
 
 }  // namespace rosetta::emit

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "codegen/emit/frame.h"
+#include "codegen/emit/transfers.h"
 
 namespace rosetta::emit {
 
 // Emits a scheduled nest. A loop that its tile does not divide gets a second, shorter copy of its body.
-void emit_nest(Surroundings& around, const plan::Nest& nest);
+void emit_nest(Surroundings& around, const plan::Nest& nest, Transfers transfers);
 
 }  // namespace rosetta::emit

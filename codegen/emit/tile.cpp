@@ -257,6 +257,13 @@ void Tile::write(const Walk& walk, Cell cell, std::vector<Value*> columns) {
   }
 }
 
+void Tile::prefetch_results() {
+  for (const plan::Store& store : nest_.stores) {
+    const Walk& walk = walks_.at(&store.access);
+    for (const Cell cell : cells(walk.loops)) emit_prefetch(builder_, block(walk, cell).start);
+  }
+}
+
 void Tile::store(bool inside, Value* resumes) {
   std::vector<const plan::Store*> due;
   for (const plan::Store& store : nest_.stores) {

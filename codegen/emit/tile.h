@@ -35,6 +35,9 @@ class Tile {
   [[nodiscard]] bool is_zero_padded(plan::ExprId id) const;
   void define(plan::ExprId id, Cell cell, llvm::Value* value) { remember(slot(id, cell), value); }
 
+  // Asks for the lines that the tile will store to once its reduction is over.
+  void prefetch_results();
+
   // Does the stores that lie inside the reduction, or else the others. Every load comes before them.
   // Where the truth `resumes` holds, they add to what is there.
   void store(bool inside, llvm::Value* resumes = nullptr);

@@ -7,14 +7,12 @@
 #include <set>
 
 #include "codegen/plan/lifetime.h"
+#include "runtime/memory.h"
 
 namespace rosetta::plan {
 namespace {
 
-std::string in_units(std::int64_t bytes) {
-  if (bytes < 10 << 10) return fmt::format("{} B", bytes);
-  return bytes < 10 << 20 ? fmt::format("{} KiB", bytes >> 10) : fmt::format("{} MiB", bytes >> 20);
-}
+std::string in_units(std::int64_t bytes) { return format_bytes(static_cast<double>(bytes)); }
 
 class Describer {
  public:
@@ -75,6 +73,9 @@ class Describer {
     line(heading);
     ++depth_;
     for (const Kernel::Stage& stage : kernel.stages) describe(stage.variants[0]);
+    for (const WrittenBehind& array : kernel.written_behind)
+      line(fmt::format("{} ← {}, past the caches, during the next tile", name(array.destination),
+                       name(array.staging)));
     --depth_;
   }
 

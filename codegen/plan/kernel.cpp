@@ -8,6 +8,7 @@
 #include "codegen/plan/schedule.h"
 #include "codegen/plan/skipping.h"
 #include "codegen/plan/tiling.h"
+#include "codegen/plan/write_behind.h"
 
 namespace rosetta::plan {
 namespace {
@@ -15,9 +16,6 @@ namespace {
 // LLVM's time grows faster than a function does.
 constexpr std::size_t kMostUncutNests = 24;
 constexpr double kMostUncutBytes = 4 << 20;  // all the buffers of a kernel are alive at once
-
-// Terms. A longer product gives up a little speed to block its sums, as every other reduction does.
-constexpr double kLongestPlainProduct = 1 << 18;
 
 // Makes a nest's loops run over one tile. A private buffer then holds just that tile.
 void localise(Plan& plan, TileNest& tiled, const std::vector<Split>& splits, const IdSet<BufferId>& own) {
@@ -62,7 +60,7 @@ Kernel::Stage stage_of(const Plan& plan, const TileNest& tiled, const std::vecto
   for (Nest& nest : stage.variants) {
     flatten(plan, nest);
     nest.schedule = choose_schedule(Profile(plan, nest, target), target).schedule;
-    if (terms > kLongestPlainProduct) nest.schedule.compute_bound = false;
+    nest.schedule.blocks_sums = !nest.schedule.compute_bound || terms > kLongestPlainSum;
   }
   return stage;
 }
@@ -122,7 +120,7 @@ std::vector<Nest> KernelWriter::write(const Group& group) {
   for (const Group::Member& member : group.members) {
     TileNest& tiled = nests.emplace_back(TileNest{member.unit->nest, member.loops});
     const bool plain_product =
-        member.unit->profile.compute_bound && tiled.nest.volume(tiled.nest.reduced()) <= kLongestPlainProduct;
+        member.unit->profile.compute_bound && tiled.nest.volume(tiled.nest.reduced()) <= kLongestPlainSum;
     if (std::optional<Nest> combine = reduce_in_pieces(plan_, tiled, group.splits, plain_product))
       following.push_back(std::move(*combine));
     localise(plan_, tiled, group.splits, own);
@@ -136,6 +134,8 @@ std::vector<Nest> KernelWriter::write(const Group& group) {
   merge_nests(plan_, nests, own, target_);
   if (can_repeat(group, own)) kernel.skipping = skip_hidden_columns(plan_, nests, group.splits, own);
   for (const TileNest& tiled : nests) kernel.stages.push_back(stage_of(plan_, tiled, group.splits, target_));
+  write_behind(plan_, kernel, target_);
+  share_out_transfers(plan_, kernel, target_);
   add_prefetches(plan_, kernel, target_);
   plan_.steps.emplace_back(std::move(kernel));
   return following;

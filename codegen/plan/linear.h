@@ -15,6 +15,7 @@ struct Var {
     Step,      // which tile of that run it is at
     Origin,    // the first coordinate of that tile
     Limit,     // the columns that a kernel does not skip in that tile
+    Staged,    // where in scratch that tile starts, for one of the arrays that are written behind
     Local,     // one of the nest's own loops
     Value,     // one of the nest's expressions
   };

@@ -8,8 +8,6 @@
 namespace rosetta::plan {
 namespace {
 
-constexpr std::int64_t kPage =
-    4096;  // threads' scratch is this far apart, or they would fetch ahead into each other's
 constexpr std::int64_t kBeyondAnyMemory = std::int64_t{1} << 60;
 
 struct Tenant {
@@ -96,6 +94,7 @@ std::int64_t place_scratch(Plan& plan, const Kernel& kernel) {
       if (touch.writes && kernel.stages[stage].lasts) stay = {-1, stages};
     }
   }
+  for (const WrittenBehind& array : kernel.written_behind) stays[array.staging] = {-1, stages};
   if (kernel.skipping) {
     for (const BufferId witness : kernel.skipping->witnesses) stays[witness].last = stages;
   }
@@ -138,6 +137,7 @@ void place_buffers(Plan& plan) {
     const auto* kernel = std::get_if<Kernel>(&step);
     if (kernel) plan.scratch_bytes = std::max(plan.scratch_bytes, place_scratch(plan, *kernel));
   }
+  // Threads that shared a page would fetch ahead into each other's scratch.
   if (plan.scratch_bytes < kBeyondAnyMemory) plan.scratch_bytes = round_up(plan.scratch_bytes, kPage);
 }
 

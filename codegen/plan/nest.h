@@ -23,6 +23,9 @@ using LoopMask = std::uint64_t;
 inline constexpr LoopMask kAfterReduction = bit(63);
 
 inline constexpr std::int64_t kCacheLine = 64;  // bytes
+inline constexpr std::int64_t kPage = 4096;
+// Terms. A longer product or scatter of floats gives up some speed for accuracy, as other sums always do.
+inline constexpr double kLongestPlainSum = 1 << 18;
 
 enum class ValueType : std::uint8_t { Bool, Whole, F32, F64 };
 [[nodiscard]] ValueType value_type(DType dtype);
@@ -99,6 +102,7 @@ struct Schedule {
   // If not 0, the whole nest runs once for each so many iterations of its one reduced loop, and adds up.
   std::int64_t slab = 0;
   bool compute_bound = false;  // as a matrix product is
+  bool blocks_sums = false;    // sums of floats move to double precision every few terms
 
   // The reduced loops that are written out in full. Their terms go into one register, one after another.
   [[nodiscard]] LoopMask chained(LoopMask reduced, std::span<const std::int64_t> extents) const;
@@ -131,6 +135,7 @@ struct Nest {
   double trips = 1;        // how often the program's loops run it
   Schedule schedule;
   std::vector<Prefetch> prefetches;
+  bool prefetches_results = false;  // each register tile asks for the lines of its stores before it reduces
 
   [[nodiscard]] const Expr& operator[](ExprId id) const { return exprs[id.index()]; }
   [[nodiscard]] int rank() const { return static_cast<int>(loops.size()); }

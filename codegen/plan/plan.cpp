@@ -89,6 +89,7 @@ void for_each_use(const Step& step, const std::function<void(BufferId, bool)>& v
   if (const auto* nest = std::get_if<Nest>(&step)) visit_nest(*nest);
   if (const auto* kernel = std::get_if<Kernel>(&step)) {
     for (const Kernel::Stage& stage : kernel->stages) visit_nest(stage.variants.front());
+    for (const WrittenBehind& array : kernel->written_behind) visit(array.destination, true);
   }
   if (const auto* perform = std::get_if<Perform>(&step)) {
     for (const BufferId value : perform->values) visit(value, false);

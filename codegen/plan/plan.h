@@ -65,6 +65,15 @@ struct Skipping {
   std::vector<BufferId> witnesses;
 };
 
+// An array whose tiles go through scratch, as write_behind.h describes.
+struct WrittenBehind {
+  BufferId staging;  // two rows, each with room for a tile and a page
+  BufferId destination;
+  Linear start;  // of the tile, in the destination
+  std::size_t stage = 0;
+  std::vector<std::int64_t> lengths;  // of the tile, in each of that stage's variants
+};
+
 // Nests that run one after another on each tile, so that what passes between them stays in cache.
 struct Kernel {
   struct Stage {
@@ -73,11 +82,13 @@ struct Kernel {
     // Its nest for each choice of full or last tile: bit n of the position is set for the short last tile of
     // the n-th of its splits that has one.
     std::vector<Nest> variants;
+    double share = 0;  // of the kernel's prefetching and writing behind, which goes on while it works
   };
   std::vector<Split> splits;
   std::vector<Stage> stages;
   bool parallel = false;
   std::optional<Skipping> skipping;
+  std::vector<WrittenBehind> written_behind;
 
   [[nodiscard]] std::int64_t tasks() const;
   // The nodes that it may find at fault.

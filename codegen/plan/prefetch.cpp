@@ -1,6 +1,7 @@
 #include "codegen/plan/prefetch.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "codegen/plan/cost.h"
@@ -9,13 +10,21 @@ namespace rosetta::plan {
 namespace {
 
 constexpr std::int64_t kCacheWay = 64 << 10;  // bytes, in a typical second-level cache
+constexpr double kShortProduct = 256;         // terms
 constexpr double kLeastShare = 0.08;          // of the kernel's time; a shorter stage is left alone
 
-std::vector<Prefetch> next_tiles(const Plan& plan, const Kernel& kernel, const std::vector<Profile>& profiles,
-                                 const Target& target) {
+// Whether a stage makes one pass on every tile.
+bool is_steady(const Kernel& kernel, const Kernel::Stage& stage) {
+  const Nest& nest = stage.variants[0];
+  return has(stage.splits, fastest_split(kernel.splits)) && !nest.is_remedy && nest.schedule.slab == 0;
+}
+
+std::vector<Prefetch> next_tiles(const Plan& plan, const Kernel& kernel, const Target& target) {
   const int split = fastest_split(kernel.splits);
   std::vector<Prefetch> regions;
-  for (const Profile& profile : profiles) {
+  for (const Kernel::Stage& stage : kernel.stages) {
+    if (!is_steady(kernel, stage)) continue;
+    const Profile profile(plan, stage.variants[0], target);
     for (const Walk& walk : profile.walks) {
       const Buffer& buffer = plan[walk.access->buffer];
       const Linear& element = walk.access->index[0];
@@ -36,6 +45,43 @@ std::vector<Prefetch> next_tiles(const Plan& plan, const Kernel& kernel, const s
     }
   }
   return regions;
+}
+
+// A short product stores so often that it would wait for the lines, if they are far away and nothing else has
+// asked for them.
+bool waits_for_results(const Plan& plan, const Nest& nest, const std::vector<Prefetch>& regions,
+                       const Target& target) {
+  const Schedule& schedule = nest.schedule;
+  if (!schedule.compute_bound || schedule.lane < 0 || nest.volume(nest.reduced()) > kShortProduct)
+    return false;
+  const std::vector<LoopMask> masks = dependence(nest);
+  return std::ranges::all_of(nest.stores, [&](const Store& store) {
+    const Walk walk = walk_of(plan, nest, store.access, masks);
+    return !walk.is_computed && (walk.loops & nest.reduced()) == 0 && walk.strides[schedule.lane] == 1 &&
+           plan[store.access.buffer].bytes() > target.l2_bytes &&
+           std::ranges::count(regions, store.access.buffer, &Prefetch::buffer) == 0;
+  });
+}
+
+// The regions are taken one after another, so that a stage seldom has more than two.
+void deal_out(const std::vector<Prefetch>& regions, Kernel& kernel) {
+  std::int64_t lines = 0;
+  for (const Prefetch& region : regions) lines += region.end;
+  double elapsed = 0;
+  const auto due = [&] { return std::llround(static_cast<double>(lines) * elapsed); };
+  for (Kernel::Stage& stage : kernel.stages) {
+    std::int64_t first = due();
+    elapsed += stage.share;
+    std::int64_t end = due();
+    for (const Prefetch& region : regions) {
+      Prefetch part = region;
+      part.first = std::max<std::int64_t>(first, 0);
+      part.end = std::min(end, region.end);
+      if (part.first < part.end) stage.variants[0].prefetches.push_back(std::move(part));
+      first -= region.end;
+      end -= region.end;
+    }
+  }
 }
 
 }  // namespace
@@ -61,45 +107,36 @@ bool can_prefetch(const Buffer& buffer, const Walk& walk, const Runs& runs, cons
   return far && runs.regular && bytes <= cache / 4 && (runs.count == 1 || crowding <= cache / 2);
 }
 
-void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
+void share_out_transfers(const Plan& plan, Kernel& kernel, const Target& target) {
   // A kernel that skips takes its tiles out of order.
   if (kernel.splits.empty() || kernel.skipping) return;
-  std::vector<Profile> profiles;
-  std::vector<double> lengths;
-  for (const Kernel::Stage& stage : kernel.stages) {
+  const auto normalise = [&] {
+    double total = 0;
+    for (const Kernel::Stage& stage : kernel.stages) total += stage.share;
+    for (Kernel::Stage& stage : kernel.stages) stage.share = total == 0 ? 0 : stage.share / total;
+  };
+  for (Kernel::Stage& stage : kernel.stages) {
     const Nest& nest = stage.variants[0];
-    if (!has(stage.splits, fastest_split(kernel.splits)) || nest.is_remedy || nest.schedule.slab != 0) {
-      lengths.push_back(0);
-      continue;
-    }
-    lengths.push_back(profiles.emplace_back(plan, nest, target).cycles(nest.schedule, nest.extents()));
+    if (is_steady(kernel, stage))
+      stage.share = Profile(plan, nest, target).cycles(nest.schedule, nest.extents());
   }
-  const double least = kLeastShare * std::accumulate(lengths.begin(), lengths.end(), 0.0);
-  std::ranges::replace_if(lengths, [&](double length) { return length < least; }, 0);
-  const double total = std::accumulate(lengths.begin(), lengths.end(), 0.0);
-  if (total == 0) return;
-  // One light nest streams steadily, which the processor follows better unaided.
-  const auto longest = std::ranges::max_element(lengths);
-  if (*longest == total && !kernel.stages[longest - lengths.begin()].variants[0].schedule.compute_bound) return;
+  normalise();
+  for (Kernel::Stage& stage : kernel.stages) {
+    if (stage.share < kLeastShare) stage.share = 0;
+  }
+  normalise();
+}
 
-  // The regions are taken one after another, so that a stage seldom has more than two.
-  const std::vector<Prefetch> regions = next_tiles(plan, kernel, profiles, target);
-  std::int64_t lines = 0;
-  for (const Prefetch& region : regions) lines += region.end;
-  double elapsed = 0;
-  const auto due = [&] { return static_cast<std::int64_t>(static_cast<double>(lines) * elapsed / total); };
-  for (std::size_t stage = 0; stage < lengths.size(); ++stage) {
-    std::int64_t first = due();
-    elapsed += lengths[stage];
-    std::int64_t end = due();
-    for (const Prefetch& region : regions) {
-      Prefetch share = region;
-      share.first = std::max<std::int64_t>(first, 0);
-      share.end = std::min(end, region.end);
-      if (share.first < share.end) kernel.stages[stage].variants[0].prefetches.push_back(std::move(share));
-      first -= region.end;
-      end -= region.end;
-    }
+void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
+  const auto longest = std::ranges::max_element(kernel.stages, {}, &Kernel::Stage::share);
+  // One light nest streams steadily, which the processor follows better unaided.
+  const bool streams = longest->share == 1 && !longest->variants[0].schedule.compute_bound;
+  std::vector<Prefetch> regions;
+  if (longest->share > 0 && !streams) regions = next_tiles(plan, kernel, target);
+  deal_out(regions, kernel);
+  for (Kernel::Stage& stage : kernel.stages) {
+    for (Nest& nest : stage.variants)
+      nest.prefetches_results = waits_for_results(plan, nest, regions, target);
   }
 }
 

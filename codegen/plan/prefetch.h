@@ -5,9 +5,11 @@
 
 namespace rosetta::plan {
 
-// Has a kernel's stages fetch the next tile's part of each large array while they work on this one, each
-// stage a share that matches its length. Otherwise a stage would wait for memory, and memory then idle while
-// the others compute.
+// Gives each of a kernel's stages a share of its transfers to and from memory, to match its length. Otherwise
+// a stage would wait for memory, and memory then idle while the others compute.
+void share_out_transfers(const Plan& plan, Kernel& kernel, const Target& target);
+
+// Has the stages fetch the next tile's part of each large array while they work on this one.
 void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target);
 
 // Whether that can be done for what one walk reaches in a tile.

@@ -7,6 +7,7 @@
 #include "codegen/plan/prefetch.h"
 #include "codegen/plan/schedule.h"
 #include "codegen/plan/skipping.h"
+#include "codegen/plan/write_behind.h"
 
 namespace rosetta::plan {
 namespace {
@@ -15,7 +16,6 @@ namespace {
 constexpr double kFirstLevelMiss = 0.02;
 constexpr double kSecondLevelMiss = 0.13;
 constexpr double kLastLevelMiss = 0.12;
-constexpr double kLastLevelBytes = 24 << 20;
 constexpr double kHoarding = 1;    // per byte of an intermediate array, for each doubling past that
 constexpr double kRunStart = 128;  // the bytes' worth of time that it takes to start a run of neighbours
 constexpr double kStreams = 24;    // runs that the processor follows at once
@@ -23,7 +23,8 @@ constexpr double kStreams = 24;    // runs that the processor follows at once
 constexpr double kExposedInRows = 0.3;
 constexpr double kExposedInPanels = 1.2;
 constexpr double kExposedByPrefetch = 0.2;
-constexpr double kNestStart = 25;  // cycles
+constexpr double kWritingBehind = 0.7;  // a write's cost beside a read's; an ordinary one costs 1.5
+constexpr double kNestStart = 25;       // cycles
 constexpr double kThreadsStart = 6000;
 constexpr double kOwnKernel = 500;  // code that is not tiled shares its kernel, which is quicker to compile
 constexpr double kWorkPerThread = 30000;
@@ -64,7 +65,7 @@ double exact_tiles(const Split& split) {
 }  // namespace
 
 TimeModel::TimeModel(const Plan& plan, const Group& group, const Users& users, const Target& target)
-    : group_(group), target_(target) {
+    : group_(group), target_(target), last_level_(static_cast<double>(target.l3_bytes)) {
   const IdSet<BufferId> own = users.private_to(group);
   std::map<BufferId, std::size_t> numbers;
   for (std::size_t at = 0; at < group.members.size(); ++at) {
@@ -115,7 +116,7 @@ double TimeModel::changes(std::uint64_t splits) const {
 double TimeModel::miss_cycles(double distance) const {
   return kFirstLevelMiss * overflow(distance, static_cast<double>(target_.l1_bytes)) +
          kSecondLevelMiss * overflow(distance, static_cast<double>(target_.l2_bytes)) +
-         kLastLevelMiss * overflow(distance, kLastLevelBytes);
+         kLastLevelMiss * overflow(distance, last_level_);
 }
 
 // The bytes that a visit takes in a row.
@@ -215,9 +216,8 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
             miss_cycles(same_tile ? std::min(between, working_set) : working_set)};
   }
   const bool hoarded = visit.walk->writes && !array.buffer->external();
-  const double excess = (array.is_private ? 4 * visit.tile_bytes : visit.whole_bytes) / kLastLevelBytes;
-  const double hoarding =
-      hoarded && excess > 1 ? kHoarding * kLastLevelBytes * excess * std::log2(excess) : 0;
+  const double excess = (array.is_private ? 4 * visit.tile_bytes : visit.whole_bytes) / last_level_;
+  const double hoarding = hoarded && excess > 1 ? kHoarding * last_level_ * excess * std::log2(excess) : 0;
   if (array.is_private) return {exposure * runs * visit.tile_bytes * miss_cycles(working_set) + hoarding};
 
   const double fresh = std::min(runs, changes(visit.splits)) * visit.tile_bytes;
@@ -226,6 +226,9 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
       first_time * miss_cycles(std::max(2 * shared_bytes_, 0.8 * static_cast<double>(target_.l2_bytes))) +
       (fresh - first_time) * miss_cycles(shared_bytes_ + working_set);
   const double near = exposure * (runs * visit.tile_bytes - fresh) * miss_cycles(working_set) + hoarding;
+  if (visit.walk->writes && array.last == visit.member &&
+      suits_writing_behind(*array.buffer, *visit.walk, tiles_[visit.member], shared_bytes_, target_))
+    return {near, kWritingBehind * far};
   const Runs shape = runs_of(*visit.walk, tiles_[visit.member]);
   const double run = run_bytes(visit, shape);
   const double moving =
@@ -287,7 +290,7 @@ double TimeModel::combining(std::size_t member) const {
   }
   if (pieces == 1) return 0;
   const double bytes = pieces * visits_[first_visit_[member + 1] - 1].whole_bytes;
-  return 3 * bytes * (kSecondLevelMiss + kHoarding * overflow(bytes, kLastLevelBytes)) + 500;
+  return 3 * bytes * (kSecondLevelMiss + kHoarding * overflow(bytes, last_level_)) + 500;
 }
 
 // The busiest thread's work over the average.

@@ -56,6 +56,7 @@ class TimeModel {
 
   const Group& group_;
   const Target& target_;
+  double last_level_;  // bytes
   std::vector<Array> arrays_;
   std::vector<Visit> visits_;
   std::vector<std::size_t> first_visit_;  // of each member, and then their end

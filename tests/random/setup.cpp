@@ -52,6 +52,7 @@ Setup choose_setup(std::uint64_t seed, bool with_jit) {
   if (dice.percent(30)) {  // so that arrays which the interpreter can afford are split into blocks
     target.l1_bytes = 4 << 10;
     target.l2_bytes = dice.one_of({16 << 10, 64 << 10});
+    target.l3_bytes = dice.one_of({std::int64_t{1} << 10, target.l3_bytes});
   }
   setup.jit = {.target = target,
                .threads = static_cast<int>(dice.between(3, 5)),

@@ -90,6 +90,18 @@ TEST(Fusion, SoftmaxKeepsItsRowsInCache) {
   }
 }
 
+TEST(Fusion, OnlyWhatCannotStayInCacheIsWrittenPastIt) {
+  constexpr const char* kPast = "past the caches";
+  EXPECT_THAT(describe(workload("softmax", {{"batch", "30011"}})), HasSubstr(kPast));
+  EXPECT_THAT(describe(plan_of("X : [a=10000019] ⋄ Y ← 2 × X")), HasSubstr(kPast));
+  EXPECT_THAT(describe(workload("softmax", {{"batch", "500"}})), Not(HasSubstr(kPast)));
+}
+
+TEST(Fusion, AVectorTimesAMatrixIsLeftToTheProcessorsPrefetcher) {
+  const Planned planned = plan_of("precision f32 ⋄ X : [k=3000] ⋄ W : [k, j=800] ⋄ Y ← (tanh X) +.× W");
+  EXPECT_THAT(describe(planned), Not(HasSubstr("fetching ahead")));
+}
+
 TEST(Fusion, LayerNormsGradientStoresNoRows) {
   const Planned planned = workload("layernorm_grad");
   EXPECT_LE(planned.kernels, 3);

@@ -1,4 +1,4 @@
-#include "codegen/emit/prefetcher.h"
+#include "codegen/emit/transfers.h"
 
 #include <cmath>
 
@@ -10,27 +10,35 @@ constexpr std::int64_t kMostLinesPerTurn = 24;
 
 }  // namespace
 
-Prefetcher::Prefetcher(Surroundings& around, const std::vector<plan::Prefetch>& regions, double turns)
-    : builder_(around.builder), regions_(regions), turns_(turns) {
-  if (regions.empty()) return;
-  for (const plan::Prefetch& region : regions) {
-    llvm::Value* element = around.value(region.start);
-    llvm::Value* bytes =
-        builder_.CreateMul(element, builder_.getInt64(byte_width(around.plan[region.buffer].dtype)));
-    starts_.push_back(builder_.CreatePtrAdd(around.base(region.buffer), bytes));
-  }
-  turn_ = around.new_counter();
-  builder_.CreateStore(builder_.getInt64(0), turn_);
-}
+Transfers::Transfers(Surroundings& around, std::span<const plan::Prefetch> regions,
+                     std::span<const TileWriter> writers, double share)
+    : around_(around), builder_(around.builder), regions_(regions), writers_(writers), share_(share) {}
 
-double Prefetcher::lines(const std::vector<plan::Prefetch>& regions) {
+double Transfers::lines() const {
   double count = 0;
-  for (const plan::Prefetch& region : regions) count += static_cast<double>(region.end - region.first);
+  for (const plan::Prefetch& region : regions_) count += static_cast<double>(region.end - region.first);
+  for (const TileWriter& writer : writers_) count += share_ * writer.lines_per_tile();
   return count;
 }
 
-void Prefetcher::emit_turn() {
+void Transfers::begin(double turns) {
+  turns_ = turns;
   if (regions_.empty()) return;
+  for (const plan::Prefetch& region : regions_) {
+    llvm::Value* bytes = around_.value(region.start * byte_width(around_.plan[region.buffer].dtype));
+    starts_.push_back(builder_.CreatePtrAdd(around_.base(region.buffer), bytes));
+  }
+  turn_ = around_.new_counter();
+  builder_.CreateStore(builder_.getInt64(0), turn_);
+}
+
+void Transfers::emit_turn() {
+  if (!regions_.empty()) emit_prefetches();
+  if (share_ == 0) return;
+  for (const TileWriter& writer : writers_) writer.emit_lines(share_ * writer.lines_per_tile() / turns_);
+}
+
+void Transfers::emit_prefetches() {
   llvm::Value* turn = builder_.CreateLoad(builder_.getInt64Ty(), turn_);
   builder_.CreateStore(builder_.CreateAdd(turn, builder_.getInt64(1)), turn_);
   for (std::size_t at = 0; at < regions_.size(); ++at) {
@@ -55,12 +63,8 @@ void Prefetcher::emit_turn() {
           builder_.CreateAdd(bytes, builder_.CreateMul(builder_.CreateZExt(run, builder_.getInt64Ty()), gap));
     }
     llvm::Value* first = builder_.CreatePtrAdd(starts_[at], bytes);
-    for (std::int64_t line = 0; line < group; ++line) {
-      // For reading, into the second-level cache, as data.
-      builder_.CreateIntrinsic(llvm::Intrinsic::prefetch, {builder_.getPtrTy()},
-                               {at_offset(builder_, first, line * plan::kCacheLine), builder_.getInt32(0),
-                                builder_.getInt32(2), builder_.getInt32(1)});
-    }
+    for (std::int64_t line = 0; line < group; ++line)
+      emit_prefetch(builder_, at_offset(builder_, first, line * plan::kCacheLine));
   }
 }
 
