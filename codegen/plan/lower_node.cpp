@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/plan/walk.h"
 #include "ir/index_map.h"
 
 namespace rosetta::plan {
@@ -9,22 +10,24 @@ namespace {
 
 using Role = NestLoop::Role;
 
+constexpr double kShortScatter = 256;  // terms
+constexpr double kTermsPerPlace = 16;
+
 Access place(BufferId buffer, const AxisSet& axes, const Coordinates& at) {
   Access access{buffer};
   for (const AxisId axis : axes) access.index.push_back(at.at(axis));
   return access;
 }
 
-// Whether different coordinates always give different indices.
-bool is_injective(Affine index, const AxisTable& axes) {
-  std::erase_if(index.terms, [&](const Affine::Term& term) { return axes.size(term.axis) == 1; });
-  std::ranges::sort(index.terms, {}, [](const Affine::Term& term) { return std::abs(term.stride); });
-  std::int64_t span = 0;
+bool is_injective(const Affine& index, const AxisTable& axes) {
+  Linear over_loops;
+  std::vector<std::int64_t> extents;
   for (const Affine::Term& term : index.terms) {
-    if (std::abs(term.stride) <= span) return false;
-    span += std::abs(term.stride) * (axes.size(term.axis) - 1);
+    if (axes.size(term.axis) == 1) continue;
+    over_loops = over_loops + Linear(local(static_cast<int>(extents.size()))) * term.stride;
+    extents.push_back(axes.size(term.axis));
   }
-  return true;
+  return is_injective(over_loops, extents);
 }
 
 class NodeLowering {
@@ -42,9 +45,9 @@ class NodeLowering {
     if (const auto* scan = node_.as<op::Scan>()) {
       lower(*scan);
     } else if (const auto* scatter = node_.as<op::Scatter>()) {
-      write_at(scatter->axes, true);
+      lower(*scatter);
     } else if (const auto* update = node_.as<op::Update>()) {
-      write_at(update->axes, false);
+      write_at(held_.buffer, update->axes, false);
     } else if (const auto* concatenate = node_.as<op::Concatenate>()) {
       lower(*concatenate);
     } else {
@@ -73,9 +76,25 @@ class NodeLowering {
     finish(std::move(nest), true);
   }
 
+  // All the terms may meet in one element. So a long sum of floats is kept in double precision, unless it is
+  // only fairly long and converting the whole destination would cost more than the sum does.
+  void lower(const op::Scatter& scatter) {
+    const auto count = [&](const AxisSet& axes) { return static_cast<double>(graph_.axes.volume(axes)); };
+    const AxisSet indexed(scatter.axes);
+    const double terms = count(graph_.axes_of(node_.operands[1]) - (axes_ - indexed));
+    const double most = std::clamp(kTermsPerPlace * count(indexed), kShortScatter, kLongestPlainSum);
+    if (dtype() != DType::F32 || terms <= most) return write_at(held_.buffer, scatter.axes, true);
+    const BufferId sums = add_buffer(scope_, id_, axes_, DType::F64);
+    write_at(sums, scatter.axes, true);
+    NestBuilder nest(scope_);
+    const Coordinates at = nest.loops(axes_);
+    nest.store(place(held_.buffer, axes_, at), nest.load(place(sums, axes_, at)));
+    finish(std::move(nest));
+  }
+
   // A Scatter or an Update: the base, then the values at their indices.
-  void write_at(const std::vector<AxisId>& indexed, bool adds) {
-    copy_into(scope_, held_.buffer, axes_, node_.operands[0]);
+  void write_at(BufferId buffer, const std::vector<AxisId>& indexed, bool adds) {
+    copy_into(scope_, buffer, axes_, node_.operands[0]);
     NestBuilder nest(scope_);
     const AxisSet kept = axes_ - AxisSet(indexed);
     Coordinates at = nest.loops(kept);
@@ -85,9 +104,9 @@ class NodeLowering {
       to[indexed[n]] = nest.index_at(node_.operands[n + 2], at);
     const ExprId value = nest.value(node_.operands[1], at);
     if (adds) {
-      nest.add_to(place(held_.buffer, axes_, to), value, id_);
+      nest.add_to(place(buffer, axes_, to), value, id_);
     } else {
-      nest.store(place(held_.buffer, axes_, to), value);
+      nest.store(place(buffer, axes_, to), value);
     }
     finish(std::move(nest));
   }

@@ -45,6 +45,7 @@ class NestBuilder {
   // The value of a Reduce or a Contract, which adds its loops.
   ExprId reduction(NodeId node, Coordinates at);
   ExprId reduce(ScalarOp op, ExprId term, NodeId blamed);
+  ExprId load(Access access);
   ExprId zero() { return add(constant_expr(ValueType::Whole, 0), 0); }
   // A whole node's value, as an index.
   Linear index_at(NodeId node, const Coordinates& at) {
@@ -59,7 +60,6 @@ class NestBuilder {
  private:
   ExprId add(Expr expr, double magnitude = 0x1p63);
   ExprId converted(ExprId value, ValueType type);
-  ExprId load(Access access);
   [[nodiscard]] Linear index(ExprId value) const;
   ExprId index_expr(const Linear& linear);
   ExprId compute(NodeId id, const Coordinates& at);
