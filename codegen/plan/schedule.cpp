@@ -142,14 +142,14 @@ std::vector<int> loop_order(const Profile& profile, const Schedule& schedule, co
   LoopMask batch = 0;
   LoopMask panel = 0;
   if (profile.compute_bound) {
-    batch = nest.all_loops();
+    batch = nest.all_loops() & ~profile.reduced;
     for (const Walk* walk : walks) {
       if (!profile.feeds(*walk)) continue;
       batch &= walk->loops;
       if (has(walk->loops, schedule.lane) && panel == 0) panel = walk->loops;
     }
     const double bytes = nest.volume(panel & ~batch) * target.vector_bytes / profile.width;
-    if (bytes <= static_cast<double>(target.l1_bytes) / 2) panel = ~panel;
+    if (bytes <= static_cast<double>(target.l2_bytes) / 2) panel = ~panel;
   }
 
   std::vector<int> order(nest.rank());
