@@ -13,6 +13,7 @@ constexpr double kImpossible = std::numeric_limits<double>::infinity();
 constexpr double kInstructionsPerCycle = 2;
 constexpr double kAddLatency = 4;
 constexpr double kLeastReuse = 4;
+constexpr double kFewRows = 32;
 constexpr std::int64_t kAliasingBytes = 2048;  // rows this far apart compete for the same few cache sets
 constexpr double kCacheWays = 8;
 constexpr double kPredictedSteps = 32;  // the end of a longer loop comes as a surprise
@@ -195,6 +196,8 @@ double Profile::cycles(const Schedule& schedule, std::span<const std::int64_t> e
     if (!compute_bound || !feeds(walk)) continue;
     const double cells = tile.most_cells(walk.loops);
     operands += cells;
+    // Vectors that so few rows use are still arriving from afar, so a taller tile is worth more.
+    if ((walk.loops & lane) && nest->volume(kept & ~walk.loops) <= kFewRows) inside.drag += 0.03 * cells;
     streamed = std::max(streamed, cells);
     for (int loop = 0; loop < nest->rank(); ++loop) {
       const bool aliases =

@@ -10,8 +10,10 @@
 namespace rosetta::plan {
 namespace {
 
-constexpr double kReuseToRealign = 24;    // uses of each element that pay for a plain copy
-constexpr double kReuseToGather = 48;     // and for a transposition that only spares the cache
+constexpr double kReuseToRealign = 24;  // uses of each element that pay for a plain copy
+constexpr double kReuseToGather = 48;   // and for a transposition that only spares the cache
+constexpr double kReuseToGatherOwn =
+    192;                                  // or for that of an array whose rows the planner has already skewed
 constexpr std::int64_t kFarApart = 1024;  // bytes; the processor does not fetch ahead over longer steps
 
 bool moves_with(const Access& access, int depth) {
@@ -158,7 +160,8 @@ class Packer {
       if (bytes < kFarApart) run *= static_cast<double>(nest.loops[loop].extent);
     }
     if (!has(walk.loops, schedule.lane)) {
-      return buffer.dense && reuse >= kReuseToGather && run < 16 && nest.volume(nest.reduced()) > 16 * run;
+      return reuse >= (buffer.dense ? kReuseToGather : kReuseToGatherOwn) && run < 16 &&
+             nest.volume(nest.reduced()) > 16 * run;
     }
     if (walk.strides[schedule.lane] != 1) return true;
     const bool window = !std::ranges::all_of(walk.access->index, [&](const Linear& index) {
