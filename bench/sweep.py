@@ -15,6 +15,7 @@ import numpy as np
 import torch
 from compiled import Compiled, as_list, best_time, worst_error
 from sweep_cases import CASES, WORDS, Case
+from sweep_layers import LAYERS
 
 ROUNDS, ROUND_S = 3, 0.05
 TOLERANCE = 1e-4
@@ -54,12 +55,13 @@ def main() -> None:
     parser.add_argument("--mc", type=Path, default=Path("build/bin/mc"))
     parser.add_argument("--precision", choices=["f32", "f64"], default="f32")
     parser.add_argument("--cpu", default="native", help="as for mc")
+    parser.add_argument("--layers", action="store_true", help="whole layers, in place of single operations")
     parser.add_argument("--growth", action="store_true", help="also time ten times the work")
     options = parser.parse_args()
     growth = f"{'10× the work: M':>18}{'torch':>8}" if options.growth else ""
-    print(f"{'ms':28}{'M':>10}{'torch':>10}{'torch ÷ M':>14}{growth}")
+    print(f"{'ms':32}{'M':>10}{'torch':>10}{'torch ÷ M':>14}{growth}")
     ratios = []
-    for case in CASES:
+    for case in LAYERS if options.layers else CASES:
         if options.words and not any(word in case.name for word in options.words):
             continue
         ours, theirs = race(case, SCALE, options)
@@ -67,7 +69,7 @@ def main() -> None:
         if options.growth:
             ours_larger, theirs_larger = race(case, 10 * SCALE, options)
             growth = f"{ours_larger / ours:17.1f}×{theirs_larger / theirs:7.1f}×"
-        print(f"{case.name:28}{ours * 1e3:10.3f}{theirs * 1e3:10.3f}{ratios[-1]:13.2f}×{growth}", flush=True)
+        print(f"{case.name:32}{ours * 1e3:10.3f}{theirs * 1e3:10.3f}{ratios[-1]:13.2f}×{growth}", flush=True)
     print(f"geometric mean {statistics.geometric_mean(ratios):.2f}×, worst {min(ratios):.2f}×")
 
 
