@@ -13,6 +13,7 @@
 #include "ir/passes/pool_first.h"
 #include "ir/passes/prune_loops.h"
 #include "ir/passes/rewrite.h"
+#include "ir/passes/scale_last.h"
 #include "ir/passes/simplify.h"
 #include "ir/passes/variables.h"
 
@@ -50,6 +51,7 @@ constexpr Pass kPasses[] = {
     {"bypass-loops", bypass_loops, has<op::Loop>},
     {"prune-loops", prune_loops, has<op::Loop>},
     {"simplify", simplify},
+    {"scale-last", scale_last, has<op::Reduce>},
 };
 
 std::vector<Type> root_types(const Program& program) {

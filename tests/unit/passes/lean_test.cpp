@@ -24,6 +24,30 @@ Program lowered_and_compared(const std::string& source) {
   return program;
 }
 
+TEST(Lean, AMaximumIsTakenBeforeAPositiveScale) {
+  const auto scales_every_element = [](const std::string& terms) {
+    const Program program = lowered_and_compared("X ← normal[q=5, k=6] ⋄ M ← ⌈/[k] " + terms);
+    const Graph& graph = program.graph;
+    const auto is_whole_array = [&](NodeId node) { return graph.axes_of(node).size() == 2; };
+    return std::ranges::any_of(nodes_named(program, "divide"), is_whole_array) ||
+           std::ranges::any_of(nodes_named(program, "multiply"), is_whole_array);
+  };
+  EXPECT_FALSE(scales_every_element("X ÷ 3"));
+  EXPECT_FALSE(scales_every_element("3 × X"));
+  EXPECT_FALSE(scales_every_element("(⍳[q] ∘.≥ ⍳[k]) where (X ÷ 3, ¯∞)"));
+  EXPECT_TRUE(scales_every_element("X ÷ ¯3"));
+  EXPECT_TRUE(scales_every_element("3 ÷ X"));
+  EXPECT_TRUE(scales_every_element("(⍳[q] ∘.≥ ⍳[k]) where (X ÷ 3, 1)"));
+}
+
+TEST(Lean, ASoftmaxOfQuotientsDividesOnlyItsRows) {
+  for (const std::string scores : {"X ÷ 3", "(⍳[q] ∘.≥ ⍳[k]) where (X ÷ 3, ¯∞)"}) {
+    const Program program = lowered_and_compared("X ← normal[q=5, k=6] ⋄ P ← softmax[k] " + scores);
+    for (const NodeId quotient : nodes_named(program, "divide"))
+      EXPECT_EQ(program.graph.axes_of(quotient).size(), 1) << scores;
+  }
+}
+
 TEST(Lean, AttentionSharesItsForwardPassWithItsGradient) {
   const Program program = lowered(R"(
 Q : [q=5, d=4]
