@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <set>
 
 #include "base/source.h"
 #include "runtime/load.h"
@@ -18,20 +17,11 @@ class Files {
     return sources.read(path, wanted_by);
   }
   virtual Array load(const LoadRequest& request) { return loader_.load(request); }
-  // Loads happen now, and saves only when the program runs.
-  virtual void note_save(const std::filesystem::path& path) { unsaved_.insert(path.lexically_normal()); }
-  [[nodiscard]] bool awaits_save(const std::filesystem::path& path) const {
-    return unsaved_.contains(path.lexically_normal());
-  }
   // Later loads see the files as they are then.
-  void close() {
-    loader_ = Loader();
-    unsaved_.clear();
-  }
+  void close() { loader_ = Loader(); }
 
  private:
   Loader loader_;
-  std::set<std::filesystem::path> unsaved_;
 };
 
 }  // namespace rosetta

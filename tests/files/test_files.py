@@ -144,11 +144,10 @@ class Files(McCase):
             archive.writestr("X.npy", (self.folder / "X.npy").read_bytes() + bytes(1 << 24))
         self.assertIn("more data than", self.run_source('X : [i] ← load "bomb.npz"', status=1).stderr)
 
-    def test_what_a_program_saves_it_cannot_load_afterwards(self):
+    def test_a_load_gets_the_file_as_it_was_at_the_start(self):
         np.save(self.folder / "x.npy", [1.0])
-        run = self.run_source('X : [n] ← 2.0\nsave "x.npy" X\nY : [n] ← load "./x.npy"', "-Dn=1", status=1)
-        self.assertIn("load-after-save", run.stderr)
-        self.run_source('X : [n] ← load "x.npy"\nX ← X + 1\nsave "x.npy" X')
+        program = self.write("p.m", 'X : [n=1] ← 2.0\nsave "x.npy" X\nY : [n] ← load "x.npy"\nS ← +/Y')
+        self.assertEqual(self.outputs(program)["S"], 1)
         assert_array_equal(np.load(self.folder / "x.npy"), [2])
 
     def test_a_save_that_cannot_succeed_is_refused_before_the_run(self):

@@ -63,9 +63,6 @@ class Commands(ReplCase):
         shown = self.repl(":time x ← (1 +\n 2)\nx").stdout
         self.assertRegex(shown, r"^ran in .*s, after .*s to compile\n3\n$")
 
-    def test_a_session_may_load_what_it_has_saved(self):
-        self.assert_prints('X ← 3\nsave "x.npy" X\nY : [] ← load "x.npy"\nY\n:page out.html', "3")
-
     def test_page(self):
         self.repl("X : [n] ← 1 2\nanswer ← X × 3\n:page out.html")
         self.assertRegex((self.folder / "out.html").read_text("utf-8"), r"(?s)<math.*answer")

@@ -9,7 +9,6 @@
 
 #include "faces/math/math.h"
 #include "faces/page/page.h"
-#include "ir/check/files.h"
 #include "lexer/lexer.h"
 #include "runtime/replace_file.h"
 #include "tools/driver/taps.h"
@@ -21,10 +20,6 @@ namespace {
 Checked check_transcript(Repl& repl, const std::string& last_lines = "") {
   CheckOptions options = repl.options().checking;
   options.record = true;
-  struct : Files {
-    void note_save(const std::filesystem::path&) override {}  // the session has saved it already
-  } files;
-  options.files = &files;
   Sources sources;
   Checked checked = check_program(
       sources, sources.add("<session>", repl.workspace().transcript().program() + last_lines), options);

@@ -53,7 +53,6 @@ record::Statement check_save(Context& cx, Scope& scope, const syntax::Save& save
       if (names.insert(leaf.name).second) values.push_back(std::move(leaf));
     }
   }
-  cx.files().note_save(path);
   perform(cx, {.kind = Effect::Kind::Save, .path = path, .span = span}, values);
   return {.kind = record::Statement::Kind::Save,
           .value = cx.recorder.add_targets(std::move(exprs),

@@ -94,14 +94,6 @@ Operand load(Context& cx, Scope& scope, const syntax::Phrase& phrase, const Valu
   const std::optional<DeclaredAxis> label_axis = read_label_axis(cx, scope, phrase.items[0]);
   const std::string written = read_text(cx, scope, phrase.items[1], {});
   const std::filesystem::path path = cx.locate(written, phrase.span);
-  if (cx.files().awaits_save(path)) {
-    throw Error(
-        "load-after-save",
-        fmt::format("{} is saved earlier in the program, but files are loaded before it runs; use the "
-                    "saved values by their names, or load them in another program",
-                    written),
-        phrase.span);
-  }
   cx.interface.note_file(path);
 
   std::vector<NodeId> nodes;
