@@ -60,7 +60,8 @@ Equations::Equations(Context& context, Style style)
       elements_(context),
       arrays_(context, ink_of(style)) {}
 
-void Equations::enter(record::FunctionId function) {
+void Equations::enter(record::FunctionId function, bool shaped) {
+  shaped_header_ = shaped && indexed_;
   elements_.scalars_only = elements_.is_pointwise(function);
 }
 
@@ -187,7 +188,8 @@ Equation Equations::expression(ExprId value) {
 
 Formula Equations::header(record::FunctionId function) {
   const record::Function& defined = record_[function];
-  return arrays_.call(function, defined.symbol, defined.parameters, true).formula;
+  LedgerStyle shapes(context_, LedgerStyle::Ink::Short);
+  return (shaped_header_ ? shapes : arrays_).call(function, defined.symbol, defined.parameters, true).formula;
 }
 
 Equation Equations::result(record::FunctionId function) {

@@ -27,8 +27,9 @@ class Equations {
   // f(x, y) = its last expression
   [[nodiscard]] Equation result(record::FunctionId function);
 
-  // From here on, the statements are this function's.
-  void enter(record::FunctionId function);
+  // From here on, the statements are this function's. With `shaped`, its header shows its parameters' shapes
+  // in any style.
+  void enter(record::FunctionId function, bool shaped);
 
  private:
   struct Leaf {
@@ -48,6 +49,7 @@ class Equations {
   Context& context_;
   const record::Record& record_;
   bool indexed_;
+  bool shaped_header_ = false;
   IndexStyle elements_;
   LedgerStyle arrays_;
 };

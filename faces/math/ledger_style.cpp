@@ -123,7 +123,9 @@ Phrase LedgerStyle::phrase(ExprId id) {
       const Expr& whole_array = record_[expr.operands[0]];
       if (whole_array.value.axes == expr.value.axes && !expr.value.is_tuple()) return value(expr.operands[0]);
       const Formula index = context_.weaves.at(expr.axes[0]).formula();
-      if (whole_array.kind == Kind::Name) return variable(expr.operands[0], expr.value, {index}, false);
+      if (whole_array.kind == Kind::Name)
+        return variable(expr.operands[0], expr.value, in_place(whole_array.value.axes, expr.axes, {index}),
+                        false);
       return subscripted(value(expr.operands[0]), {index});
     }
     case Kind::Gradient:
@@ -180,9 +182,23 @@ Phrase LedgerStyle::size(const Expr& expr) const {
   return product.value_or(whole(1));
 }
 
+// Among indices, which go by their places, the axes before a subscript's own are marked as whole: W_{:,j}.
+std::vector<Formula> LedgerStyle::in_place(const AxisOrder& all, const AxisOrder& picked,
+                                           const std::vector<Formula>& indices) const {
+  if (ink_ != Ink::Plain || all.empty()) return indices;
+  std::vector<Formula> placed;
+  for (std::size_t at = 0; at < picked.size(); ++at) {
+    const std::size_t place = std::ranges::find(all, picked[at]) - all.begin();
+    placed.resize(std::max(placed.size(), place + 1), leaf(Form::Sign, ":"));
+    placed[place] = indices[at];
+  }
+  return placed;
+}
+
 // A loop's own coordinate, or a label, says which axis it selects on. Any other index names it.
 Phrase LedgerStyle::indexed(const Expr& expr, const record::Value& type, bool defining) {
   std::vector<Formula> indices;
+  std::size_t plain_indices = 0;
   for (std::size_t at = 0; at < expr.axes.size(); ++at) {
     const Expr& index = record_[expr.operands[at + 1]];
     if (const AxisId part = part_taken(expr.axes[at], expr.operands[at + 1]); part.valid()) {
@@ -196,8 +212,11 @@ Phrase LedgerStyle::indexed(const Expr& expr, const record::Value& type, bool de
     const bool plain = index.kind == Kind::Label || context_.counts(index) == expr.axes[at];
     indices.push_back(plain ? place.formula
                             : compared({context_.names.axis(expr.axes[at])}, "=", place).formula);
+    plain_indices += plain ? 1 : 0;
   }
   if (access_of(record_, expr.operands[0]).symbol.valid()) {
+    if (plain_indices == indices.size())
+      indices = in_place(record_[expr.operands[0]].value.axes, expr.axes, indices);
     return variable(expr.operands[0], type, indices, defining);
   }
   return subscripted(value(expr.operands[0]), indices);

@@ -35,6 +35,8 @@ class LedgerStyle {
   Phrase shaped(const Phrase& phrase, const record::Value& type) const;
   Phrase numbers(const record::Expr& expr) const;
   Phrase size(const record::Expr& expr) const;
+  std::vector<Formula> in_place(const AxisOrder& all, const AxisOrder& picked,
+                                const std::vector<Formula>& indices) const;
   Phrase indexed(const record::Expr& expr, const record::Value& type, bool defining);
   AxisId part_taken(AxisId joined, record::ExprId index) const;
   Phrase map(const record::Expr& expr);

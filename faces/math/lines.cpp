@@ -158,11 +158,14 @@ class Writer {
     text += ")";
   }
 
-  // One definition for each way that the function's signatures read.
+  // One definition for each way that the function's signatures read. Their headers then tell them apart.
   void definition(StatementId id) {
     const Statement& statement = record_[id];
     const bool outer = std::exchange(in_headline_, in_headline_ || statement.headline);
     std::set<std::string> written;
+    std::vector<FunctionId> distinct;
+    const std::size_t start = lines_.size();
+    const std::set<FunctionId> anonymous = anonymous_;
     for (const FunctionId function : signatures_[statement.symbol]) {
       const Span span = record_[function].span;
       if (span.file != statement.span.file || span.begin < statement.span.begin ||
@@ -175,7 +178,12 @@ class Writer {
       for (std::size_t at = first; at < lines_.size(); ++at) {
         describe(row({lines_[at].equation.left, lines_[at].equation.right}), axes, text);
       }
-      if (!written.insert(text).second) lines_.resize(first);
+      written.insert(text).second ? distinct.push_back(function) : lines_.resize(first);
+    }
+    if (distinct.size() > 1) {
+      lines_.resize(start);
+      anonymous_ = anonymous;
+      for (const FunctionId function : distinct) define(id, function, true);
     }
     in_headline_ = outer;
   }
@@ -189,7 +197,7 @@ class Writer {
     in_headline_ = outer;
   }
 
-  void define(StatementId id, FunctionId function) {
+  void define(StatementId id, FunctionId function, bool shaped = false) {
     const std::vector<StatementId>& body = record_[function].body;
     // The letter of a loop that the function is called from means the same inside it.
     const auto outer_loops = context_.loops;
@@ -205,7 +213,7 @@ class Writer {
     const auto outer_times = std::pair(context_.times, context_.next_times);
     find_recurrences(body);
     Equations equations(context_, style_);
-    equations.enter(function);
+    equations.enter(function, shaped);
     const bool block = body.size() > 1;
     if (block) heading(id, row({leaf(Form::Keyword, "function "), equations.header(function)}));
     depth_ += block ? 1 : 0;

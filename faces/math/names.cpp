@@ -30,8 +30,12 @@ std::size_t first_letter(std::u32string_view text) {
 
 Formula set_part(const std::string& text, SymbolId symbol, bool upright = false) {
   if (is_digits(text)) return leaf(Form::Number, text, symbol);
-  const std::u32string letters = unicode::decode(text);
-  return leaf(!upright && first_letter(letters) == letters.size() ? Form::Letter : Form::Word, text, symbol);
+  return leaf(!upright && is_one_letter(text) ? Form::Letter : Form::Word, text, symbol);
+}
+
+Look without_prefix(Look look) {
+  look.prefix.clear();
+  return look;
 }
 
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
@@ -39,9 +43,8 @@ bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 // Letters for the index of an axis with this name, best first.
 std::vector<Look> suggestions(const std::string& name) {
   Look own = look_of(name);
-  const std::u32string letters = unicode::decode(own.stem);
   if (name == kUnnamedAxis || !own.prefix.empty()) return {};
-  if (first_letter(letters) == letters.size()) {
+  if (is_one_letter(own.stem)) {
     own.stem = unicode::fold_case(own.stem);
     return {own};
   }
@@ -58,6 +61,11 @@ std::vector<Look> suggestions(const std::string& name) {
 }
 
 }  // namespace
+
+bool is_one_letter(std::string_view text) {
+  const std::u32string letters = unicode::decode(text);
+  return first_letter(letters) == letters.size();
+}
 
 Look look_of(std::string_view name) {
   if (name == "⍺" || name == "⍵") return {.stem = name == "⍺" ? "α" : "ω"};
@@ -158,11 +166,11 @@ void Names::name_values() {
         claim({.stem = symbol.name, .upright = true});
       }
       taken_.insert(looks_[at]);
-      if (!symbol.value.axes.empty()) arrays.insert(looks_[at]);
+      if (!symbol.value.axes.empty()) arrays.insert(without_prefix(looks_[at]));
     }
   }
   for (std::size_t at = 0; at < looks_.size(); ++at) {
-    Look whole_array = looks_[at];
+    Look whole_array = without_prefix(looks_[at]);
     whole_array.tail.clear();
     looks_[at].tail_above = record_.symbols[at].role != Role::Axis && arrays.contains(whole_array);
   }

@@ -25,6 +25,9 @@ struct Look {
 
 [[nodiscard]] Look look_of(std::string_view name);
 
+// With any accents.
+[[nodiscard]] bool is_one_letter(std::string_view text);
+
 // The name, with any indices as its subscripts. Its own subscript then moves up, in brackets.
 [[nodiscard]] Phrase set(const Look& look, SymbolId symbol, const std::vector<Formula>& indices = {});
 

@@ -81,8 +81,7 @@ Product Sweep::chain(const Product& adjoint, const Product& local, Hazard least)
   Product named = adjoint;
   if (adjoint.factors.size() != 1 || !adjoint.divisors.empty() || !adjoint.factors[0]->operands.empty()) {
     Term* factors = make_.term({.factors = adjoint.factors, .divisors = adjoint.divisors});
-    named.factors = {
-        draft_.name(make_.assign(draft_.variable("δ", {.axes = factors->type().axes}), factors))};
+    named.factors = {draft_.name(make_.assign(draft_.variable({}, {.axes = factors->type().axes}), factors))};
     named.divisors.clear();
   }
   return unless_zero(named, named.factors[0]).times(local);

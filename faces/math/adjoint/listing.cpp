@@ -23,7 +23,7 @@ std::string_view trimmed(std::string_view text) { return text.substr(0, text.fin
 std::string with_tilde(const std::string& name) {
   const std::u32string letters = unicode::decode(name);
   const std::size_t first = name.starts_with("δ") && letters.size() > 1 ? 2 : 1;
-  if (look_of(name).stem.size() > 2) return name + "_all";
+  if (!is_one_letter(look_of(name).stem)) return name + "_all";
   return unicode::nfc(unicode::encode(letters.substr(0, first) + U'\u0303' + letters.substr(first)));
 }
 
@@ -147,7 +147,12 @@ std::string Listing::name(const Variable* variable) {
     wanted = on_entry ? without_primes(stem(primal)) + "_prev" : with_tilde(stem(primal));
   }
   const bool primed_inside = wanted.find("′") != std::string::npos && !wanted.ends_with("′");
-  return names_[variable] = fresh(primed_inside ? without_primes(wanted) : wanted);
+  if (primed_inside) wanted = without_primes(wanted);
+  // A second adjoint of u₁ takes a prime, since δu₁₁ would seem to be that of u₁₁.
+  constexpr int kMostPrimes = 3;
+  for (int primes = 0; primal != nullptr && primes < kMostPrimes && taken_.contains(wanted); ++primes)
+    wanted += "′";
+  return names_[variable] = fresh(wanted);
 }
 
 std::string Listing::pattern(const Tree<Variable*>& variables) {
