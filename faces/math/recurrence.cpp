@@ -80,6 +80,9 @@ std::map<StatementId, Recurrence> LoopPatterns::recurrences(const std::vector<St
     for (const StatementId inner : loop.body) plain.merge(plain_targets(inner));
     std::set<SymbolId> assigned;
     add_assigned(record_, loop, assigned);
+    // One that assigns adjoints trains too.
+    suits = std::ranges::none_of(assigned,
+                                 [&](SymbolId name) { return names_.look(name).prefix.starts_with("δ"); });
     Recurrence recurrence;
     for (const SymbolId name : assigned) {
       const bool carried = started.contains(name);

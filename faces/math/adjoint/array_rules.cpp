@@ -76,7 +76,9 @@ void Sweep::rule(Term* term, const Product& adjoint, Variable* result) {
       if (form.fold == Fn::Add) return back(x, adjoint, x->axes());
       if (form.fold == Fn::Multiply) return product(term, adjoint);
       // Ties share evenly.
-      Term* best = make_.map(Fn::Equal, value(x), result_of(term, result));
+      Term* each = value(x);
+      Term* extreme = result_of(term, result);
+      Term* best = or_nan(make_.map(Fn::Equal, each, extreme), extreme);
       Term* ties = make_.reduce(best, AxisSet(form.axes));
       ties->form.text = kTies;
       return back(x, adjoint.over(ties).where({.condition = best, .hides = Hazard::Overflow}), x->axes());

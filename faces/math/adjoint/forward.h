@@ -50,9 +50,10 @@ class Forward {
   void hold(const std::string& access, const Variables& variables, bool reachable = true);
   void mark_source(record::StatementId id = {});
   void loop(record::StatementId id);
-  Variables carried_into(const Variables& before);
+  Variables carried_into(const Variables& before, bool is_a_target);
   Variables carried_back(const Variables& last, const Variables& inner);
-  Variables carried_out(Block& loop, const Variables& initial, const Variables& inner, const Variables& next);
+  Variables carried_out(Block& loop, const Variables& initial, const Variables& inner, const Variables& next,
+                        const Variables& last);
   Variable* collected(Block& loop, const std::string& stem, Term* value);
   Term* along_written(const Block& loop, AxisId written, Variable* collected);
 

@@ -87,6 +87,11 @@ Product Sweep::chain(const Product& adjoint, const Product& local, Hazard least)
   return unless_zero(named, named.factors[0]).times(local);
 }
 
+// A NaN is the maximum, and the minimum too.
+Term* Sweep::or_nan(Term* wins, Term* x) {
+  return may_be(*x, kNaN, Hazard::Pole) ? make_.map(Fn::Or, wins, make_.map(Fn::NotEqual, x, x)) : wins;
+}
+
 Product Sweep::unless_zero(const Product& product, Term* x) {
   if (!may_be(*x, kZero, Hazard::Overflow)) return product;
   return product.where({.condition = make_.map(Fn::NotEqual, x, make_.number(0)), .is_shield = true});
@@ -151,11 +156,14 @@ void Sweep::two_arguments(Term* term, const Product& adjoint, Variable* result) 
       });
     case Fn::Max:
     case Fn::Min: {
-      const auto if_it_wins = [&](Fn test, Term* x, Term* rival) {
-        return adjoint.where({.condition = make_.map(test, x, rival), .hides = Hazard::Overflow});
-      };
-      pass(a, [&] { return if_it_wins(fn == Fn::Max ? Fn::GreaterEqual : Fn::LessEqual, left, right); });
-      return pass(b, [&] { return if_it_wins(fn == Fn::Max ? Fn::Greater : Fn::Less, right, left); });
+      Term* left_wins =
+          or_nan(make_.map(fn == Fn::Max ? Fn::GreaterEqual : Fn::LessEqual, left, right), left);
+      pass(a, [&] { return adjoint.where({left_wins, true, Hazard::Overflow}); });
+      return pass(b, [&] {
+        if (may_be(*term, kNaN, Hazard::Pole)) return adjoint.where({left_wins, false, Hazard::Overflow});
+        return adjoint.where(
+            {make_.map(fn == Fn::Max ? Fn::Greater : Fn::Less, right, left), true, Hazard::Overflow});
+      });
     }
     case Fn::Modulo:
       pass(a, [&] {
@@ -217,9 +225,11 @@ void Sweep::prelude(Term* term, const Product& adjoint, Variable* result) {
   const auto softmax = [&] { return make_.along(Kind::Call, axes, value(operand), "softmax"); };
 
   if (function == "mean") return pass(adjoint.over(make_.size(axes)));
-  if (function == "relu")
+  if (function == "relu") {
+    Term* x = value(operand);
     return pass(
-        adjoint.where({make_.map(Fn::Greater, value(operand), make_.number(0)), true, Hazard::Overflow}));
+        adjoint.where({or_nan(make_.map(Fn::Greater, x, make_.number(0)), x), true, Hazard::Overflow}));
+  }
   if (function == "logsumexp") return pass(chain(adjoint, softmax()));
   if (function == "logsoftmax") {
     const Product shared = chain(Product().times(sum(adjoint)).hiding(adjoint.all_hidden()), softmax());

@@ -45,7 +45,7 @@ Listing::Listing(Draft& draft)
       taken_(draft.source_names) {
   for (const record::LedgerEntry& entry : record_.ledger) {
     taken_.insert(record_.axes[entry.axis].name);
-    taken_.insert(record_.axes[entry.axis].labels.begin(), record_.axes[entry.axis].labels.end());
+    labels_.insert(record_.axes[entry.axis].labels.begin(), record_.axes[entry.axis].labels.end());
   }
   for (std::size_t at = 0; at < draft.axes.count(); ++at) {
     if (!draft.newly_named({AxisId(at)}).empty()) taken_.insert(draft.axes[AxisId(at)].name);
@@ -152,7 +152,9 @@ std::string Listing::name(const Variable* variable) {
   constexpr int kMostPrimes = 3;
   for (int primes = 0; primal != nullptr && primes < kMostPrimes && taken_.contains(wanted); ++primes)
     wanted += "′";
-  return names_[variable] = fresh(wanted);
+  // A label would hide an index of its name, and a whole value of its name is an error.
+  const bool may_index = variable->type.whole || variable->type.axes.empty();
+  return names_[variable] = fresh(may_index && labels_.contains(wanted) ? numbered(wanted, 1) : wanted);
 }
 
 std::string Listing::pattern(const Tree<Variable*>& variables) {
@@ -190,6 +192,7 @@ void Listing::write(const Block& block, int depth) {
       continue;
     }
     declare_axes(step.value, depth);
+    if (step.declares) declare_axes(AxisSet(step.target->type.axes), depth);
     if (step.kind == Step::Kind::Show) {
       line(depth, "(" + text_.for_source({step.value}) + ")");
     } else if (step.kind == Step::Kind::Collect) {
@@ -228,8 +231,12 @@ void Listing::write_loop(const Step& step, int depth) {
       out_.insert(out_.size() - 3, fmt::format(" = {}", draft_.axes.size(loop.axis)));
     }
     const std::size_t opened = out_.size();
+    const AxisSet sized = std::exchange(sized_, sized_ | AxisSet{loop.axis});
     write(loop, depth + 1);
-    if (out_.size() == opened) return out_.resize(before);
+    if (out_.size() == opened) {
+      sized_ = sized;
+      return out_.resize(before);
+    }
     if (is_unnamed) throw NeedsNames();
     line(depth, "}");
     return;

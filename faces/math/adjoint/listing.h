@@ -59,6 +59,7 @@ class Listing {
   std::unordered_map<const Variable*, std::string> names_;
   std::unordered_set<const Variable*> declared_;
   std::set<std::string> taken_;
+  std::set<std::string> labels_;
   std::map<std::string, int> numbered_;
   std::map<std::string, std::string> aliases_;  // of the predefined functions that the source rebinds
   AxisSet sized_;

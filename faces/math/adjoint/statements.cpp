@@ -23,6 +23,21 @@ bool has_type(const Tree<Variable*>& variables, const Type& type) {
   return std::ranges::equal(variables.parts, type.parts, has_type);
 }
 
+bool reads(const Term* term, const Variable* variable) {
+  return term != nullptr &&
+         (term->variable == variable ||
+          std::ranges::any_of(term->operands, [&](const Term* operand) { return reads(operand, variable); }));
+}
+
+bool reads(Place first, Place end, const Variable* variable) {
+  return std::any_of(first, end, [&](const Step& step) {
+    const auto in = [&](const Term* term) { return reads(term, variable); };
+    return step.kind == Step::Kind::File || step.base == variable || in(step.value) ||
+           std::ranges::any_of(step.indices, in) ||
+           (step.loop != nullptr && reads(step.loop->steps.begin(), step.loop->steps.end(), variable));
+  });
+}
+
 // What a loop's body assigns or collects, with the expression that first names it.
 void find_assigned(const record::Record& record, const std::vector<StatementId>& body,
                    std::map<std::pair<SymbolId, AxisId>, const record::Expr*>& found) {
@@ -269,7 +284,7 @@ void Forward::loop(StatementId id) {
     if (key.second.valid()) continue;
     const Variables* outer = inlining_ > 0 ? held(record_[key.first].name) : nullptr;
     if (scope_.contains(key) || (outer != nullptr && has_type(*outer, name->value)))
-      initial[key] = carried_into(lookup(key.first));
+      initial[key] = carried_into(lookup(key.first), record_[key.first].role == record::Role::Parameter);
   }
 
   Block& block = draft_.open_loop(statement.axis, inlining_ == 0);
@@ -302,6 +317,7 @@ void Forward::loop(StatementId id) {
       next[key] = scope_[key];
     }
   }
+  const std::map<Key, Variables> assigned_last = next;
   for (auto& [key, last] : next) {
     if (inlining_ > 0 && inner.contains(key)) last = carried_back(last, inner[key]);
   }
@@ -310,8 +326,8 @@ void Forward::loop(StatementId id) {
 
   for (const auto& [key, last] : next) {
     const bool carried = inner.contains(key);
-    scope_[key] =
-        carried_out(block, carried ? initial[key] : Variables(), carried ? inner[key] : Variables(), last);
+    scope_[key] = carried_out(block, carried ? initial[key] : Variables(), carried ? inner[key] : Variables(),
+                              last, assigned_last.at(key));
     if (inlining_ == 0 && !key.second.valid()) hold(record_[key.first].name, scope_[key]);
   }
   for (const auto& [key, stack] : stacks) {
@@ -325,14 +341,18 @@ void Forward::loop(StatementId id) {
   if (inlining_ == 0) mark_source();
 }
 
-// In an inlined loop, the values of a carried name share one new name.
-Forward::Variables Forward::carried_into(const Variables& before) {
+// In an inlined loop, the values of a carried name share one new name. A first value that is just a number is
+// written again under it.
+Forward::Variables Forward::carried_into(const Variables& before, bool is_a_target) {
   return before.map([&](Variable* first) {
     if (inlining_ == 0) {
       first->reassigned = true;
       return first;
     }
-    Variable* copy = draft_.define(first->stem, draft_.name(first));
+    const Term* value = first->step != nullptr && first->step->base == nullptr ? first->step->value : nullptr;
+    const bool again = !is_a_target && !first->in_source && value != nullptr && constant_of(*value);
+    Variable* copy = again ? make_.assign(draft_.variable(first->stem, first->type), first->step->value)
+                           : draft_.define(first->stem, draft_.name(first));
     copy->storage = copy;
     copy->transient = true;
     return copy;
@@ -341,6 +361,14 @@ Forward::Variables Forward::carried_into(const Variables& before) {
 
 Forward::Variables Forward::carried_back(const Variables& last, const Variables& inner) {
   if (last.parts.empty()) {
+    // Unless the old value is read later, the last assignment can take the name itself.
+    Block& body = *draft_.block;
+    const Step* step = last.leaf->step;
+    if (step != nullptr && step->kind == Step::Kind::Assign && last.leaf->block == &body &&
+        last.leaf->storage == nullptr && !reads(std::next(last.leaf->place), body.steps.end(), inner.leaf)) {
+      last.leaf->storage = inner.leaf->storage;
+      return last;
+    }
     Variable* copy = draft_.define({}, draft_.name(last.leaf));
     copy->storage = inner.leaf->storage;
     copy->transient = true;
@@ -353,19 +381,21 @@ Forward::Variables Forward::carried_back(const Variables& last, const Variables&
 }
 
 Forward::Variables Forward::carried_out(Block& loop, const Variables& initial, const Variables& inner,
-                                        const Variables& next) {
+                                        const Variables& next, const Variables& last) {
   if (next.parts.empty()) {
     const Variable* like = inner.leaf != nullptr ? inner.leaf : next.leaf;
     Variable* after = draft_.variable(like->stem, like->type);
     if (!next.leaf->in_source)
       after->storage = next.leaf->storage != nullptr ? next.leaf->storage : next.leaf;
 
+    after->last_assigned = last.leaf;
     Draft::carry(loop, {initial.leaf, inner.leaf, next.leaf, after});
     return {after};
   }
   Variables tuple{.fields = next.fields};
   for (std::size_t at = 0; at < next.parts.size(); ++at) {
-    tuple.parts.push_back(carried_out(loop, part_of(initial, at), part_of(inner, at), next.parts[at]));
+    tuple.parts.push_back(
+        carried_out(loop, part_of(initial, at), part_of(inner, at), next.parts[at], last.parts[at]));
   }
   return tuple;
 }

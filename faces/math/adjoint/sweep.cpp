@@ -1,6 +1,7 @@
 #include "faces/math/adjoint/sweep.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace rosetta::math::adjoint {
 namespace {
@@ -25,6 +26,15 @@ std::unordered_set<const Variable*> reachable(std::vector<Variable*> waiting,
     }
   }
   return found;
+}
+
+// The variables on the paths from some to others.
+std::unordered_set<const Variable*> between(const std::vector<Variable*>& sources,
+                                            std::vector<Variable*> results) {
+  const auto after = downstream(sources);
+  const auto is_after = [&](const Variable* variable) { return after.contains(variable); };
+  std::erase_if(results, std::not_fn(is_after));
+  return reachable(results, &Variable::inputs, is_after);
 }
 
 bool fits(const Term& term, int& budget) {
@@ -61,16 +71,43 @@ std::unordered_set<const Variable*> downstream(const std::vector<Variable*>& var
 
 // A loop that is still open has no edge back to its start, so to this sweep its carried names have no past.
 Sweep::Sweep(Draft& draft, std::vector<Variable*> targets, const std::vector<Seed>& seeds)
-    : draft_(draft), make_(draft), targets_(std::move(targets)), active_(downstream(targets_)), frames_(1) {
-  std::vector<Variable*> useful;
+    : draft_(draft), make_(draft), targets_(std::move(targets)), frames_(1) {
+  std::vector<Variable*> results;
+  for (const Seed& seed : seeds) results.push_back(seed.result);
+  aim_at_last_assignments(results);
+  active_ = between(targets_, results);
   for (const Seed& seed : seeds) {
-    if (!active_.contains(seed.result)) continue;
-    useful.push_back(seed.result);
-    pending(seed.result).push_back({Product().times(seed.adjoint)});
+    if (active_.contains(seed.result)) pending(seed.result).push_back({Product().times(seed.adjoint)});
   }
-  active_ =
-      reachable(useful, &Variable::inputs, [&](const Variable* input) { return active_.contains(input); });
   for (Block* block = draft_.block; block != nullptr && sweep(*block);) block = block->parent;
+}
+
+// After a loop, a name is the variable of its last assignment, which the rest of that iteration may read. Its
+// adjoint is then that variable's, in the first iteration of the way back.
+void Sweep::aim_at_last_assignments(const std::vector<Variable*>& results) {
+  for (std::size_t at = 0; at < targets_.size(); ++at) {
+    bool read_inside = false;
+    for (Variable* left = targets_[at]; left->last_assigned != nullptr && !read_inside;
+         left = left->last_assigned) {
+      const auto on_a_path = between({left->last_assigned}, results);
+      read_inside = std::ranges::any_of(left->last_assigned->users, [&](const Variable* user) {
+        const bool only_carries = user->step == nullptr || (user->transient && user->primal == nullptr);
+        return !only_carries && on_a_path.contains(user);
+      });
+    }
+    if (!read_inside) continue;
+    kept_[targets_[at]] = nullptr;
+    targets_.push_back(targets_[at]->last_assigned);
+  }
+}
+
+Variable* Sweep::adjoint(Variable* target) {
+  const auto kept = kept_.find(target);
+  return kept != kept_.end() && kept->second != nullptr ? kept->second : settled(target);
+}
+
+bool Sweep::is_idle(const Variable* target) const {
+  return !active_.contains(target) && !kept_.contains(target);
 }
 
 // False once it has passed every target.
@@ -159,6 +196,7 @@ void Sweep::loop(Block& forward) {
         {carry, {.initial = total(version(carry.after, nullptr, Role::CarriedAdjoint), later)}});
   }
 
+  std::vector<Carry> keeps = start_keeping(forward);
   Block& reverse = draft_.open_loop(forward.axis);
   frames_.push_back({.forward = &forward, .countdown = counting_down(reverse.axis)});
   for (auto& [carry, adjoint] : carries) {
@@ -166,6 +204,14 @@ void Sweep::loop(Block& forward) {
     if (active_.contains(carry.next)) pending(carry.next).push_back(across_iterations(adjoint.inner));
   }
   sweep(forward);
+  for (Carry& keep : keeps) {
+    Variable* target = keep.initial->primal;
+    keep.inner = version(target, keep.initial, Role::Adjoint);
+    Term* is_first = make_.map(Fn::Equal, draft_.name(reverse.counter), make_.number(0));
+    Term* now = draft_.name(adjoint(target->last_assigned));
+    keep.next = make_.assign(version(target, keep.initial, Role::Adjoint),
+                             make_.choose(is_first, now, draft_.name(keep.inner)));
+  }
   std::vector<std::pair<Variable*, Carry>> sums;
   for (const auto& [variable, accumulator] : frames_.back().accumulators) {
     sums.push_back({variable,
@@ -190,11 +236,24 @@ void Sweep::loop(Block& forward) {
     Draft::carry(reverse, sum);
     frames_.back().pending[variable].push_back(across_iterations(sum.after));
   }
+  for (Carry& keep : keeps) {
+    keep.after = kept_[keep.initial->primal] = version(keep.initial->primal, keep.initial, Role::Adjoint);
+    Draft::carry(reverse, keep);
+  }
   for (auto& [carry, adjoint] : carries) {
     adjoint.after = version(carry.after, adjoint.initial, Role::CarriedAdjoint);
     Draft::carry(reverse, adjoint);
     if (active_.contains(carry.initial)) pending(carry.initial).push_back(across_iterations(adjoint.after));
   }
+}
+
+std::vector<Carry> Sweep::start_keeping(const Block& forward) {
+  std::vector<Carry> keeps;
+  for (const Carry& carry : forward.carries) {
+    if (kept_.contains(carry.after))
+      keeps.push_back({.initial = total(version(carry.after, nullptr, Role::Adjoint), {})});
+  }
+  return keeps;
 }
 
 Variable* Sweep::counting_down(AxisId axis) {

@@ -26,9 +26,9 @@ class Sweep {
 
   Sweep(Draft& draft, std::vector<Variable*> targets, const std::vector<Seed>& seeds);
 
-  [[nodiscard]] Variable* adjoint(Variable* target) { return settled(target); }
+  [[nodiscard]] Variable* adjoint(Variable* target);
   // Whether no derivative reaches it, though data may flow.
-  [[nodiscard]] bool is_idle(const Variable* target) const { return !active_.contains(target); }
+  [[nodiscard]] bool is_idle(const Variable* target) const;
   // Every adjoint that was found on the way, by its variable.
   [[nodiscard]] const auto& adjoints() const { return settled_; }
 
@@ -53,6 +53,8 @@ class Sweep {
   bool sweep(Block& block);
   void assignment(Step& step);
   void loop(Block& forward);
+  void aim_at_last_assignments(const std::vector<Variable*>& results);
+  std::vector<Carry> start_keeping(const Block& forward);
   Variable* counting_down(AxisId axis);
   Variable* version(Variable* primal, Variable* storage, Variable::Role role);
 
@@ -89,6 +91,7 @@ class Sweep {
   Product chain(const Product& adjoint, const Product& local, Hazard least = Hazard::Written);
   Product chain(const Product& adjoint, Term* local) { return chain(adjoint, Product().times(local)); }
   Product only_where(const Product& adjoint, Term* mask);
+  Term* or_nan(Term* wins, Term* x);
   Product unless_zero(const Product& product, Term* x);
   bool product_may_be(Product product, Outcomes some, Hazard hazard);
   Term* result_of(Term* term, Variable* result);
@@ -101,6 +104,8 @@ class Sweep {
   std::unordered_map<const Term*, bool> active_terms_;
   std::unordered_map<const Variable*, Variable*> storages_;
   std::unordered_map<const Variable*, Variable*> settled_;
+  // The targets that a loop left, and that it read after assigning them; and their adjoints, once known.
+  std::unordered_map<const Variable*, Variable*> kept_;
   std::deque<Frame> frames_;
   Block* block_ = nullptr;  // of the step in hand
   Place place_;

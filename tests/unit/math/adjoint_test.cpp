@@ -228,6 +228,20 @@ TEST(Adjoints, GoBackThroughLoopsCallsAndWeaves) {
     output dW, dX)");
 }
 
+TEST(Adjoints, OfANameThatALoopAssignedFollowItsLastIteration) {
+  const std::string loop = "h : [i=2] ← 1\nS ← 0\nfor t = 3 {\nh ← sin h × x\nS ← S + +/ h²\n}\n";
+  expect_written_out("x ← 2\n" + loop + "(A B) ← ∇(h x) S × +/h\noutput A, B");
+  expect_written_out("f x ← {\n" + loop + "∇h S\n}\nx ← 2\nA ← f x\nB ← ∇x +/ f x\noutput A, B");
+}
+
+TEST(Adjoints, AnInlinedLoopKeepsItsNames) {
+  const std::string source = "W ← 2\nrun x ← {\nh ← 1\nfor t = 3 { h ← sin h × x }\nh\n}\nG ← ∇W run W";
+  EXPECT_THAT(derived(source), HasSubstr("  h_prev[t] ← h\n  h ← sin h × W\n}"));
+  expect_written_out(source);
+  expect_written_out(
+      "f x ← {\na ← 1 ⋄ b ← 2\nfor t = 3 { (a b) ← (b × x, sin a) }\na × b\n}\nx ← 2\nG ← ∇x f x");
+}
+
 TEST(Adjoints, NestToASecondOrder) {
   expect_written_out("axis t = 3\nW ← 0.7\nh ← 1\nfor t { h ← sin W×h }\nG ← ∇W h\nC ← ∇W G²\noutput G, C");
 }
