@@ -23,6 +23,7 @@ constexpr double kLabelMargin = 3;
 constexpr double kLabelHeadroom =
     4;                             // so that a label is plainly nearer to its own line than to the one above
 constexpr double kReturnRoom = 8;  // around a line that runs back, so that it can turn into a node
+constexpr int kSqueeze = 32;       // on a narrow screen, a tight frame matters more than straight lines
 constexpr int kSlack = kClusterPull;
 constexpr int kStraight = 12 * kClusterPull;
 constexpr int kStraighter = 16 * kClusterPull;
@@ -166,7 +167,7 @@ class Gridder {
       return grid_.cells[cell].kind == Cell::Kind::Label ? std::optional(grid_.cells[cell].port)
                                                          : std::nullopt;
     };
-    sketch_.edges.push_back({from, to, weight, port(from), port(to)});
+    sketch_.edges.push_back({from, to, on_its_side_ ? weight / kSqueeze : weight, port(from), port(to)});
   }
 
   void settle_heights() {

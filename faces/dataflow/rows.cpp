@@ -87,8 +87,11 @@ std::vector<double> break_costs(const Chart& chart, const std::vector<int>& rank
   for (const Chart::Edge& edge : chart.edges) {
     const bool named = !chart.nodes[edge.from].is_operation();
     const auto [first, last] = std::minmax(ranks[edge.from], ranks[edge.to]);
-    for (int rank = first + 1; rank <= last; ++rank)
-      costs[rank] += named ? 0.5 : chart.nodes[edge.to].is_operation() || edge.feedback ? 1 : 3;
+    const flow::GroupId group =
+        chart.flow.common_group(chart.nodes[edge.from].group, chart.nodes[edge.to].group);
+    const bool in_a_call = group.valid() && !chart.flow[group].is_loop();
+    const double cost = named ? 0.5 : chart.nodes[edge.to].is_operation() || edge.feedback ? 1 : 3;
+    for (int rank = first + 1; rank <= last; ++rank) costs[rank] += in_a_call ? 2 * cost : cost;
   }
   return costs;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "faces/markup.h"
+#include "faces/math/context.h"
 
 namespace rosetta::page {
 namespace {
@@ -33,15 +34,12 @@ std::size_t comment_start(std::string_view line) {
 // Code in which each token points at its symbol.
 std::string code(const record::Record& record, Span span) {
   std::string html;
-  const auto first =
-      std::ranges::lower_bound(record.tokens, Span{span.file, span.begin, 0}, {}, &record::Token::span);
-  for (auto token = first; token != record.tokens.end() && token->span.file == span.file; ++token) {
-    if (token->span.begin >= span.end) break;
-    if (token->span.begin < span.begin || token->span.end > span.end) continue;
-    html += escape_markup(record.text({span.file, span.begin, token->span.begin}));
-    html += fmt::format(R"(<span data-symbol="{}">{}</span>)", token->symbol.value,
-                        escape_markup(record.text(token->span)));
-    span.begin = token->span.end;
+  for (const record::Token& token : math::tokens_in(record, span)) {
+    if (token.span.begin < span.begin || token.span.end > span.end) continue;
+    html += escape_markup(record.text({span.file, span.begin, token.span.begin}));
+    html += fmt::format(R"(<span data-symbol="{}">{}</span>)", token.symbol.value,
+                        escape_markup(record.text(token.span)));
+    span.begin = token.span.end;
   }
   return html + escape_markup(record.text(span));
 }

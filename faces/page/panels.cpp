@@ -59,8 +59,12 @@ Panel make_panel(const flow::Flow& flow, flow::ValueId id, const Graph& graph, c
   panel.digits = !panel.sliced && across <= 4 &&
                  volume <= (value.symbol.valid() ? kMostNamedDigits : kMostUnnamedDigits);
   const double square = std::clamp(std::floor(96.0 / static_cast<double>(std::max(across, down))), 3.0, 13.0);
+  // Cells are square, unless that would make a long thin array too thin to see.
+  const auto side_for = [&](std::int64_t count) {
+    return std::clamp(std::floor(26.0 / static_cast<double>(count)), square, 13.0);
+  };
   panel.cell = panel.digits ? drawing::Size{volume == 1 ? 52.0 : 40.0, 15}
-                            : drawing::Size{square, down == 1 ? 13 : square};
+                            : drawing::Size{side_for(across), side_for(down)};
 
   panel.tap.summarised =
       panel.sliced && static_cast<double>(volume) * iterations(graph, nest, value.node) <= kMostSummarised;

@@ -162,7 +162,7 @@ class Printer {
   void bracket(const Node& node, std::string_view text) {
     const bool tall = node.height == Height::Tall;
     const std::string_view size = !tall                ? R"( stretchy="false")"
-                                  : node.parts.empty() ? R"( minsize="2.4em" maxsize="2.4em")"
+                                  : node.parts.empty() ? R"( minsize="2.4em")"
                                                        : "";
     token("mo", node, text, std::string(kTight) + std::string(size));
   }
