@@ -16,6 +16,7 @@ constexpr std::size_t kLongestSegment = 256;  // nests that are searched togethe
 constexpr std::size_t kLargestGroup = 48;
 constexpr std::size_t kLongestChain = 4;
 constexpr double kWorthOfATileSizedPack = 1.02;  // in time, since it saves a copy of the whole operand
+constexpr double kWorthOfAnUnstoredByte = 0.4;   // cycles
 constexpr double kTooSmallToFuse = 2000;         // cycles
 
 using NestSet = std::bitset<kLongestSegment>;
@@ -121,11 +122,20 @@ class Fuser {
     return groups_[group].members.size() == 1 && groups_[group].members[0].unit->nest.is_pack;
   }
 
+  // A large array that passes between kernels costs more than the model of each one can see: its lines are
+  // written back, and move between cores.
+  double worth_of_unstored(const Group& group) const {
+    double bytes = 0;
+    for (const BufferId buffer : users_.private_to(group))
+      bytes += std::max(0.0, static_cast<double>(plan_[buffer].bytes() - target_.l2_bytes));
+    return kWorthOfAnUnstoredByte * bytes;
+  }
+
   bool keep_if_faster(Group whole, const std::vector<int>& parts, double allowance = 1) {
     choose_tiling(plan_, whole, users_, target_);
     double apart = 0;
-    for (const int part : parts) apart += groups_[part].cycles;
-    if (whole.cycles > allowance * apart) return false;
+    for (const int part : parts) apart += groups_[part].cycles - worth_of_unstored(groups_[part]);
+    if (whole.cycles - worth_of_unstored(whole) > apart + (allowance - 1) * whole.cycles) return false;
     for (const int part : parts) {
       groups_[part] = {};
       nests_[parts[0]] |= nests_[part];

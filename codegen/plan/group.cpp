@@ -8,6 +8,8 @@
 namespace rosetta::plan {
 namespace {
 
+constexpr double kResuming = 12;  // cycles for each vector of a product's results, in each piece of its sum
+
 // Where a split cuts a buffer: its dimension, and what is added to the split's coordinate there.
 using Cut = std::optional<std::pair<int, Linear>>;
 
@@ -102,7 +104,7 @@ std::pair<const Schedule*, double> Unit::speed(std::span<const std::int64_t> til
     }
     // Each piece of a reduction is added to the others.
     if (volume(profile.reduced, tile) < nest.volume(profile.reduced))
-      best.second += 4 * volume(nest.all_loops() & ~profile.reduced, tile) / profile.width;
+      best.second += kResuming * volume(nest.all_loops() & ~profile.reduced, tile) / profile.width;
     return best;
   }
   const double terms = volume(profile.reduced, tile);

@@ -293,17 +293,34 @@ double TimeModel::combining(std::size_t member) const {
   return 3 * bytes * (kSecondLevelMiss + kHoarding * overflow(bytes, last_level_)) + 500;
 }
 
-// The busiest thread's work over the average.
+// The busiest thread's work over the average. That is the first, since short tiles come last.
 double TimeModel::imbalance(double threads) const {
   double tasks = 1;
-  double full_tasks = 1;
+  for (const Split& split : group_.splits) tasks *= static_cast<double>(split.chunks());
+  double left = std::ceil(tasks / threads);  // of its tasks
+  double share = 0;                          // of all the work
+  double chunk = 1;                          // the share of the chunk that those lie in
   for (const Split& split : group_.splits) {
-    tasks *= static_cast<double>(split.chunks());
-    full_tasks *= std::max(1.0, exact_tiles(split) / static_cast<double>(split.run));
+    const auto chunks = static_cast<double>(split.chunks());
+    tasks /= chunks;
+    const double done = std::floor(left / tasks);
+    const double each = std::min(1.0, static_cast<double>(split.run) / exact_tiles(split));
+    share += chunk * std::min(1.0, done * each);
+    chunk *= std::clamp(1 - done * each, 0.0, each);
+    left -= done * tasks;
   }
-  // Short last tiles even out among many tasks.
-  const double longest = tasks > 8 * threads ? full_tasks / tasks : 1;
-  return std::ceil(tasks / threads) * longest * threads / full_tasks;
+  return group_.splits.empty() ? threads : share * threads;
+}
+
+// A short last tile along the lanes still takes whole vectors.
+double TimeModel::rounding_of_tails(std::size_t member, const Schedule& schedule) const {
+  for (std::size_t at = 0; at < group_.splits.size(); ++at) {
+    const Split& split = group_.splits[at];
+    if (schedule.lane >= 0 && group_.members[member].loops[at] == schedule.lane &&
+        split.tile % schedule.width == 0)
+      return static_cast<double>(round_up(split.extent, schedule.width)) / static_cast<double>(split.extent);
+  }
+  return 1;
 }
 
 TimeModel::Estimate TimeModel::estimate() {
@@ -315,7 +332,7 @@ TimeModel::Estimate TimeModel::estimate() {
   double repeated = 0;  // by each thread
   for (std::size_t member = 0; member < group_.members.size(); ++member) {
     const auto [schedule, cycles] = group_.members[member].unit->speed(tiles_[member]);
-    const double once = cycles + kNestStart;
+    const double once = cycles * rounding_of_tails(member, *schedule) + kNestStart;
     work += runs_[member] * once + rereading(member, *schedule) + combining(member);
     if (runs_[member] < tiles && group_.members[member].unit->nest.is_pack)
       repeated += runs_[member] == 1 ? 2 * once : once / 2;

@@ -53,6 +53,7 @@ class TimeModel {
   [[nodiscard]] double rereading(std::size_t member, const Schedule& schedule) const;
   [[nodiscard]] double combining(std::size_t member) const;
   [[nodiscard]] double imbalance(double threads) const;
+  [[nodiscard]] double rounding_of_tails(std::size_t member, const Schedule& schedule) const;
 
   const Group& group_;
   const Target& target_;
