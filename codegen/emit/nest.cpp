@@ -64,9 +64,10 @@ class NestEmitter {
         transferring_ = loop;
         const auto apart = static_cast<std::int64_t>(static_cast<double>(turns(loop)) * around / wanted);
         if (loop != summing_) strips_[loop] = apart < kShortestStrip ? 0 : apart;
+        at_every_turn_ = strips_[loop] == 0 || strips_[loop] > 2 * apart;
         const std::int64_t full = nest_.loops[loop].extent / nest_.schedule.tile(loop);
-        bursts = around *
-                 static_cast<double>(strips_[loop] == 0 ? turns(loop) : plan::divide_up(full, strips_[loop]));
+        bursts =
+            around * static_cast<double>(at_every_turn_ ? turns(loop) : plan::divide_up(full, strips_[loop]));
         around *= static_cast<double>(turns(loop));
         if (apart > 0 && loop != summing_) return bursts;
       }
@@ -137,7 +138,7 @@ class NestEmitter {
     const std::int64_t whole = extent / tile * tile;
     const std::int64_t strip = strips_[loop] * tile;
     const auto piece = [&](Value* start, std::int64_t count) {
-      if (loop == transferring_ && strip == 0) transfers_.emit_turn();
+      if (loop == transferring_ && at_every_turn_) transfers_.emit_turn();
       tile_.within(loop, start, count, [&] { emit_loops(loops.subspan(1), body); });
     };
     std::vector<Value*> nothing;
@@ -153,7 +154,7 @@ class NestEmitter {
     if (in_slab) end = lesser(end, builder_.CreateNSWAdd(slab_, builder_.getInt64(nest_.schedule.slab)));
     if (strip != 0) {
       emit_loop(builder_, start, end, strip, carried, [&](Value* begin) {
-        if (loop == transferring_) transfers_.emit_turn();
+        if (loop == transferring_ && !at_every_turn_) transfers_.emit_turn();
         tiles(begin, lesser(builder_.CreateNSWAdd(begin, builder_.getInt64(strip)), end));
         if (loop == summing_) accumulators_->end_block();
       });
@@ -180,10 +181,11 @@ class NestEmitter {
   std::vector<int> inner_;  // the reduced loops of more than one tile
   // For each loop, the turns after which it pauses, or 0 if it never does.
   std::vector<std::int64_t> strips_;
-  int summing_ = -1;       // the loop that pauses to end a block of sums
-  int transferring_ = -1;  // the loop that transfers when it pauses, or else at every turn
-  Value* slab_ = nullptr;  // where the present one begins
-  bool tested_ = false;    // the nest's condition holds here
+  int summing_ = -1;            // the loop that pauses to end a block of sums
+  int transferring_ = -1;       // the loop that transfers
+  bool at_every_turn_ = false;  // or else when it pauses
+  Value* slab_ = nullptr;       // where the present one begins
+  bool tested_ = false;         // the nest's condition holds here
 
   std::optional<Accumulators> accumulators_;
 };

@@ -129,10 +129,14 @@ void share_out_transfers(const Plan& plan, Kernel& kernel, const Target& target)
 
 void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
   const auto longest = std::ranges::max_element(kernel.stages, {}, &Kernel::Stage::share);
-  // One light nest streams steadily, which the processor follows better unaided.
-  const bool streams = longest->share == 1 && !longest->variants[0].schedule.compute_bound;
   std::vector<Prefetch> regions;
-  if (longest->share > 0 && !streams) regions = next_tiles(plan, kernel, target);
+  if (longest->share > 0) regions = next_tiles(plan, kernel, target);
+  // One light nest streams steadily, which the processor follows better unaided.
+  if (const Nest& nest = longest->variants[0]; longest->share == 1 && !nest.schedule.compute_bound) {
+    std::erase_if(regions, [&](const Prefetch& region) {
+      return reads(nest, region.buffer) || writes(nest, region.buffer);
+    });
+  }
   deal_out(regions, kernel);
   for (Kernel::Stage& stage : kernel.stages) {
     for (Nest& nest : stage.variants)

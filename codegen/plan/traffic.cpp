@@ -23,8 +23,9 @@ constexpr double kStreams = 24;    // runs that the processor follows at once
 constexpr double kExposedInRows = 0.3;
 constexpr double kExposedInPanels = 1.2;
 constexpr double kExposedByPrefetch = 0.2;
-constexpr double kWritingBehind = 0.7;  // a write's cost beside a read's; an ordinary one costs 1.5
-constexpr double kNestStart = 25;       // cycles
+constexpr double kWritingBehind = 0.7;     // a write's cost beside a read's; an ordinary one costs 1.5
+constexpr double kWritingFarBehind = 1.3;  // if the staged tiles outgrow the first-level cache
+constexpr double kNestStart = 25;          // cycles
 constexpr double kThreadsStart = 6000;
 constexpr double kOwnKernel = 500;  // code that is not tiled shares its kernel, which is quicker to compile
 constexpr double kWorkPerThread = 30000;
@@ -228,7 +229,8 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
   const double near = exposure * (runs * visit.tile_bytes - fresh) * miss_cycles(working_set) + hoarding;
   if (visit.walk->writes && array.last == visit.member &&
       suits_writing_behind(*array.buffer, *visit.walk, tiles_[visit.member], shared_bytes_, target_))
-    return {near, kWritingBehind * far};
+    return {near, far * (visit.tile_bytes > static_cast<double>(target_.l1_bytes) / 2 ? kWritingFarBehind
+                                                                                      : kWritingBehind)};
   const Runs shape = runs_of(*visit.walk, tiles_[visit.member]);
   const double run = run_bytes(visit, shape);
   const double moving =

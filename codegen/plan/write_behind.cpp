@@ -75,7 +75,7 @@ bool suits_writing_behind(const Buffer& buffer, const Walk& store, std::span<con
   if (kernel_bytes < cache || bytes < (buffer.external() ? cache / 4 : cache) || store.element_bytes == 1)
     return false;
   const std::int64_t staged = solid_length(store, tile) * store.element_bytes;
-  return staged >= target.l1_bytes / 12 && staged <= target.l1_bytes / 2;
+  return staged >= target.l1_bytes / 12 && staged <= target.l2_bytes / 4;
 }
 
 void write_behind(Plan& plan, Kernel& kernel, const Target& target) {
