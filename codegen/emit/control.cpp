@@ -1,7 +1,11 @@
 #include "codegen/emit/control.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
 
 namespace rosetta::emit {
 namespace {
@@ -114,6 +118,15 @@ void emit_prefetch(Builder& builder, llvm::Value* pointer) {
   builder.CreateIntrinsic(llvm::Intrinsic::prefetch, {builder.getPtrTy()},
                           {pointer, /*rw=*/builder.getInt32(0), /*locality=*/builder.getInt32(2),
                            /*data=*/builder.getInt32(1)});
+}
+
+void emit_free_vector_registers(Builder& builder, int registers) {
+  const bool is_x86 = llvm::Triple(builder.GetInsertBlock()->getModule()->getTargetTriple()).isX86();
+  std::vector<std::string> clobbers(registers);
+  for (int n = 0; n < registers; ++n) clobbers[n] = fmt::format("~{{{}{}}}", is_x86 ? "xmm" : "v", n);
+  builder.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(builder.getVoidTy(), /*isVarArg=*/false),
+                                          "", fmt::to_string(fmt::join(clobbers, ",")),
+                                          /*hasSideEffects=*/true));
 }
 
 }  // namespace rosetta::emit

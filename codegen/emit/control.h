@@ -34,5 +34,7 @@ llvm::Function* begin_function(Builder& builder, llvm::Module& module, const std
 [[nodiscard]] llvm::Value* at_offset(Builder& builder, llvm::Value* pointer, std::int64_t bytes);
 // For reading, into the second-level cache.
 void emit_prefetch(Builder& builder, llvm::Value* pointer);
+// Keeps LLVM from holding any value in a vector register across this point.
+void emit_free_vector_registers(Builder& builder, int registers);
 
 }  // namespace rosetta::emit

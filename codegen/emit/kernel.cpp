@@ -141,6 +141,9 @@ class KernelEmitter {
 
   void emit_variant(const Kernel::Stage& stage, std::size_t variant) {
     const plan::Nest& nest = stage.variants[variant];
+    // A register tile has no room for the other stages' constants, which LLVM hoists out of the tasks' loop.
+    if (nest.schedule.compute_bound && kernel_.stages.size() > 1)
+      emit_free_vector_registers(builder_, around_.target.vector_registers);
     emit_nest(around_, nest, Transfers(around_, nest.prefetches, writers_, stage.share));
     for (const TileWriter& writer : writers_) {
       if (&kernel_.stages[writer.array().stage] == &stage) writer.emit_next(variant);
