@@ -7,7 +7,7 @@
 namespace rosetta::plan {
 namespace {
 
-constexpr std::int64_t kLongestSingleSum = 32;  // pieces; a longer sum of them is kept in double precision
+constexpr std::int64_t kLongestSingleSum = 32;  // pieces
 
 // A buffer for each task's result. Returns the nest that combines them into the place where the store was
 // bound.
@@ -58,6 +58,11 @@ Nest redirect_to_partials(Plan& plan, Nest& nest, const std::vector<std::pair<in
 
 }  // namespace
 
+bool adds_pieces_in_double(const Expr& reduce, std::int64_t run, bool compute_bound) {
+  return reduce.type == ValueType::F32 && reduce.op == ScalarOp::Add &&
+         run > (compute_bound ? 8 : 1) * kLongestSingleSum;
+}
+
 std::optional<Nest> reduce_in_pieces(Plan& plan, TileNest& tiled, const std::vector<Split>& splits,
                                      bool compute_bound) {
   Nest& nest = tiled.nest;
@@ -75,8 +80,7 @@ std::optional<Nest> reduce_in_pieces(Plan& plan, TileNest& tiled, const std::vec
   if (cuts.empty()) return {};
 
   const Expr reduce = nest[nest.stores[0].value];
-  const bool widen = reduce.type == ValueType::F32 && reduce.op == ScalarOp::Add &&
-                     run > (compute_bound ? 8 : 1) * kLongestSingleSum;
+  const bool widen = adds_pieces_in_double(reduce, run, compute_bound);
   std::optional<Nest> combine;
   if (chunks > 1 || widen) combine = redirect_to_partials(plan, nest, cuts, widen);
   if (run == 1) return combine;

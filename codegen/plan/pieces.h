@@ -15,4 +15,7 @@ namespace rosetta::plan {
 [[nodiscard]] std::optional<Nest> reduce_in_pieces(Plan& plan, TileNest& tiled,
                                                    const std::vector<Split>& splits, bool compute_bound);
 
+// Whether a task that adds up so many pieces keeps their sum in double precision.
+[[nodiscard]] bool adds_pieces_in_double(const Expr& reduce, std::int64_t run, bool compute_bound);
+
 }  // namespace rosetta::plan

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "codegen/plan/pieces.h"
 #include "codegen/plan/prefetch.h"
 #include "codegen/plan/schedule.h"
 #include "codegen/plan/skipping.h"
@@ -25,6 +26,7 @@ constexpr double kExposedInPanels = 1.2;
 constexpr double kExposedByPrefetch = 0.2;
 constexpr double kWritingBehind = 0.7;     // a write's cost beside a read's; an ordinary one costs 1.5
 constexpr double kWritingFarBehind = 1.3;  // if the staged tiles outgrow the first-level cache
+constexpr double kWidening = 0.08;         // cycles per byte of a piece that is added in double precision
 constexpr double kNestStart = 25;          // cycles
 constexpr double kThreadsStart = 6000;
 constexpr double kOwnKernel = 500;  // code that is not tiled shares its kernel, which is quicker to compile
@@ -286,13 +288,19 @@ double TimeModel::rereading(std::size_t member, const Schedule& schedule) const 
 // Tasks that share a reduction each write a result of their own, and another kernel combines them.
 double TimeModel::combining(std::size_t member) const {
   double pieces = 1;
+  std::int64_t run = 1;
   for (std::size_t split = 0; split < group_.splits.size(); ++split) {
-    if (group_.members[member].reduces_along(split))
-      pieces *= static_cast<double>(group_.splits[split].chunks());
+    if (!group_.members[member].reduces_along(split)) continue;
+    pieces *= static_cast<double>(group_.splits[split].chunks());
+    run *= group_.splits[split].run;
   }
-  if (pieces == 1) return 0;
+  const Unit& unit = *group_.members[member].unit;
   const double bytes = pieces * visits_[first_visit_[member + 1] - 1].whole_bytes;
-  return 3 * bytes * (kSecondLevelMiss + kHoarding * overflow(bytes, last_level_)) + 500;
+  const bool widens =
+      adds_pieces_in_double(unit.nest[unit.nest.stores[0].value], run, unit.profile.compute_bound);
+  const double widening = widens ? kWidening * bytes * static_cast<double>(run) : 0;
+  if (pieces == 1) return widening;
+  return widening + 3 * bytes * (kSecondLevelMiss + kHoarding * overflow(bytes, last_level_)) + 500;
 }
 
 // The busiest thread's work over the average. That is the first, since short tiles come last.
