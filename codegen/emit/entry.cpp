@@ -86,18 +86,52 @@ class StepEmitter {
         module_(*builder_.GetInsertBlock()->getModule()),
         values_(values) {}
 
-  // To the end of the plan, or of the loop that is open.
+  // To the end of the plan, or of the loop that is open. LLVM's time grows faster than a function's length,
+  // so once this one has its share of steps, the rest go into parts.
   void emit_block(int depth) {
-    while (next_ < around_.plan.steps.size()) {
-      const plan::Step& step = around_.plan.steps[next_++];
-      if (std::holds_alternative<plan::LoopEnd>(step)) return;
-      if (const auto* loop = std::get_if<plan::LoopBegin>(&step)) emit(*loop, depth);
-      if (const auto* kernel = std::get_if<plan::Kernel>(&step)) emit(*kernel);
-      if (const auto* perform = std::get_if<plan::Perform>(&step)) emit(*perform);
-    }
+    while (!at_end()) is_full() ? emit_part(depth) : emit_step(depth);
+    ++next_;
   }
 
  private:
+  [[nodiscard]] bool at_end() const {
+    const auto& steps = around_.plan.steps;
+    return next_ == steps.size() || std::holds_alternative<plan::LoopEnd>(steps[next_]);
+  }
+
+  [[nodiscard]] bool is_full() const {
+    constexpr int kMostSteps = 256;
+    return own_steps_ >= kMostSteps;
+  }
+
+  void emit_step(int depth) {
+    ++own_steps_;
+    const plan::Step& step = around_.plan.steps[next_++];
+    if (const auto* loop = std::get_if<plan::LoopBegin>(&step)) emit(*loop, depth);
+    if (const auto* kernel = std::get_if<plan::Kernel>(&step)) emit(*kernel);
+    if (const auto* perform = std::get_if<plan::Perform>(&step)) emit(*perform);
+  }
+
+  // void part(Frame*, values, int64* finished): the next steps of this block.
+  void emit_part(int depth) {
+    Builder builder(module_.getContext());
+    llvm::Function* function = begin_function(builder, module_, "part", "ppp");
+    Surroundings around(builder, around_.plan, around_.target, function->getArg(0), nullptr);
+    StepEmitter part(around, function->getArg(1));
+    part.launcher_ = launcher_;
+    part.next_ = next_;
+    while (!part.at_end() && !part.is_full()) part.emit_step(depth);
+    builder.CreateStore(builder.getInt64(1), function->getArg(2));
+    builder.CreateRetVoid();
+    launcher_ = part.launcher_;
+    next_ = part.next_;
+
+    Value* finished = around_.new_counter();
+    builder_.CreateStore(builder_.getInt64(0), finished);
+    builder_.CreateCall(function, {around_.frame, values_, finished});
+    emit_return_if(builder_, builder_.CreateIsNull(builder_.CreateLoad(builder_.getInt64Ty(), finished)));
+  }
+
   void emit(const plan::LoopBegin& loop, int depth) {
     emit_loop(builder_, builder_.getInt64(0), builder_.getInt64(loop.count), [&](Value* turn) {
       emit_return_if(builder_, around_.interrupted());
@@ -142,6 +176,7 @@ class StepEmitter {
   Value* values_;  // room for the arrays of any effect
   llvm::Function* launcher_ = nullptr;
   std::size_t next_ = 0;
+  int own_steps_ = 0;
 };
 
 }  // namespace

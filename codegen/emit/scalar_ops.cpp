@@ -130,8 +130,8 @@ Lanes box_muller(const Lanes& u, const Lanes& v) {
   return u.is_f32() ? random::box_muller<float>(n, f, v) : random::box_muller<double>(n, f, v);
 }
 
-// An elementary function is dozens of instructions, and LLVM's time grows faster than a function's length.
-// Counts one more in `function`, and says whether it already has its share of them.
+// An elementary function or a draw is dozens of instructions, and LLVM's time grows faster than a function's
+// length. Counts one more in `function`, and says whether it already has its share of them.
 bool has_too_many_inline(llvm::Function& function) {
   constexpr std::uint64_t kMostInline = 128;
   constexpr const char* kCounter = "inline-elementary-functions";
@@ -141,45 +141,54 @@ bool has_too_many_inline(llvm::Function& function) {
   return false;
 }
 
-// The same instructions, and so the same bits, as a function of two operands that the whole module shares.
-llvm::Function* out_of_line(llvm::Module& module, ScalarOp op, const Lanes& like) {
-  llvm::Type* type = like.type();
+Lanes draw(ScalarOp op, const Lanes& key, const Lanes& counter, llvm::Type* real) {
+  const auto bits = [&](random::Purpose purpose) { return math::philox(key, counter, purpose); };
+  if (op == ScalarOp::Mix) return bits(random::Purpose::Mix)[0] >> 1;
+  if (op == ScalarOp::Uniform) return fraction(bits(random::Purpose::Uniform)[0], real);
+  ensure(op == ScalarOp::Normal, "the operation is a draw");
+  const auto [first, second] = bits(random::Purpose::Normal);
+  return by_registers(box_muller, fraction(first, real), fraction(second, real));
+}
+
+// Emits `code` inline or else, with the same instructions and so the same bits, as a function that the whole
+// module shares.
+llvm::Value* inline_or_shared(ScalarOp op, const Lanes& a, const Lanes& b, llvm::Type* result,
+                              llvm::function_ref<Lanes(const Lanes&, const Lanes&)> code) {
+  llvm::Function& caller = *a.builder().GetInsertBlock()->getParent();
+  if (info(op).cost < info(ScalarOp::Exp).cost || !has_too_many_inline(caller)) return code(a, b).value();
+
   const std::string name =
-      fmt::format("{}.{}f{}", info(op).name, type->isVectorTy() ? fmt::format("v{}", like.count()) : "",
-                  like.lane_bits());
-  if (llvm::Function* known = module.getFunction(name)) return known;
-  auto* function = llvm::Function::Create(llvm::FunctionType::get(type, {type, type}, /*isVarArg=*/false),
-                                          llvm::Function::InternalLinkage, name, module);
-  function->setDoesNotAccessMemory();
-  function->setWillReturn();
-  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "", function));
-  const Lanes first(builder, like.target(), function->getArg(0));
-  builder.CreateRet(apply(op, first, first.with(function->getArg(1))).value());
-  return function;
+      fmt::format("{}.{}f{}", info(op).name, result->isVectorTy() ? fmt::format("v{}", a.count()) : "",
+                  result->getScalarSizeInBits());
+  llvm::Function* function = caller.getParent()->getFunction(name);
+  if (function == nullptr) {
+    function =
+        llvm::Function::Create(llvm::FunctionType::get(result, {a.type(), b.type()}, /*isVarArg=*/false),
+                               llvm::Function::InternalLinkage, name, caller.getParent());
+    function->setDoesNotAccessMemory();
+    function->setWillReturn();
+    llvm::IRBuilder<> builder(llvm::BasicBlock::Create(caller.getContext(), "", function));
+    const Lanes first(builder, a.target(), function->getArg(0));
+    builder.CreateRet(code(first, first.with(function->getArg(1))).value());
+  }
+  return a.builder().CreateCall(function, {a.value(), b.value()});
 }
 
 }  // namespace
 
 llvm::Value* emit_real_op(llvm::IRBuilderBase& builder, const Target& target, ScalarOp op,
                           std::span<llvm::Value* const> operands) {
-  const Lanes a(builder, target, operands.front());
-  const Lanes b(builder, target, operands.back());
-  llvm::Function& caller = *builder.GetInsertBlock()->getParent();
-  const bool is_long = info(op).cost >= info(ScalarOp::Exp).cost;
-  if (!is_long || !has_too_many_inline(caller)) return apply(op, a, b).value();
-  return builder.CreateCall(out_of_line(*caller.getParent(), op, a), {a.value(), b.value()});
+  const Lanes first(builder, target, operands.front());
+  return inline_or_shared(op, first, first.with(operands.back()), first.type(),
+                          [&](const Lanes& a, const Lanes& b) { return apply(op, a, b); });
 }
 
 llvm::Value* emit_draw(llvm::IRBuilderBase& builder, const Target& target, ScalarOp op, llvm::Value* key,
                        llvm::Value* counter, llvm::Type* real) {
-  auto bits = [&](random::Purpose purpose) {
-    return math::philox(Lanes(builder, target, key), Lanes(builder, target, counter), purpose);
-  };
-  if (op == ScalarOp::Mix) return (bits(random::Purpose::Mix)[0] >> 1).value();
-  if (op == ScalarOp::Uniform) return fraction(bits(random::Purpose::Uniform)[0], real).value();
-  ensure(op == ScalarOp::Normal, "the operation is a draw");
-  const auto [first, second] = bits(random::Purpose::Normal);
-  return by_registers(box_muller, fraction(first, real), fraction(second, real)).value();
+  const Lanes keys(builder, target, key);
+  llvm::Type* result = op == ScalarOp::Mix ? keys.type() : keys.type()->getWithNewType(real);
+  return inline_or_shared(op, keys, keys.with(counter), result,
+                          [&](const Lanes& a, const Lanes& b) { return draw(op, a, b, real); });
 }
 
 }  // namespace rosetta

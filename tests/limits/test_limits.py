@@ -59,6 +59,9 @@ class Nesting(LimitCase):
             with self.subTest(before):
                 self.refused(f"{before * 200_000}1{after * 200_000}", "too-deep")
 
+    def test_200000_weaves(self):
+        self.refused("Y ← sin" + "¨[i]" * 200_000 + " ⍳[i=2]", "too-deep")
+
     def test_brackets_that_never_close(self):
         self.refused("Y ← " + "(" * 200_000, "too-deep")
 
@@ -85,6 +88,12 @@ class Explosions(LimitCase):
             with self.subTest(start=start, body=body):
                 functions = (f"f{n + 1} X ← {body.format(n)}" for n in range(50))
                 self.refused(lines("input X ← 1", f"f0 X ← {start}", functions, "Y ← f50 X"), "too-many-nodes")
+
+    def test_doubled_calls_that_make_few_new_nodes(self):
+        for body in ["+/ " + "1 " * 50_000, "1 + " * 50_000 + "1"]:
+            with self.subTest(body[:8]):
+                functions = (f"f{n + 1} X ← f{n} f{n} X" for n in range(50))
+                self.refused(lines(f"f0 X ← {body}", functions, "Y ← f50 1"), "too-many-nodes")
 
     def test_a_tuple_doubled_60_times(self):
         self.refused(lines("T ← (1, 2)", ["T ← (T T)"] * 60), "too-many-leaves")
@@ -203,6 +212,18 @@ class LongPrograms(LimitCase):
 
     def test_numbers(self):
         self.answers(f"Y ← +/ {' '.join(map(str, range(LONG)))}", sum(range(LONG)))
+
+    def test_random_draws(self):
+        source = lines("Y ← normal[i=3]", ["Y ← Y + normal[i] × uniform[i]"] * 1000)
+        self.answers(source, self.outputs(self.write("plain.m", source), "--engine=reference")["Y"])
+
+    def test_loops(self):
+        loops = ["for t { Y ← Y + X }"] * 3000
+        self.answers(lines("axis t = 2, u = 2", "Y ← X", "for u {", loops, "}", loops), 0.5 + 3 * 3000)
+
+    def test_a_fault_stops_a_long_program(self):
+        self.write("f.m", lines("input I ← 5", ["1"] * 600, "(⍳[i=2])[i=I]", ["2"] * 600))
+        self.assertEqual(self.mc("f.m", status=1).stdout, "1\n" * 600)
 
     def test_fields(self):
         count = LONG // 2
