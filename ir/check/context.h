@@ -112,7 +112,7 @@ class Context {
   Scope top{.parent = &predefined};
   // Errors that stand only if a value is still whole once every loop is closed.
   std::vector<std::pair<NodeId, Diagnostic>> if_whole;
-  std::int64_t calls_checked = 0;
+  std::size_t terms_checked = 0;
 
   // Counts one more level of brackets, blocks, calls or used files while it lives.
   class Nested {

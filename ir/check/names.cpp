@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/unicode.h"
 
@@ -28,6 +29,43 @@ std::vector<std::string> visible_names(const Scope& scope) {
     std::sort(names.begin() + nearer, names.end());
   }
   return names;
+}
+
+// What M has for a word of NumPy, PyTorch or Python; empty if the word is none of these.
+std::string_view counterpart(std::string_view word) {
+  static const std::map<std::string_view, std::string_view> kCounterparts = {
+      {"exp", "the exponential is `*X`"},
+      {"log", "the logarithm is `⍟X`, typed `\\log`"},
+      {"sqrt", "the square root is `√X`, typed `\\sqrt`"},
+      {"abs", "the absolute value is `|X`"},
+      {"floor", "the floor is `⌊X`, typed `\\min`"},
+      {"ceil", "the ceiling is `⌈X`, typed `\\max`"},
+      {"sum", "a sum along the axis a is `+/[a] X`"},
+      {"prod", "a product along the axis a is `×/[a] X`"},
+      {"cumsum", "a running sum along the axis a is `+\\[a] X`"},
+      {"max", "a maximum is `A ⌈ B` or `⌈/[a] X`, typed `\\max`"},
+      {"min", "a minimum is `A ⌊ B` or `⌊/[a] X`, typed `\\min`"},
+      {"matmul", "a matrix product is `A +.×[a] B`"},
+      {"dot", "a dot product is `A +.× B`"},
+      {"len", "the size of the axis a is `≢[a]`"},
+      {"range", "the coordinates of the axis a are `⍳[a]`"},
+      {"arange", "the coordinates of the axis a are `⍳[a]`"},
+      {"zeros", "an array of zeros is declared, as in `X : [a, b] ← 0`"},
+      {"ones", "an array of ones is declared, as in `X : [a, b] ← 1`"},
+      {"randn", "normal random numbers are `normal[a, b]`"},
+      {"rand", "uniform random numbers are `uniform[a, b]`"},
+      {"grad", "a gradient is `∇W L`, typed `\\grad`"},
+      {"pi", "the constant is `π`, typed `\\pi`"},
+      {"inf", "infinity is `∞`, typed `\\infty`"},
+      {"True", "true is 1"},
+      {"False", "false is 0"},
+      {"if", "M chooses between values, with `C where (A, B)`"},
+      {"while", "a loop has a fixed count, as in `for step = 100 {…}`"},
+      {"return", "a function's result is its last expression"},
+      {"print", "an expression on its own prints its value"},
+  };
+  const auto found = kCounterparts.find(word);
+  return found == kCounterparts.end() ? "" : found->second;
 }
 
 [[noreturn]] void refuse_unknown(Context& cx, Scope& scope, const syntax::Name& name) {
@@ -56,6 +94,8 @@ std::vector<std::string> visible_names(const Scope& scope) {
   } else if (cx.ledger.has(text) && cx.ledger[cx.ledger.named(text)].declared.valid()) {
     advice = fmt::format("; axis {0} is no value, but its size is `≢[{0}]` and its coordinates are `⍳[{0}]`",
                          text);
+  } else if (!counterpart(text).empty()) {
+    advice = fmt::format("; {}", counterpart(text));
   } else if (nearest) {
     advice = fmt::format("; did you mean `{}`?", *nearest);
   }

@@ -71,7 +71,7 @@ struct Session::State {
     cx.interface.inputs.clear();
     cx.interface.input_names.clear();
     cx.recovery = {};
-    cx.calls_checked = 0;
+    cx.terms_checked = 0;
   }
 
   Outcome finish() {

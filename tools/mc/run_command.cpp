@@ -118,6 +118,9 @@ int run_command(const Options& options, Sources& sources) {
       driver::compile(sources, read_program(options.files[0], options, sources), options.checking);
   if (const int status = report_checked(checked, sources)) return status;
   Program& program = checked.program;
+  const bool prints = std::ranges::count(program.effects, Effect::Kind::Print, &Effect::kind) != 0;
+  if (prints && !checked.has_output_statement && !options.json && options.output_files.empty())
+    program.outputs.clear();  // the last name assigned would go unread, yet take its memory
   const OutputFiles files(options, program);
   pin_threads_when_running();
   if (options.emit == "trace") {

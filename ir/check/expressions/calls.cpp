@@ -41,7 +41,6 @@ class Call {
 
  private:
   void check_limits() {
-    constexpr std::int64_t kMaxCalls = 2'000'000;
     if (cx_.recovery.failed_functions.contains(closure_.body)) throw AlreadyReported{};
     if (std::ranges::count(cx_.reporter.calls, closure_.body, &CallSite::body) > 0) {
       Fault("recursion", call_.span,
@@ -53,11 +52,6 @@ class Call {
     }
     if (cx_.reporter.calls.size() == syntax::kMaxNesting) {
       throw Error("too-deep", "calls are nested more than 1,000 deep", call_.span);
-    }
-    if (++cx_.calls_checked > kMaxCalls) {
-      throw Error("too-many-nodes",
-                  "the program makes more than 2,000,000 calls; write repeated work as a `for` loop",
-                  call_.span);
     }
   }
 

@@ -154,6 +154,8 @@ Operand extend_function(Context& cx, Scope& scope, Operand operand, const syntax
   using enum syntax::Suffix::Kind;
   Function function = *operand.value.function();
   if (suffix.kind == Weave) {
+    if (function.weaves.size() == syntax::kMaxNesting)
+      throw Error("too-deep", "weaves are nested more than 1,000 deep", suffix.span);
     function.weaves.push_back(axis_named(cx, scope, suffix.brackets.entries.front().axis));
     cx.recorder.primitive(Primitive::Each, false,
                           {suffix.span.file, suffix.span.begin, suffix.brackets.span.begin});
@@ -183,6 +185,21 @@ Operand extend_value(Context& cx, Scope& scope, const Operand& operand, const sy
   refuse_suffix(cx, operand, suffix, "it follows a function, as in `F¨[p] X`");
 }
 
+// The limit on nodes does not bound the checker's work, since a call may make none that are new.
+void count_terms(Context& cx, const syntax::Item& item, const Value& value) {
+  constexpr std::size_t kMaxTerms = 10'000'000;
+  const auto* numbers = std::get_if<syntax::Numbers>(&item.atom);
+  cx.terms_checked += item.suffixes.size() + (numbers != nullptr ? numbers->values.size() : 1);
+  if (value.tuple() != nullptr && std::holds_alternative<syntax::Name>(item.atom))
+    cx.terms_checked += value.tuple()->leaves;
+  if (cx.terms_checked <= kMaxTerms) return;
+  throw Error(
+      "too-many-nodes",
+      "the program has more than 10,000,000 terms once its functions are inlined; write repeated work "
+      "as a `for` loop",
+      item.span);
+}
+
 }  // namespace
 
 Operand evaluate(Context& cx, Scope& scope, const syntax::Item& item) {
@@ -193,6 +210,7 @@ Operand evaluate(Context& cx, Scope& scope, const syntax::Item& item) {
                   ? extend_function(cx, scope, operand, suffix, item.atom_span)
                   : extend_value(cx, scope, operand, suffix);
   }
+  count_terms(cx, item, operand.value);
   return operand;
 }
 

@@ -101,6 +101,9 @@ void require_scalar(const Application& call, const Operand& target) {
       .label(call.span, "")
       .label(y.span, say.type(y.value))
       .note(say.origins(axes))
+      .note(target.value.tensor() != nullptr && target.value.tensor()->type.is_scalar()
+                ? "The variable comes first and the loss second, as in `∇W L`."
+                : "")
       .note("L9: the gradient of a scalar has the type of its variable; anything else is a Jacobian.")
       .raise();
 }
