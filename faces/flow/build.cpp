@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <set>
 #include <span>
 #include <unordered_map>
@@ -8,7 +7,9 @@
 
 #include "faces/flow/caption.h"
 #include "faces/flow/flow.h"
+#include "faces/flow/leaves.h"
 #include "faces/flow/prune.h"
+#include "faces/flow/weaves.h"
 
 namespace rosetta::flow {
 namespace {
@@ -18,28 +19,6 @@ using record::ExprId;
 using record::Kind;
 using record::Statement;
 using record::SymbolId;
-
-struct Leaf {
-  const record::Value* type;
-  std::string field;
-};
-
-std::vector<Leaf> leaves_of(const record::Value& type, const std::string& field = "") {
-  if (!type.is_tuple()) return {{&type, field}};
-  std::vector<Leaf> leaves;
-  for (std::size_t i = 0; i < type.parts.size(); ++i) {
-    const std::string name = type.fields.empty() ? std::to_string(i) : type.fields[i];
-    for (Leaf& leaf : leaves_of(type.parts[i], field + "." + name)) leaves.push_back(std::move(leaf));
-  }
-  return leaves;
-}
-
-// The leaves of one part of a tuple.
-std::span<ValueId> part_of(Leaves& leaves, const record::Value& type, std::size_t part) {
-  std::size_t first = 0;
-  for (std::size_t i = 0; i < part; ++i) first += leaves_of(type.parts[i]).size();
-  return std::span(leaves).subspan(first, leaves_of(type.parts[part]).size());
-}
 
 Leaves copied(std::span<ValueId> leaves) { return {leaves.begin(), leaves.end()}; }
 
@@ -62,7 +41,7 @@ class Builder {
     for (const record::StatementId statement : record_.program) run(record_[statement]);
     if (!has_output_) show(last_assigned_);
     std::vector<bool> closed(flow_.groups.size());
-    for (const GroupId group : tangled_) closed[group.index()] = true;
+    for (const GroupId group : weaves_.tangled()) closed[group.index()] = true;
     close_groups(flow_, closed);
     return std::move(flow_);
   }
@@ -73,10 +52,6 @@ class Builder {
     bool tappable = true;
     bool headline = false;
     bool in_function = false;
-  };
-  struct Weave {
-    AxisId axis;
-    GroupId call;  // the woven function, once it is entered
   };
   struct Collection {
     const Statement* statement;
@@ -207,7 +182,7 @@ class Builder {
     leaves.resize(types.size(), leaves.front());
     for (std::size_t i = 0; i < leaves.size(); ++i) {
       const Value given = flow_[leaves[i]];
-      const AxisOrder axes = woven(types[i].type->axes, {{leaves[i]}});
+      const AxisOrder axes = weaves_.woven(types[i].type->axes, {{leaves[i]}});
       const bool is_source = !made_.contains(leaves[i]) && !given.symbol.valid();
       if (given.symbol.valid() || (given.axes != axes && !is_source)) {
         const ValueId other = add({.trained = given.trained});
@@ -253,12 +228,13 @@ class Builder {
       }
       // A weave's arguments are outside it, and only its function inside.
       const Expr& expr = *stack.back().expr;
-      const auto outer = std::ssize(weaves_);
+      AxisOrder opened;
       for (auto parent = stack.rbegin() + 1;
            expr.kind != Kind::Weave && parent != stack.rend() && parent->expr->kind == Kind::Weave;
            ++parent) {
-        weaves_.insert(weaves_.begin() + outer, {parent->expr->axes.front()});
+        opened.insert(opened.begin(), parent->expr->axes.front());
       }
+      weaves_.open(opened);
       Leaves value = apply(expr, std::move(stack.back().operands));
       stack.pop_back();
       if (stack.empty()) return value;
@@ -267,7 +243,7 @@ class Builder {
   }
 
   Leaves apply(const Expr& expr, std::vector<Leaves> operands) {
-    note_tangles(expr.value);
+    weaves_.note_tangles(expr.value);
     switch (expr.kind) {
       case Kind::Number:
       case Kind::Text:
@@ -289,7 +265,7 @@ class Builder {
         expr.kind == Kind::Normal || expr.kind == Kind::Uniform || expr.kind == Kind::Shuffle;
     Leaves results;
     for (const Leaf& leaf : leaves_of(expr.value)) {
-      results.push_back(add({.axes = woven(leaf.type->axes, operands, is_random)}));
+      results.push_back(add({.axes = weaves_.woven(leaf.type->axes, operands, is_random)}));
     }
     tap(results, expr.value);
     add_step(Step::Kind::Primitive, &expr, std::move(operands), results);
@@ -323,9 +299,7 @@ class Builder {
     enter({.function = expr.function,
            .symbol = expr.symbol.valid() ? expr.symbol : function.symbol,
            .repeat = repeat});
-    for (Weave& weave : weaves_) {
-      if (!weave.call.valid()) weave.call = context_.group;
-    }
+    weaves_.enter(context_.group);
     context_.in_function = true;
     context_.tappable &= first_calls_[expr.function] == &expr;
 
@@ -346,38 +320,11 @@ class Builder {
     for (const SymbolId local : locals) names_.erase(local);
   }
 
-  // A weave draws nothing of its own: its axis stays on whatever came from an argument that had it, and on
-  // random numbers, which are fresh in each slice.
-  AxisOrder woven(AxisOrder axes, const std::vector<Leaves>& operands, bool is_random = false) const {
-    for (const Weave& weave : std::views::reverse(weaves_)) {
-      const auto has_axis = [&](ValueId value) {
-        return std::ranges::count(flow_[value].axes, weave.axis) > 0;
-      };
-      const auto any_leaf = [&](const Leaves& leaves) { return std::ranges::any_of(leaves, has_axis); };
-      if (std::ranges::count(axes, weave.axis) == 0 &&
-          (is_random || std::ranges::any_of(operands, any_leaf))) {
-        axes.insert(axes.begin(), weave.axis);
-      }
-    }
-    return axes;
-  }
-
-  // A woven function may use the same axis for arrays of its own. Two wires would then have one name, so it
-  // is drawn closed.
-  void note_tangles(const record::Value& type) {
-    for (const Weave& weave : weaves_) {
-      const auto has_axis = [&](const Leaf& leaf) {
-        return std::ranges::count(leaf.type->axes, weave.axis) > 0;
-      };
-      if (weave.call.valid() && std::ranges::any_of(leaves_of(type), has_axis)) tangled_.insert(weave.call);
-    }
-  }
-
   Leaves end_weave(const Expr& expr, Leaves leaves) {
-    weaves_.pop_back();
+    weaves_.close();
     const std::vector<Leaf> types = leaves_of(expr.value);
     for (std::size_t i = 0; i < leaves.size(); ++i) {
-      const AxisOrder axes = woven(types[i].type->axes, {{leaves[i]}});
+      const AxisOrder axes = weaves_.woven(types[i].type->axes, {{leaves[i]}});
       if (flow_[leaves[i]].axes == axes) continue;
       const ValueId slice = std::exchange(leaves[i], add({.axes = axes}));
       add_step(Step::Kind::Conform, nullptr, {{slice}}, {leaves[i]});
@@ -436,8 +383,7 @@ class Builder {
   std::unordered_map<record::FunctionId, const Expr*> first_calls_;
   std::set<Span> called_;  // by their definitions
   std::set<ValueId> made_;
-  std::vector<Weave> weaves_;  // those being evaluated, outermost first
-  std::set<GroupId> tangled_;
+  Weaves weaves_{flow_};
   Leaves last_assigned_;
   bool has_output_ = false;
 };

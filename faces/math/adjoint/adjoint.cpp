@@ -133,12 +133,12 @@ std::string write_out(const record::Record& record, const std::vector<std::strin
     std::ranges::move(differentiate_outputs(draft, forward, outputs, rest), std::back_inserter(wanted));
   }
 
-  Listing listing(draft);
+  Naming naming(draft);
   for (const Derivative& derivative : wanted) {
-    listing.need(derivative.unit);
-    derivative.adjoints.each([&](Variable* leaf) { listing.need(leaf); });
+    naming.need(derivative.unit);
+    derivative.adjoints.each([&](Variable* leaf) { naming.need(leaf); });
   }
-  for (Unit* unit : forward.idle) listing.need(unit);
+  for (Unit* unit : forward.idle) naming.need(unit);
   // Whether a variable is the adjoint just as the source would have it.
   const auto is_one_name = [&](const Derivative& derivative) {
     return derivative.adjoints.parts.empty() &&
@@ -148,7 +148,7 @@ std::string write_out(const record::Record& record, const std::vector<std::strin
     const std::string name = "δ" + derivative.name;
     if (is_one_name(derivative) && draft.source_names.contains(name) &&
         names_it_already(record, derivative, name))
-      listing.call(derivative.adjoints.leaf, name);
+      naming.call(derivative.adjoints.leaf, name);
   }
 
   // Of several ∇s that take one name, the last gives the output, and so has the first choice of names.
@@ -160,10 +160,10 @@ std::string write_out(const record::Record& record, const std::vector<std::strin
     std::string stem = "δ" + derivative->name;
     std::ranges::replace(stem, '.', '_');
     const std::string output =
-        is_one_name(*derivative) ? listing.name(derivative->adjoints.leaf) : listing.fresh(stem);
+        is_one_name(*derivative) ? naming.name(derivative->adjoints.leaf) : naming.fresh(stem);
     if (!is_one_name(*derivative)) {
       const auto leaves = derivative->adjoints.map([&](Variable* leaf) { return draft.name(leaf); });
-      gathered += fmt::format("{} ← {}\n", output, listing.expression(leaves));
+      gathered += fmt::format("{} ← {}\n", output, MText(draft, naming).for_source(leaves));
     }
     if (!outputs.stated || std::ranges::find(outputs.names, output) == outputs.names.end())
       added.insert(added.begin(), output);
@@ -172,7 +172,7 @@ std::string write_out(const record::Record& record, const std::vector<std::strin
       std::ranges::find(added, outputs.names.back()) == added.end()) {
     added.insert(added.begin(), outputs.names.back());
   }
-  return listing.write() + gathered +
+  return Listing(draft, naming).write() + gathered +
          (added.empty() ? "" : fmt::format("output {}\n", fmt::join(added, ", ")));
 }
 

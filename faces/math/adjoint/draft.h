@@ -31,6 +31,8 @@ struct Tree {
   std::vector<Tree> parts;
   std::vector<std::string> fields;
 
+  // An array pairs with every part of a tuple.
+  [[nodiscard]] const Tree& part(std::size_t at) const { return parts.empty() ? *this : parts.at(at); }
   template <typename Visit>
   void each(const Visit& visit) const {
     if (parts.empty()) visit(leaf);

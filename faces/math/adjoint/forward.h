@@ -17,7 +17,7 @@ struct Derivative {
 };
 
 // Drafts a record's statements as steps, and each ∇ as a sweep back through the steps so far.
-// statements.cpp has the statements, and expressions.cpp the expressions.
+// Its parts are in statements.cpp, loops.cpp and expressions.cpp.
 class Forward {
  public:
   explicit Forward(Draft& draft);

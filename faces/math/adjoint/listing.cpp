@@ -5,173 +5,28 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/error.h"
-#include "base/unicode.h"
 #include "faces/math/context.h"
-#include "lexer/primitives.h"
 
 namespace rosetta::math::adjoint {
 namespace {
-
-using Role = Variable::Role;
 
 std::size_t comment_start(std::string_view line) { return std::min(line.find("⍝"), line.find('#')); }
 
 std::string_view trimmed(std::string_view text) { return text.substr(0, text.find_last_not_of(" \t\r") + 1); }
 
-// The mark goes on the first letter, as in Z̃.
-std::string with_tilde(const std::string& name) {
-  const std::u32string letters = unicode::decode(name);
-  const std::size_t first = name.starts_with("δ") && letters.size() > 1 ? 2 : 1;
-  if (!is_one_letter(look_of(name).stem)) return name + "_all";
-  return unicode::nfc(unicode::encode(letters.substr(0, first) + U'\u0303' + letters.substr(first)));
-}
-
-std::string without_primes(std::string name) {
-  constexpr std::string_view kPrime = "′";
-  for (std::size_t at = name.find(kPrime); at != std::string::npos; at = name.find(kPrime))
-    name.erase(at, kPrime.size());
-  return name;
-}
-
 }  // namespace
 
-Listing::Listing(Draft& draft)
-    : draft_(draft),
-      record_(draft.record),
-      text_(
-          draft, [this](const Variable* variable) { return name(variable); },
-          [this](const std::string& word) { return alias(word); }),
-      taken_(draft.source_names) {
-  for (const record::LedgerEntry& entry : record_.ledger) {
-    taken_.insert(record_.axes[entry.axis].name);
-    labels_.insert(record_.axes[entry.axis].labels.begin(), record_.axes[entry.axis].labels.end());
-  }
-  for (std::size_t at = 0; at < draft.axes.count(); ++at) {
-    if (!draft.newly_named({AxisId(at)}).empty()) taken_.insert(draft.axes[AxisId(at)].name);
-  }
-  for (const record::Symbol& symbol : record_.symbols) {
-    if (symbol.role == record::Role::Function) taken_.insert(symbol.name);
-  }
-  for (const PrimitiveRow& row : primitives()) taken_.emplace(row.glyph);
-  taken_.insert({"mean", "softmax", "sigmoid", "softplus", "π"});
-}
-
-void Listing::need(Variable* variable) {
-  if (needed_.insert(variable).second) waiting_.push_back(variable);
-}
-
-void Listing::need(Unit* unit) {
-  if (unit == nullptr || std::exchange(unit->expanded, true)) return;
-  inlines_files_ = inlines_files_ || unit->span.file != record_.file;
-  unit->value.each([&](const Term* leaf) { need(leaf); });
-  for (const auto& [span, index] : unit->indices) need(index);
-  for (Step* effect : unit->effects) need(*effect);
-}
-
-void Listing::need(const Term* term) {
-  if (term == nullptr) return;
-  if (Variable* variable = term->variable) {
-    need(variable);
-    if ((variable->in_source && term->stale) || needs_a_copy(variable)) copied_.insert(variable);
-  }
-  for (const Term* operand : term->operands) need(operand);
-}
-
-void Listing::need(Step& step) {
-  if (std::exchange(step.needed, true)) return;
-  need(step.value);
-  for (const Term* index : step.indices) need(index);
-  for (const auto& [name, value] : step.locals) value.each([&](const Term* leaf) { need(leaf); });
-  if (step.base != nullptr) {
-    need(step.base);
-    if (needs_a_copy(step.base)) copied_.insert(step.base);
-  }
-  need(step.unit);
-}
-
-bool Listing::needs_a_copy(const Variable* variable) const {
-  return variable->in_source &&
-         (variable->access.empty() || !draft_.newly_named(variable->type.axes).empty());
-}
-
-void Listing::finish_needs() {
-  while (!waiting_.empty()) {
-    Variable* variable = waiting_.back();
-    waiting_.pop_back();
-    if (variable->in_source) continue;
-    if (variable->step != nullptr) need(*variable->step);
-    for (Variable* earlier : variable->made_from) need(earlier);
-    // δu means little to a reader who is not shown u.
-    if (variable->primal != nullptr) need(variable->primal);
-  }
-}
-
-void Listing::call(const Variable* variable, const std::string& name) { names_[variable->storage] = name; }
-
-std::string Listing::fresh(std::string stem) {
-  if (stem != "u" && taken_.insert(stem).second) return stem;
-  stem = without_primes(stem);
-  for (;;) {
-    const std::string name = numbered(stem, ++numbered_[stem]);
-    if (taken_.insert(name).second) return name;
-  }
-}
-
-std::string Listing::alias(const std::string& predefined) {
-  const auto [entry, is_new] = aliases_.try_emplace(predefined);
-  if (is_new) entry->second = fresh(predefined);
-  return entry->second;
-}
-
-// What the names of a variable's adjoint and tape are made from.
-std::string Listing::stem(const Variable* variable) {
-  return variable->in_source && !copied_.contains(variable) ? variable->stem : name(variable);
-}
-
-std::string Listing::name(const Variable* variable) {
-  finish_needs();
-  if (variable->role == Role::Counter) return draft_.axes[variable->block->axis].name;
-  if (variable->in_source && !copied_.contains(variable) && !variable->access.empty())
-    return variable->access;
-  if (variable->storage != nullptr) variable = variable->storage;
-  if (const auto known = names_.find(variable); known != names_.end()) return known->second;
-
-  std::string wanted = variable->stem.empty() ? "u" : variable->stem;
-  const Variable* primal = variable->primal;
-  if (variable->role == Role::Adjoint) wanted = "δ" + stem(primal);
-  if (variable->role == Role::CarriedAdjoint) wanted = "δ" + without_primes(stem(primal)) + "_next";
-  if (variable->role == Role::Tape) {
-    const auto& carries = primal->block->carries;
-    const bool on_entry = std::ranges::find(carries, primal, &Carry::inner) != carries.end();
-    wanted = on_entry ? without_primes(stem(primal)) + "_prev" : with_tilde(stem(primal));
-  }
-  const bool primed_inside = wanted.find("′") != std::string::npos && !wanted.ends_with("′");
-  if (primed_inside) wanted = without_primes(wanted);
-  // A second adjoint of u₁ takes a prime, since δu₁₁ would seem to be that of u₁₁.
-  constexpr int kMostPrimes = 3;
-  for (int primes = 0; primal != nullptr && primes < kMostPrimes && taken_.contains(wanted); ++primes)
-    wanted += "′";
-  // A label would hide an index of its name, and a whole value of its name is an error.
-  const bool may_index = variable->type.whole || variable->type.axes.empty();
-  return names_[variable] = fresh(may_index && labels_.contains(wanted) ? numbered(wanted, 1) : wanted);
-}
-
-std::string Listing::pattern(const Tree<Variable*>& variables) {
-  if (variables.parts.empty()) return name(variables.leaf);
-  std::vector<std::string> parts;
-  for (const Tree<Variable*>& part : variables.parts) parts.push_back(pattern(part));
-  return fmt::format("({})", fmt::join(parts, " "));
-}
+Listing::Listing(const Draft& draft, Naming& naming)
+    : draft_(draft), record_(draft.record), naming_(naming), text_(draft, naming) {}
 
 std::string Listing::write() {
-  finish_needs();
+  naming_.finish_needs();
   write(draft_.top, 0);
   copy_comments(record_.file, static_cast<std::uint32_t>(record_.sources.at(record_.file).size()), 0);
   // The aliases come before any statement, but after the title.
   std::size_t first = 0;
   while (comment_start(std::string_view(out_).substr(first)) == 0) first = out_.find('\n', first) + 1;
-  for (const auto& [predefined, alias] : aliases_)
+  for (const auto& [predefined, alias] : naming_.aliases())
     out_.insert(first, fmt::format("{} ← {}\n", alias, predefined));
   return std::move(out_);
 }
@@ -196,7 +51,7 @@ void Listing::write(const Block& block, int depth) {
     if (step.kind == Step::Kind::Show) {
       line(depth, "(" + text_.for_source({step.value}) + ")");
     } else if (step.kind == Step::Kind::Collect) {
-      line(depth, fmt::format("{}[{}] ← {}", name(step.target), text_.axis(block.axis),
+      line(depth, fmt::format("{}[{}] ← {}", naming_.name(step.target), text_.axis(block.axis),
                               text_.expression(step.value)));
     } else {
       write_assignment(step, depth);
@@ -208,11 +63,11 @@ void Listing::write_assignment(const Step& step, int depth) {
   // Only an unnamed vector can be laid out along other axes.
   const bool reshapes = !AxisSet(step.target->type.axes).includes(step.value->axes());
   const std::string value = reshapes ? text_.for_source({step.value}) : text_.expression(step.value);
-  const std::string target = name(step.target);
+  const std::string target = naming_.name(step.target);
   const bool first =
       declared_.insert(step.target->storage != nullptr ? step.target->storage : step.target).second;
   if (step.base != nullptr) {
-    if (name(step.base) != target) line(depth, target + " ← " + name(step.base));
+    if (naming_.name(step.base) != target) line(depth, target + " ← " + naming_.name(step.base));
     line(depth, fmt::format("{}{} ← {}", target, text_.indices(step.axes, step.indices), value));
   } else if (value != target) {
     const std::string type = step.declares && first ? " : " + text_.type(step.target->type) : "";
@@ -243,7 +98,7 @@ void Listing::write_loop(const Step& step, int depth) {
   }
   const Span span = record_[step.statement].span;
   sized_.insert(loop.axis);
-  if (span.file != record_.file && !inlines_files_) {
+  if (span.file != record_.file && !naming_.inlines_files()) {
     write(loop, depth + 1);
     return;
   }
@@ -263,14 +118,14 @@ void Listing::write_file_statement(const Step& step, int depth) {
   for (const auto& [name, value] : step.locals)
     body += fmt::format("{} ← {} ⋄ ", name, text_.for_source(value));
   if (step.holdings.empty())
-    return line(depth,
-                fmt::format("{} ← {{{}{} ⋄ 0}} 0", fresh("saved"), body, record_.text(statement.span)));
+    return line(depth, fmt::format("{} ← {{{}{} ⋄ 0}} 0", naming_.fresh("saved"), body,
+                                   record_.text(statement.span)));
 
   const Holding& loaded = step.holdings[0];
   const bool declares = statement.kind == record::Statement::Kind::Declare;
   if (declares) declare_axes(AxisSet(loaded.variables.leaf->type.axes), depth);
-  line(depth, fmt::format("{0} ← {{{1}{2}{3} ← {4} ⋄ {2}}} 0", pattern(loaded.variables), body, loaded.access,
-                          declares ? " : " + text_.type(loaded.variables.leaf->type) : "",
+  line(depth, fmt::format("{0} ← {{{1}{2}{3} ← {4} ⋄ {2}}} 0", naming_.pattern(loaded.variables), body,
+                          loaded.access, declares ? " : " + text_.type(loaded.variables.leaf->type) : "",
                           record_.text(record_[statement.value].span)));
 }
 
@@ -280,9 +135,9 @@ void Listing::write_source(const Step& step, int depth) {
     const Span span = statement.span;
     const bool is_use =
         statement.kind == record::Statement::Kind::Setting && record_.text(span).starts_with("use");
-    if (span.file == record_.file || inlines_files_) {
+    if (span.file == record_.file || naming_.inlines_files()) {
       copy_comments(span.file, span.begin, depth);
-      const std::string text = is_use && inlines_files_ ? "" : rewritten(step, depth);
+      const std::string text = is_use && naming_.inlines_files() ? "" : rewritten(step, depth);
       const std::string_view after = std::string_view(record_.sources.at(span.file)).substr(span.end);
       const std::string_view rest = after.substr(0, after.find_first_of("\r\n"));
       const bool commented = comment_start(rest) == rest.find_first_not_of(" \t") && !trimmed(rest).empty();
@@ -300,7 +155,7 @@ void Listing::write_source(const Step& step, int depth) {
   }
   for (const Holding& holding : step.holdings) {
     bool copied = false;
-    holding.variables.each([&](const Variable* variable) { copied = copied || copied_.contains(variable); });
+    holding.variables.each([&](const Variable* variable) { copied = copied || naming_.is_copied(variable); });
     if (copied) write_copy(holding, depth);
   }
 }
@@ -309,12 +164,12 @@ void Listing::write_copy(const Holding& holding, int depth) {
   const Tree<Variable*>& variables = holding.variables;
   const bool is_tuple = !variables.parts.empty();
   if (is_tuple || draft_.newly_named(variables.leaf->type.axes).empty())
-    line(depth, pattern(variables) + " ← " + holding.access);
+    line(depth, naming_.pattern(variables) + " ← " + holding.access);
   variables.each([&](const Variable* leaf) {
-    if (!copied_.contains(leaf) || draft_.newly_named(leaf->type.axes).empty()) return;
+    if (!naming_.is_copied(leaf) || draft_.newly_named(leaf->type.axes).empty()) return;
     declare_axes(AxisSet(leaf->type.axes), depth);
-    line(depth, fmt::format("{} : {} ← {}", name(leaf), text_.type(leaf->type),
-                            text_.from_source(is_tuple ? name(leaf) : holding.access, leaf->type)));
+    line(depth, fmt::format("{} : {} ← {}", naming_.name(leaf), text_.type(leaf->type),
+                            text_.from_source(is_tuple ? naming_.name(leaf) : holding.access, leaf->type)));
   });
 }
 

@@ -128,7 +128,7 @@ MText::Piece MText::piece(const Term& term) const {
   const record::Expr& form = term.form;
   const auto x = [&]() -> const Term& { return *term.operands[0]; };
   switch (form.kind) {
-    case Kind::Name: return {name_(term.variable)};
+    case Kind::Name: return {naming_.name(term.variable)};
     case Kind::Label: return {number_text(form.numbers[0])};
     case Kind::Number: {
       if (form.text == "π" && !draft_.source_names.contains("π")) return {"π"};
@@ -280,7 +280,7 @@ std::string MText::along(const Term& term) const {
 }
 
 std::string MText::word(const std::string& predefined) const {
-  return draft_.source_names.contains(predefined) ? alias_(predefined) : predefined;
+  return draft_.source_names.contains(predefined) ? naming_.alias(predefined) : predefined;
 }
 
 }  // namespace rosetta::math::adjoint

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
-#include "faces/math/adjoint/draft.h"
+#include "faces/math/adjoint/naming.h"
 
 namespace rosetta::math::adjoint {
 
@@ -13,10 +12,7 @@ struct NeedsNames {};
 // Writes terms as M, with the brackets that its reading order and its rule on spacing call for.
 class MText {
  public:
-  // `alias` gives another name for a predefined function that the program rebinds.
-  MText(const Draft& draft, std::function<std::string(const Variable*)> name,
-        std::function<std::string(const std::string&)> alias)
-      : draft_(draft), name_(std::move(name)), alias_(std::move(alias)) {}
+  MText(const Draft& draft, Naming& naming) : draft_(draft), naming_(naming) {}
 
   [[nodiscard]] std::string expression(const Term* term) const { return piece(*term).text; }
   [[nodiscard]] std::string expression(const Tree<Term*>& value) const;
@@ -51,8 +47,7 @@ class MText {
   [[nodiscard]] std::string word(const std::string& predefined) const;
 
   const Draft& draft_;
-  std::function<std::string(const Variable*)> name_;
-  std::function<std::string(const std::string&)> alias_;
+  Naming& naming_;
 };
 
 }  // namespace rosetta::math::adjoint

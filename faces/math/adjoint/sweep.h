@@ -15,8 +15,8 @@ namespace rosetta::math::adjoint {
 // The variables that depend on these, and these too.
 [[nodiscard]] std::unordered_set<const Variable*> downstream(const std::vector<Variable*>& variables);
 
-// One pass of backpropagation, whose steps are added to the draft. sweep.cpp goes back through the steps, and
-// the two files of rules down through a step's terms.
+// One pass of backpropagation, whose steps are added to the draft. sweep.cpp goes back through the steps,
+// loop_rules.cpp through a loop, and the other files of rules down through a step's terms.
 class Sweep {
  public:
   struct Seed {
