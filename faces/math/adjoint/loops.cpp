@@ -195,6 +195,7 @@ Term* Forward::along_written(const Block& loop, AxisId written, Variable* collec
   if (loop.axis == written) return stack;
   Type type = collected->type;
   type.axes[0] = written;
+  std::erase(type.virtual_axes, written);
   return draft_.term({.kind = Kind::Rename, .value = type, .renamings = {{{loop.axis}, {written}}}}, {stack});
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <random>
 
 #include "evaluate.h"
@@ -16,6 +17,11 @@ namespace rosetta::math {
 namespace {
 
 using testing::HasSubstr;
+
+unsigned first_seed() {
+  const char* given = std::getenv("FIRST_SEED");
+  return given != nullptr ? std::stoul(given) : 0;
+}
 
 std::string derived(const std::string& source, const std::vector<std::string>& names = {}) {
   return with_adjoints(recorded(source), names);
@@ -68,7 +74,7 @@ std::string fault_of(const generator::Sketch& sketch) {
 
 TEST(Adjoints, RandomProgramsEqualTheirGradients) {
   int differentiated = 0;
-  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+  for (std::uint64_t seed = first_seed(); seed < first_seed() + 300; ++seed) {
     generator::Sketch sketch = generator::generate(seed, {.most_elements = 24});
     sketch.f32 = false;
     if (!takes_a_gradient(sketch.text())) continue;
@@ -124,7 +130,7 @@ std::string rough_formula(std::mt19937& dice, int depth, bool named) {
 
 TEST(Adjoints, EqualAFiniteGradientAtPolesAndKinks) {
   int finite = 0;
-  for (unsigned seed = 0; seed < 400; ++seed) {
+  for (unsigned seed = first_seed(); seed < first_seed() + 400; ++seed) {
     std::mt19937 dice(seed);
     const bool named = seed % 3 != 0;
     const std::string source = fmt::format(
@@ -232,6 +238,16 @@ TEST(Adjoints, OfANameThatALoopAssignedFollowItsLastIteration) {
   const std::string loop = "h : [i=2] ← 1\nS ← 0\nfor t = 3 {\nh ← sin h × x\nS ← S + +/ h²\n}\n";
   expect_written_out("x ← 2\n" + loop + "(A B) ← ∇(h x) S × +/h\noutput A, B");
   expect_written_out("f x ← {\n" + loop + "∇h S\n}\nx ← 2\nA ← f x\nB ← ∇x +/ f x\noutput A, B");
+}
+
+TEST(Adjoints, CollectAlongAnAxisThatAnOuterLoopRunsOver) {
+  expect_written_out(R"(
+    X : [a=2, b=2] ← 1 2 3 4
+    f y ← {
+      for a { H[a] ← y × +/[a] sin X }
+      +/[a] H²
+    }
+    G ← ∇X +/[…] f¨[a] X)");
 }
 
 TEST(Adjoints, AnInlinedLoopKeepsItsNames) {
