@@ -11,7 +11,10 @@ namespace {
 using llvm::Value;
 using plan::kCacheLine;
 
-constexpr std::int64_t kMostLinesPerTurn = 24;
+// A load from the same place in another page waits for these stores, and they for all the arithmetic before
+// them. A nest that reads in step with them would wait at every line, were they not written in groups.
+constexpr std::int64_t kFewestLinesAtOnce = 8;
+constexpr std::int64_t kMostLinesAtOnce = 24;
 constexpr int kWord = 4;  // bytes; every element that is written behind is made of these
 
 Value* line_of(Builder& builder, Value* address) { return builder.CreateAnd(address, -kCacheLine); }
@@ -51,13 +54,15 @@ Value* TileWriter::address_of(plan::BufferId buffer, const plan::Linear& element
 }
 
 // A load waits for any recent store to the same place in another page, and stores past the caches stay
-// recent for long. So the copy lies where the destination does in its page, or just after.
+// recent for long. So within their pages, the two copies lie well after the destination, and well apart.
 Value* TileWriter::emit_place() {
   Builder& builder = around_->builder;
   Value* row = builder.CreateXor(load(row_), around_->plan[array_->staging].strides()[0] * element_bytes_);
   builder.CreateStore(row, row_);
   Value* base = address_of(array_->staging, {});
-  Value* wanted = plus(builder, address_of(array_->destination, array_->start), kCacheLine - 1);
+  Value* apart = builder.CreateSelect(builder.CreateIsNull(row), builder.getInt64(plan::kPage / 4),
+                                      builder.getInt64(plan::kPage / 2));
+  Value* wanted = builder.CreateAdd(address_of(array_->destination, array_->start), apart);
   Value* shift =
       builder.CreateAnd(builder.CreateSub(wanted, builder.CreateAdd(base, row)), plan::kPage - kCacheLine);
   Value* bytes = builder.CreateAdd(row, shift);
@@ -111,7 +116,8 @@ void TileWriter::emit_lines(double count) const {
   Value* due = builder.CreateBinaryIntrinsic(
       llvm::Intrinsic::umin, plus(builder, load(due_), std::llround(count * kCacheLine)), load(end_));
   builder.CreateStore(due, due_);
-  const std::int64_t group = std::min(static_cast<std::int64_t>(std::ceil(count)), kMostLinesPerTurn);
+  const std::int64_t group =
+      std::clamp(static_cast<std::int64_t>(std::ceil(count)), kFewestLinesAtOnce, kMostLinesAtOnce);
   emit_if(builder, builder.CreateICmpULE(plus(builder, next, group * kCacheLine), due),
           [&] { emit_whole_lines(next, group); });
 }

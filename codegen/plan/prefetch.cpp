@@ -134,6 +134,10 @@ void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
   // One light nest streams steadily, which the processor follows better unaided.
   if (const Nest& nest = longest->variants[0]; longest->share == 1 && !nest.schedule.compute_bound) {
     std::erase_if(regions, [&](const Prefetch& region) {
+      const auto reads_it = [&](const Kernel::Stage& stage) {
+        return reads(stage.variants[0], region.buffer);
+      };
+      if (std::any_of(kernel.stages.begin(), longest, reads_it)) return false;
       return reads(nest, region.buffer) || writes(nest, region.buffer);
     });
   }
