@@ -7,6 +7,7 @@ import argparse
 import statistics
 import sys
 import tempfile
+import timeit
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from sweep_layers import LAYERS
 ROUNDS, ROUND_S = 3, 0.05
 TOLERANCE = 1e-4
 SCALE = 4
+FILLER_BYTES = 256 << 20  # more than any cache
 
 
 def prepare(case: Case, scale: int, options: argparse.Namespace) -> tuple[list[np.ndarray], Callable[[], list[Any]]]:
@@ -36,9 +38,9 @@ def prepare(case: Case, scale: int, options: argparse.Namespace) -> tuple[list[n
     return inputs, compiled.bind(inputs)
 
 
-def race(case: Case, scale: int, options: argparse.Namespace) -> tuple[float, float]:
+def race(case: Case, options: argparse.Namespace) -> tuple[float, float]:
     """M's time and PyTorch's. Ends the run if M's answer is wrong."""
-    inputs, call = prepare(case, scale, options)
+    inputs, call = prepare(case, SCALE, options)
     tensors = [torch.from_numpy(a).clone() for a in inputs]
     exact = as_list(case.peer(*(t.double() if t.is_floating_point() else t for t in tensors)))
     error = worst_error(call(), [np.asarray(e) for e in exact])
@@ -47,6 +49,18 @@ def race(case: Case, scale: int, options: argparse.Namespace) -> tuple[float, fl
     rounds = [(best_time(call, ROUND_S), best_time(lambda: case.peer(*tensors), ROUND_S)) for _ in range(ROUNDS)]
     ours, theirs = zip(*rounds)
     return min(ours), min(theirs)
+
+
+def cold_time(call: Callable[[], object], filler: torch.Tensor) -> float:
+    """The best time of a call whose arrays have just been pushed out of the caches."""
+    return min(timeit.repeat(call, setup=filler.sum, number=1, repeat=ROUNDS + 1))
+
+
+def growth(case: Case, options: argparse.Namespace) -> float:
+    """How much longer M takes over ten times the work. Both start cold, or only the smaller would be in cache."""
+    filler = torch.ones(FILLER_BYTES // 4)
+    small, large = (cold_time(prepare(case, scale, options)[1], filler) for scale in (SCALE, 10 * SCALE))
+    return large / small
 
 
 def main() -> None:
@@ -58,18 +72,17 @@ def main() -> None:
     parser.add_argument("--layers", action="store_true", help="whole layers, in place of single operations")
     parser.add_argument("--growth", action="store_true", help="also time ten times the work")
     options = parser.parse_args()
-    growth = f"{'10× the work: M':>18}{'torch':>8}" if options.growth else ""
-    print(f"{'ms':32}{'M':>10}{'torch':>10}{'torch ÷ M':>14}{growth}")
+    last = f"{'10× the work':>18}" if options.growth else ""
+    print(f"{'ms':32}{'M':>10}{'torch':>10}{'torch ÷ M':>14}{last}")
     ratios = []
     for case in LAYERS if options.layers else CASES:
         if options.words and not any(word in case.name for word in options.words):
             continue
-        ours, theirs = race(case, SCALE, options)
+        ours, theirs = race(case, options)
         ratios.append(theirs / ours)
         if options.growth:
-            ours_larger, theirs_larger = race(case, 10 * SCALE, options)
-            growth = f"{ours_larger / ours:17.1f}×{theirs_larger / theirs:7.1f}×"
-        print(f"{case.name:32}{ours * 1e3:10.3f}{theirs * 1e3:10.3f}{ratios[-1]:13.2f}×{growth}", flush=True)
+            last = f"{growth(case, options):17.1f}×"
+        print(f"{case.name:32}{ours * 1e3:10.3f}{theirs * 1e3:10.3f}{ratios[-1]:13.2f}×{last}", flush=True)
     print(f"geometric mean {statistics.geometric_mean(ratios):.2f}×, worst {min(ratios):.2f}×")
 
 

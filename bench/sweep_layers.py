@@ -44,8 +44,8 @@ def means(x: Tensor, c: Tensor) -> Tensor:
     return chosen.T @ x / chosen.sum(0)[:, None]
 
 
-def forces(x: Tensor) -> Tensor:
-    apart = x[None] - x[:, None]
+def forces(x: Tensor, sources: Tensor) -> Tensor:
+    apart = sources[None] - x[:, None]
     return (apart / (0.01 + apart.square().sum(-1, keepdim=True)) ** 1.5).sum(1)
 
 
@@ -172,9 +172,9 @@ LAYERS = [
     ),
     Case(
         "pairwise forces",
-        """X : [i=256×n, f=3]
-        D ← (ρ[i→i′] X) ∘.− X
-        A : [i, f] ← +/[i′] D ÷ (0.01 + +/[f] D²) pow 1.5""",
+        """X : [i=256×n, f=3] ⋄ S : [j=1024, f]
+        D ← S ∘.− X
+        A : [i, f] ← +/[j] D ÷ (0.01 + +/[f] D²) pow 1.5""",
         forces,
     ),
     Case(
