@@ -12,6 +12,7 @@ using Role = NestLoop::Role;
 
 constexpr double kShortScatter = 256;  // terms
 constexpr double kTermsPerPlace = 16;
+constexpr double kSmallImage = 1 << 16;  // elements
 
 Access place(BufferId buffer, const AxisSet& axes, const Coordinates& at) {
   Access access{buffer};
@@ -132,15 +133,35 @@ class NodeLowering {
     held_.buffer = scope_.plan.add(std::move(buffer));
   }
 
-  // `value` is a scalar node, or no valid id for 0.
-  void fill(const IndexMap& map, NodeId value) {
+  // Fills a box of a buffer that has these ranges. `value` is a scalar node, or no valid id for 0.
+  void fill(const IndexMap& map, const std::vector<IndexRange>& ranges, const std::vector<IndexRange>& box,
+            NodeId value) {
     NestBuilder nest(scope_);
-    Access everywhere{held_.buffer};
-    for (std::size_t n = 0; n < map.entries.size(); ++n) {
-      everywhere.index.push_back(nest.loop(map.entries[n].source, scope_.plan[held_.buffer].extents[n]));
+    Access within{held_.buffer};
+    for (std::size_t n = 0; n < box.size(); ++n) {
+      if (box[n].greatest < box[n].least) return;
+      within.index.push_back(nest.loop(map.entries[n].source, box[n].greatest - box[n].least + 1) +
+                             Linear(box[n].least - ranges[n].least));
     }
-    nest.store(std::move(everywhere), value.valid() ? nest.value(value, {}) : nest.zero());
+    nest.store(std::move(within), value.valid() ? nest.value(value, {}) : nest.zero());
     finish(std::move(nest));
+  }
+
+  // Filling all of a small image is quicker than finding its margins, since it is then in cache for the copy.
+  void fill_margins(const IndexMap& map, const std::vector<IndexRange>& ranges, NodeId value) {
+    const auto last = [&](std::size_t n) { return graph_.axes.size(map.entries[n].source) - 1; };
+    double image = 1;
+    for (std::size_t n = 0; n < ranges.size(); ++n) {
+      if (ranges[n].least < 0 || ranges[n].greatest > last(n)) image *= static_cast<double>(last(n) + 1);
+    }
+    if (image <= kSmallImage) return fill(map, ranges, ranges, value);
+    for (std::size_t n = 0; n < ranges.size(); ++n) {
+      std::vector<IndexRange> margin = ranges;
+      margin[n].greatest = std::min<std::int64_t>(ranges[n].greatest, -1);
+      fill(map, ranges, margin, value);
+      margin[n] = {std::max(ranges[n].least, last(n) + 1), ranges[n].greatest};
+      fill(map, ranges, margin, value);
+    }
   }
 
   // A view with a fill reads a copy of its source that has a margin, so that no window needs a test.
@@ -151,7 +172,7 @@ class NodeLowering {
       held_.through.push_back({entry.index.terms, entry.index.offset - ranges.back().least});
     }
     add_ranged_buffer(ranges);
-    fill(map, node_.operands[1]);
+    fill_margins(map, ranges, node_.operands[1]);
 
     NestBuilder nest(scope_);
     Coordinates at;
@@ -189,7 +210,7 @@ class NodeLowering {
     add_ranged_buffer(ranges);
     const bool overlaps = separate != mentioned;
     if (overlaps || static_cast<double>(graph_.axes.volume(mentioned)) < scope_.plan[held_.buffer].volume()) {
-      fill(spread.map, {});
+      fill(spread.map, ranges, ranges, {});
     }
 
     NestBuilder nest(scope_);

@@ -1,4 +1,5 @@
-// Winograd's method and the skipping of masked columns, against the reference interpreter.
+// Winograd's method, the skipping of masked columns and the filling of margins alone, against the reference
+// interpreter.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -138,6 +139,15 @@ A ← +/[k] 1 + softmax[k] S
 )";
   EXPECT_THAT(plan_text(source), Not(HasSubstr(kSkipping)));
   expect_as_reference(source, 1e-12);
+}
+
+TEST(Padding, FillsEveryMarginOfALargeImage) {
+  const std::string image = "axis ky = 3, kx = 2 ⋄ X ← normal[b=2, row=259, col=257] ⋄ Y ← +/[ky,kx] 7 ";
+  for (const char* window :
+       {"⧉[row → row + ky − 1, col → col + kx − 1] X", "⧉[row → row + ky, col → 2x + kx − 1] X"}) {
+    ASSERT_THAT(plan_text(image + window), testing::ContainsRegex("fill(.|\n)*fill"));
+    expect_as_reference(image + window, 1e-14);
+  }
 }
 
 }  // namespace
