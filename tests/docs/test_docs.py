@@ -1,12 +1,15 @@
-"""Runs the M in the README and the manual, each page in a folder of its own.
+"""Runs the examples in the README and the manual, each page in a folder of its own.
 
 A block fenced as `m` must run without a warning. If the next block is fenced as `output`, it is what the program
-prints; if as `error`, the program must fail with that text in its message. These words may follow the `m`:
+prints; if as `error`, the program must fail with that text in its message.
+A block fenced as `sh` must succeed, and print the next block if that is fenced as `text`. In a `console` block, each
+`$ command` must print what follows it. A `python` block must run. These words may follow the kind:
 
-    continued    the block goes on from the one before it
-    check        the block is only checked, as one whose inputs have no data must be
-    from=PATH    the block, which may be of any kind, is an excerpt, whose lines must be in that file of the project
-    file=NAME    the block, which may be of any kind, is also written there for later blocks to read
+    continued       the M goes on from the block before it
+    check           the M is only checked, as a program whose inputs have no data must be
+    from=PATH       the block is an excerpt, whose lines must be in that file of the project
+    file=NAME       the block is also written there, for later blocks to read
+    elsewhere=PATH  the commands build, install or write to the project; that file does what they do
 
 To rewrite the table of primitives in docs/language.md:
 
@@ -20,12 +23,13 @@ import sys
 import unittest
 from dataclasses import dataclass
 
-from mc_case import ROOT, McCase
+from mc_case import MC, ROOT, McCase
 
 # The examples of errors.md are tested with the diagnostics that they explain.
 PAGES = [page for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))] if page.name != "errors.md"]
 REFERENCE = ROOT / "docs/language.md"
 TABLE_MARK = "<!-- From here to the end, this page is written by tests/docs/primitive_table.cpp. -->\n"
+OTHER_KINDS = ["pycon", "session"]  # run by tests/python and tests/repl
 FENCE = re.compile(r"^```(\w*)(.*)\n((?s:.*?))^```$", re.MULTILINE)
 
 
@@ -73,22 +77,60 @@ class Docs(McCase):
         if after and after.kind == "output":
             self.assertEqual(run.stdout, after.text)
 
+    def shell(self, commands):
+        environment = os.environ | {"PATH": f"{MC.parent}:{os.environ['PATH']}"}
+        run = subprocess.run(
+            ["sh", "-ec", commands], cwd=self.folder, env=environment, capture_output=True, encoding="utf-8"
+        )
+        self.assertEqual(run.returncode, 0, run.stderr)
+        return run.stdout
+
+    def check_session(self, text):
+        def rounded(printed):
+            return re.sub(r"\d+\.\d+", lambda number: f"{float(number[0]):.9g}", printed).rstrip()
+
+        self.assertTrue(text.startswith("$ "))
+        for exchange in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
+            command, _, shown = exchange.partition("\n")
+            self.assertEqual(rounded(self.shell(command)), rounded(shown))
+
+    def check_block(self, block, before, after):
+        """Any block but one of M."""
+        if "elsewhere" in block.options:
+            self.assertTrue((ROOT / block.options["elsewhere"]).exists())
+        elif block.kind == "console":
+            self.check_session(block.text)
+        elif block.kind == "sh":
+            printed = self.shell(block.text)
+            if after and after.kind == "text":
+                self.assertEqual(printed, after.text)
+        elif block.kind == "python":
+            subprocess.run([sys.executable, "-c", "import torch\n" + block.text], check=True)
+        else:
+            is_result = before and (before.kind, block.kind) in [("m", "output"), ("m", "error"), ("sh", "text")]
+            is_diagram = block.kind == ""
+            is_used = is_result or is_diagram or "file" in block.options or block.kind in OTHER_KINDS
+            self.assertTrue(is_used, "no test runs this block")
+
     def test_examples_do_what_the_pages_say(self):
         for page in PAGES:
             self.setUp()
+            for folder in ["bench", "stones", "tests"]:
+                (self.folder / folder).symlink_to(ROOT / folder)
+            (self.folder / "build").symlink_to(MC.parents[1])
             blocks = blocks_of(page.read_text("utf-8"))
             program = ""
-            for block, after in zip(blocks, [*blocks[1:], None]):
+            for before, block, after in zip([None, *blocks], blocks, [*blocks[1:], None]):
                 if "file" in block.options:
                     self.write(block.options["file"], block.text)
-                if block.kind != "m" and "from" not in block.options:
-                    continue
-                program = (program if "continued" in block.options else "") + block.text
                 with self.subTest(f"{page.name}:{block.line}"):
                     if "from" in block.options:
                         self.check_excerpt(block)
-                    else:
+                    elif block.kind == "m":
+                        program = (program if "continued" in block.options else "") + block.text
                         self.check_program(program, block.options, after)
+                    else:
+                        self.check_block(block, before, after)
 
     def test_the_tutorials_idioms_run(self):
         section = (ROOT / "docs/tutorial.md").read_text("utf-8").partition("## Idioms")[2]

@@ -87,14 +87,6 @@ class Clients(LibraryCase):
         self.shell("cmake", "--build", ".")
         self.assertEqual(self.shell("./fit"), "slope 1.90, intercept 1.15\n")
 
-    def test_the_manuals_client(self):
-        page = (ROOT / "docs/embedding.md").read_text("utf-8")
-        for name, text in re.findall(r"^```\w+ [^\n]*file=(\S+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
-            self.write(name, text)
-        commands, printed = re.search(r"^```sh\n(.*?)^```\n```text\n(.*?)^```", page, re.MULTILINE | re.DOTALL).groups()
-        path = f"{MC.parent}:{os.environ['PATH']}"
-        self.assertEqual(self.shell("sh", "-ec", commands, PATH=path), printed)
-
 
 class Libraries(LibraryCase):
     def check_agrees_with_a_run(self, program, *flags):

@@ -5,7 +5,6 @@ It takes the stones and the LSTM. With EVERY_PROGRAM=1 it takes every example an
 
 import json
 import os
-import re
 import subprocess
 import unittest
 
@@ -84,14 +83,6 @@ class Typesetting(McCase):
             document = self.mc("names.m", "--emit=latex", f"--math={style}", "--standalone").stdout
             self.assertIn(r"\text{скорость}", document)
             self.pdflatex(document)
-
-    def test_the_manual_shows_what_mc_writes(self):
-        manual = (ROOT / "docs/faces.md").read_text("utf-8")
-        self.write("neuron.m", re.search(r"```m file=neuron.m\n(.*?)```", manual, re.DOTALL)[1])
-        sessions = re.findall(r"```console\n\$ mc (neuron.m --emit=(?:latex|m) .*?)\n(.*?)```", manual, re.DOTALL)
-        self.assertEqual(len(sessions), 2)
-        for command, shown in sessions:
-            self.assertEqual(self.mc(*command.split()).stdout, shown)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import csv
 import json
 import os
 import re
-import shlex
 import subprocess
 import unittest
 
@@ -25,14 +24,6 @@ class CommandLineCase(McCase):
 
 
 class Manual(CommandLineCase):
-    def test_each_command_prints_what_the_manual_shows(self):
-        sessions = "".join(re.findall(r"```console\n(.*?)```", MANUAL, re.DOTALL))
-        commands = re.findall(r"^\$ mc (.*)\n((?:[^$].*\n|\n)*)", sessions, re.MULTILINE)
-        self.assertGreater(len(commands), 2)
-        for command, shown in commands:
-            with self.subTest(command):
-                self.assertEqual(self.mc(*shlex.split(command)).stdout, shown)
-
     def test_the_manual_has_every_option_and_every_emit(self):
         help_text = self.mc("--help").stdout
         self.assertIn("Examples:", help_text)

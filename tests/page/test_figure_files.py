@@ -1,6 +1,5 @@
 """The DOT, SVG and trace that `mc` writes, as other programs read them."""
 
-import re
 import subprocess
 import unittest
 from xml.etree import ElementTree
@@ -56,16 +55,6 @@ class FigureFilesTest(McCase):
         loop = "for step = 2 { W ← W − 0.25 × ∇W W² }\n"
         trace = self.mc(self.write("two.m", "W ← 4\n" + 2 * loop + "output W"), "--emit=trace").stdout
         self.assertEqual(trace, "loop,step,loss\nstep,0,16\nstep,1,4\nstep (2),0,1\nstep (2),1,0.25\n")
-
-    def test_the_manual_shows_the_trace_that_mc_writes(self):
-        manual = (ROOT / "docs/faces.md").read_text("utf-8")
-        program, flags, shown = re.search(r"\$ mc (\S+) (--emit=trace.*?)\n(.*?)```", manual, re.DOTALL).groups()
-        written = self.mc(ROOT / program, *flags.split()).stdout
-
-        def rounded(text):
-            return re.sub(r"\d+\.\d+", lambda number: f"{float(number[0]):.9g}", text)
-
-        self.assertEqual(rounded(written), rounded(shown))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,9 @@ inline constexpr int kProgramFault = 1;  // or a fault in its data
 inline constexpr int kWrongCommandLine = 2;
 inline constexpr int kCompilerBug = 70;  // EX_SOFTWARE
 
+inline constexpr int kMaxThreads = 1024;  // that --threads accepts
+inline constexpr int kWidthWithoutTerminal = 100;
+
 // Returns what `work` returns, or throws what it throws. The parser and the checker recurse on nesting, and
 // the usual 8 MiB of stack may not reach the language's limit. Signals are delivered to `work`.
 int with_large_stack(const std::function<int()>& work);

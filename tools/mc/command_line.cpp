@@ -4,6 +4,7 @@
 #include <array>
 
 #include "codegen/target.h"
+#include "tools/driver/process.h"
 #include "tools/mc/arguments.h"
 #include "tools/mc/options.h"
 
@@ -20,8 +21,6 @@ constexpr const char* kExamples = R"(Examples:
   mc stones/*.m --emit=html -o page.html  all the faces, on one page
 
 Exit status: 0, 1 for a fault in the program or its data, 2 for a wrong command line.)";
-
-constexpr int kMaxThreads = 1024;
 
 // What needs more reading than CLI11 gives it.
 struct Words {
@@ -109,14 +108,13 @@ void add_engine_options(CLI::App& app, Options& options, Words& words) {
              "Compiled code, or the slow interpreter that checks it");
   add_choice(app, "--precision", words.precision, {"f32", "f64"}, "Override the program's precision");
   app.add_option("--threads", options.running.threads, "By default, OMP_NUM_THREADS or the usable cores")
-      ->check(CLI::Range(1, kMaxThreads))
+      ->check(CLI::Range(1, driver::kMaxThreads))
       ->option_text("N");
   app.add_option("--cpu", options.running.cpu, "native, or a name such as x86-64-v3")->option_text("NAME");
 }
 
 std::string version() {
-  return fmt::format("mc {} (LLVM {}, CPU {})", ROSETTA_VERSION, ROSETTA_LLVM_VERSION,
-                     find_target("native").cpu);
+  return fmt::format("mc {} (LLVM {}, CPU {})", ROSETTA_VERSION, llvm_version(), find_target("native").cpu);
 }
 
 }  // namespace

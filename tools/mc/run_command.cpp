@@ -19,8 +19,6 @@
 namespace rosetta::mc {
 namespace {
 
-constexpr int kWidthWithoutTerminal = 100;
-
 // Sends each output to its --out file, if it has one. A tuple's name stands for all its leaves.
 class OutputFiles {
  public:
@@ -97,7 +95,8 @@ class TraceTable {
 };
 
 driver::ConsoleOptions console_for(int descriptor) {
-  return {.width = terminal_width(descriptor, kWidthWithoutTerminal), .progress = isatty(STDERR_FILENO) != 0};
+  return {.width = terminal_width(descriptor, driver::kWidthWithoutTerminal),
+          .progress = isatty(STDERR_FILENO) != 0};
 }
 
 void run_traced(const Options& options, Program& program, const OutputFiles& files) {

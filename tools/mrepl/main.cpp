@@ -14,8 +14,6 @@
 namespace rosetta::repl {
 namespace {
 
-constexpr int kMaxThreads = 1024;
-
 class PipedLines : public LineSource {
  public:
   Line read(bool /*continues*/) override {
@@ -55,7 +53,7 @@ int obey(int argc, const char* const* argv, Sources& sources) {
   app.add_option("--precision", precision, "Override the session's precision")
       ->check(CLI::IsMember({"f32", "f64"}));
   app.add_option("--threads", options.running.threads, "By default, OMP_NUM_THREADS or the usable cores")
-      ->check(CLI::Range(1, kMaxThreads))
+      ->check(CLI::Range(1, driver::kMaxThreads))
       ->option_text("N");
   try {
     app.parse(argc, argv);

@@ -9,6 +9,8 @@
 namespace rosetta::repl {
 namespace {
 
+using passes::is_map;
+
 // Every textbook formula is a part of ⍟ 1 − ÷ 1 + *X, with sums and rearrangements anywhere in between.
 // These are its layers, from the inside.
 constexpr ScalarOp kLayers[] = {ScalarOp::Exp, ScalarOp::Add, ScalarOp::Divide, ScalarOp::Subtract};
@@ -16,8 +18,6 @@ constexpr int kNumerator = 1;  // how many of the layers each place can hold
 constexpr int kDenominator = 2;
 constexpr int kUnderLog = 4;
 constexpr int kLongestFormula = 128;  // in nodes
-
-bool is_map(const Node& node, ScalarOp op) { return node.is<op::Map>() && node.as<op::Map>()->op == op; }
 
 bool stands_between_layers(const Node& node) {
   if (const auto* reduce = node.as<op::Reduce>()) return reduce->op == ScalarOp::Add;

@@ -60,10 +60,7 @@ void report_or_refuse(std::span<const Diagnostic> diagnostics, const Sources& so
   if (std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) != 0) throw Refused();
 }
 
-int screen_width() {
-  constexpr int kWidthWithoutTerminal = 100;
-  return terminal_width(STDOUT_FILENO, kWidthWithoutTerminal);
-}
+int screen_width() { return terminal_width(STDOUT_FILENO, driver::kWidthWithoutTerminal); }
 
 // Undoes what the session has checked since its last commit.
 class Workspace::Attempt {
