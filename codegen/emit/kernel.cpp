@@ -153,8 +153,8 @@ class KernelEmitter {
   Surroundings& around_;
   Builder& builder_;
   const Kernel& kernel_;
-  std::vector<Value*>
-      last_tiles_;             // for a stage whose result lasts between tiles, the one that it last ran on
+  // For a stage whose result lasts between tiles, the one that it last ran on.
+  std::vector<Value*> last_tiles_;
   std::vector<Value*> tiles_;  // the present one along each split
   Value* trusting_ = nullptr;  // that the hidden columns add nothing
   Value* doubts_ = nullptr;    // where a reason not to is kept

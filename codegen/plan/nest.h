@@ -89,8 +89,8 @@ struct NestLoop {
   std::int64_t extent = 1;
   Role role = Role::Free;
   std::string name;
-  std::int64_t granule =
-      0;  // if not 0, the loop ends at its kernel's Limit: a multiple of this, or its extent
+  // If not 0, the loop ends at its kernel's Limit: a multiple of this, or its extent.
+  std::int64_t granule = 0;
 };
 
 // How a nest's loops become machine code: a register tile, and the loops that move it.

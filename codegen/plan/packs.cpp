@@ -12,8 +12,8 @@ namespace {
 
 constexpr double kReuseToRealign = 24;  // uses of each element that pay for a plain copy
 constexpr double kReuseToGather = 48;   // and for a transposition that only spares the cache
-constexpr double kReuseToGatherOwn =
-    192;                                  // or for that of an array whose rows the planner has already skewed
+// The same for one of the plan's own arrays, whose rows are already skewed.
+constexpr double kReuseToGatherOwn = 192;
 constexpr std::int64_t kFarApart = 1024;  // bytes; the processor does not fetch ahead over longer steps
 
 bool moves_with(const Access& access, int depth) {

@@ -13,8 +13,8 @@ inline constexpr std::int64_t kWidestInterleave = 4;
 // How a load or a store moves through memory as its nest's loops advance.
 struct Walk {
   const Access* access = nullptr;
-  std::vector<std::int64_t>
-      strides;            // for each loop, in elements; within a panel, for the loop that walks them
+  // For each loop, in elements; within a panel, for the loop that walks them.
+  std::vector<std::int64_t> strides;
   LoopMask loops = 0;     // that it depends on
   LoopMask computed = 0;  // those that reach it through a computed index
   std::int64_t element_bytes = 0;
