@@ -94,6 +94,7 @@ Term* Forward::primitive(const Expr& expr, const Type& type, std::vector<Term*> 
   if (expr.kind == Kind::Number && !type.axes.empty()) return make_.vector(type.axes[0], expr.numbers);
   Expr form = expr;
   form.value = type;
+  if (expr.kind == Kind::Size) form.numbers = {draft_.axes.volume(AxisSet(expr.axes))};
   if (expr.kind == Kind::Normal || expr.kind == Kind::Uniform || expr.kind == Kind::Shuffle) {
     Variable* drawn = draft_.variable("ξ", type);
     add_effect({.target = drawn, .value = draft_.term(std::move(form), std::move(operands))});

@@ -40,6 +40,25 @@ double value_of(const Graph& graph, NodeId id) {
   return to_real(evaluate(node.as<op::Map>()->op, operands, Precision::F64).value(), Precision::F64);
 }
 
+// So that 1 − p is not taken for a difference that may be 0.
+std::optional<double> exact_value(const Term& term) {
+  if (!term.type().axes.empty()) return std::nullopt;
+  if (term.is(Kind::Name)) return term.variable->forecast.exact();
+  if (term.form.numbers.size() == 1) return to_real(term.form.numbers[0], Precision::F64);
+  if (!term.is(Kind::Map) || term.is(Fn::Where)) return std::nullopt;
+  Graph graph;
+  std::vector<NodeId> operands;
+  for (const Term* operand : term.operands) {
+    const std::optional<double> known = exact_value(*operand);
+    if (!known) return std::nullopt;
+    operands.push_back(graph.real(*known));
+  }
+  const double value =
+      value_of(graph, operands.size() == 1 ? map_one(graph, term.form.fn, operands[0])
+                                           : map_two(graph, term.form.fn, operands[0], operands[1]));
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
 // By trying the function on samples. `b` is empty for a function of one argument.
 Outcomes tried(Fn fn, const std::vector<double>& a, const std::vector<double>& b, Hazard hazard) {
   Graph graph;
@@ -120,6 +139,7 @@ Outcomes outcomes(const Term& term, Hazard hazard) {
     case Kind::Load: return Forecast::of_data().under(hazard);
     case Kind::Map:
       if (form.fn == Fn::Where) return any_operand(1);
+      if (const std::optional<double> known = exact_value(term)) return kind_of(*known);
       if (term.operands.size() == 1) return mapped(form.fn, of(0), 0, hazard);
       return mapped(form.fn, of(0), of(1), hazard,
                     term.is(Fn::Power) ? constant_of(*term.operands[1]) : std::nullopt);
@@ -134,7 +154,7 @@ Outcomes outcomes(const Term& term, Hazard hazard) {
 
 }  // namespace
 
-Forecast::Forecast(const Term& term) {
+Forecast::Forecast(const Term& term) : exact_(exact_value(term)) {
   for (const Hazard hazard : kHazards) outcomes_[static_cast<int>(hazard)] = outcomes(term, hazard);
 }
 
@@ -145,6 +165,7 @@ Forecast Forecast::of_data(Forecast usual) {
 
 Forecast Forecast::operator|(Forecast other) const {
   for (std::size_t at = 0; at < outcomes_.size(); ++at) other.outcomes_[at] |= outcomes_[at];
+  if (other.exact_ != exact_) other.exact_.reset();
   return other;
 }
 

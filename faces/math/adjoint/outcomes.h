@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 // What kinds of number a term can hold. To ∇, an adjoint of 0 times an infinite derivative is 0. The
@@ -40,11 +41,14 @@ class Forecast {
   [[nodiscard]] static Forecast of_data(Forecast usual = {});
 
   [[nodiscard]] Outcomes under(Hazard hazard) const { return outcomes_[static_cast<int>(hazard)]; }
+  // The number itself, if it is known.
+  [[nodiscard]] std::optional<double> exact() const { return exact_; }
   [[nodiscard]] Forecast operator|(Forecast other) const;
   bool operator==(const Forecast&) const = default;
 
  private:
   std::array<Outcomes, kHazards.size()> outcomes_{};
+  std::optional<double> exact_;
 };
 
 [[nodiscard]] bool may_be(const Term& term, Outcomes some, Hazard hazard);

@@ -150,7 +150,7 @@ TEST(Adjoints, GuardOnlyWhereADerivativeCanBeInfinite) {
     axis t = 3, s ≅ t, d = 2
     axis k = 2
     X : [t, d] ⋄ g : [d, …] ⋄ W : [d′, d]
-    C ← X − mean[d] X
+    C ← (0.1 dropout X) − (+/[d] X) ÷ (≢[d] − 1)
     H ← gelu W +.× g × C ÷ √ 1e¯5 + mean[d] C²
     E ← * (⍳[t] ∘.≥ ⍳[s]) where ((H +.×[d′] ρ[t→s] H) ÷ √≢[d], ¯∞)
     A ← E ÷ +/[s] E
