@@ -2,12 +2,16 @@
 
 import json
 import re
-import shlex
 import shutil
+import sys
 import unittest
 
 import numpy as np
 from mc_case import ROOT, McCase
+
+sys.path.append(str(ROOT / "tests/language"))
+
+import run
 
 
 class Adjoints(McCase):
@@ -18,22 +22,15 @@ class Adjoints(McCase):
     def test_every_language_case_that_has_a_derivative(self):
         cases = shutil.copytree(ROOT / "tests/language", self.folder / "cases")
         tried = 0
-        for case in sorted(cases.glob("*/*.m")):
-            text = case.read_text("utf-8")
-            if "⍝= " not in text or not re.search(r"∇|\\grad", text):
+        for case in map(run.read_case, sorted(cases.glob("*/*.m"))):
+            if not case.outputs or not re.search(r"∇|\\grad", case.path.read_text("utf-8")):
                 continue
             tried += 1
-            arguments = shlex.split(" ".join(re.findall(r"⍝\$ (.*)", text)))
-            with self.subTest(case.name):
-                expected, found = (
-                    json.loads(self.mc(program, "--json", "--engine=reference", *arguments).stdout)
-                    for program in (case, self.written_out(case, *arguments))
+            with self.subTest(case.path.name):
+                found = json.loads(
+                    self.mc(self.written_out(case.path, *case.arguments), "--json", *case.arguments).stdout
                 )
-                tolerance = 1e-4 if "f32" in text else 1e-9
-                for name, array in expected.items():
-                    self.assertEqual(found[name]["axes"], array["axes"])
-                    values = (np.array(one["values"], float) for one in (found[name], array))
-                    np.testing.assert_allclose(*values, tolerance, tolerance, err_msg=name)
+                self.assertIsNone(run.output_fault(case, json.dumps({name: found[name] for name in case.outputs})))
         self.assertGreater(tried, 60)
 
     def test_a_function_still_loads_and_saves(self):
