@@ -107,14 +107,15 @@ class Expansion {
 
     Stabiliser stabiliser(graph_, constants_);
     Rewriter stable(graph_);
-    stable.run(slice(scalar, targets), [&](NodeId node, Nodes operands) {
+    Nodes nodes = slice(scalar, targets);
+    stable.run(nodes, [&](NodeId node, Nodes operands) {
       const bool is_spare = graph_[node].is<op::Variable>() && !is_target(node) &&
                             !outlook_.is_needed_above(original, serial_of(graph_, node));
       return is_spare ? operands[0] : stabiliser(graph_.with_operands(node, std::move(operands)));
     });
 
-    scalar = stable(scalar);
-    for (const auto& [variable, g] : sweep(algebra_, tapes_, slice(scalar, targets), scalar, is_target)) {
+    if (stable(scalar) != scalar) nodes = slice(stable(scalar), targets);
+    for (const auto& [variable, g] : sweep(algebra_, tapes_, nodes, stable(scalar), is_target)) {
       shares.at(serial_of(graph_, variable)).push_back({g});
     }
     return shares;

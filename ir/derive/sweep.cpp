@@ -1,7 +1,7 @@
 #include "ir/derive/sweep.h"
 
 #include <algorithm>
-#include <iterator>
+#include <bitset>
 #include <utility>
 
 #include "ir/derive/array_rules.h"
@@ -12,12 +12,26 @@ namespace {
 
 using namespace passes;
 
+// A set that is small and quick for nodes that lie close together, as those of a slice do.
+class NodeBits {
+ public:
+  void insert(NodeId node) { pages_[node.index() / kPage].set(node.index() % kPage); }
+  [[nodiscard]] bool contains(NodeId node) const {
+    const auto page = pages_.find(node.index() / kPage);
+    return page != pages_.end() && page->second[node.index() % kPage];
+  }
+
+ private:
+  static constexpr std::size_t kPage = 4096;
+  std::unordered_map<std::size_t, std::bitset<kPage>> pages_;
+};
+
 // What the scopes of one derivative share.
 struct Derivative {
   Algebra& algebra;
   Tapes& tapes;
   const NodeTest& is_target;
-  Nodes active;  // on a differentiable path from a target to the scalar; oldest first
+  NodeBits active;  // on a differentiable path from a target to the scalar
   std::map<NodeId, Adjoint> found;
 };
 
@@ -44,9 +58,7 @@ class Scope {
   }
 
  private:
-  [[nodiscard]] bool is_active(NodeId node) const {
-    return std::ranges::binary_search(derivative_.active, node);
-  }
+  [[nodiscard]] bool is_active(NodeId node) const { return derivative_.active.contains(node); }
   [[nodiscard]] bool is_inside(NodeId node) const {
     return !region_.valid() || graph_[node].free.contains(region_);
   }
@@ -201,23 +213,22 @@ class Scope {
   std::map<NodeId, std::size_t> running_;             // the slot that holds each outer node's sum
 };
 
-Nodes active_nodes(const Graph& graph, const Nodes& slice, NodeId scalar, const NodeTest& is_target) {
+NodeBits active_nodes(const Graph& graph, const Nodes& slice, NodeId scalar, const NodeTest& is_target) {
+  NodeBits active;
+  if (std::ranges::any_of(slice, [&](NodeId node) { return graph[node].is<op::Loop>(); })) {
+    const Flow flow(graph, slice, differentiable_operands);
+    const NodeSet useful = flow.upstream({&scalar, 1});
+    for (const NodeId fed : flow.downstream(is_target)) {
+      if (useful.contains(fed)) active.insert(fed);
+    }
+    return active;
+  }
   // Without a loop nothing flows back, so one pass does; and the sweep never meets what does not feed the
   // scalar.
-  Nodes active;
-  const auto is_active = [&](NodeId node) { return std::ranges::binary_search(active, node); };
+  const auto is_active = [&](NodeId node) { return active.contains(node); };
   for (const NodeId node : slice) {
-    if (graph[node].is<op::Loop>()) {
-      const Flow flow(graph, slice, differentiable_operands);
-      const NodeSet useful = flow.upstream({&scalar, 1});
-      active.clear();
-      std::ranges::copy_if(flow.downstream(is_target), std::back_inserter(active),
-                           [&](NodeId fed) { return useful.contains(fed); });
-      std::ranges::sort(active);
-      break;
-    }
     if (is_target(node) || std::ranges::any_of(differentiable_operands(graph[node]), is_active))
-      active.push_back(node);
+      active.insert(node);
   }
   return active;
 }
