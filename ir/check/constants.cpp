@@ -1,11 +1,35 @@
 #include "ir/check/constants.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
+#include "base/error.h"
 #include "ir/reference/interpreter.h"
 #include "ir/scalar_eval.h"
 
 namespace rosetta::check {
+namespace {
+
+constexpr double kMostElements = 1e8;  // the interpreter takes seconds over so many
+
+void check_work(const Graph& graph, NodeId scalar) {
+  double elements = 0;
+  for (const NodeId id : graph.reachable({&scalar, 1})) {
+    AxisSet axes = graph.axes_of(id);
+    if (const auto* contract = graph[id].as<op::Contract>()) axes = axes | contract->axes;
+    elements += static_cast<double>(graph.axes.volume(axes));
+  }
+  if (elements <= kMostElements) return;
+  throw Error(
+      "too-large",
+      fmt::format(
+          "this number is needed at compile time, but takes {:.3g} elements to work out; the limit is 10⁸",
+          elements),
+      graph[scalar].span);
+}
+
+}  // namespace
 
 std::string_view Constants::obstacle(NodeId node) {
   const std::string_view found = fact(node).obstacle;
@@ -14,6 +38,7 @@ std::string_view Constants::obstacle(NodeId node) {
 
 Scalar Constants::value(NodeId node) {
   if (const auto known = folded(node)) return *known;
+  check_work(program_.graph, node);
   const Scalar computed = evaluate_constant(program_, node);
   facts_[node.index()].value = computed;
   return computed;

@@ -110,6 +110,13 @@ class Explosions(LimitCase):
 
 
 class Sizes(LimitCase):
+    def test_a_size_that_takes_10_to_the_12_elements_to_work_out(self):
+        self.refused("axis n = ⌈/⍳[a=1e12]", "too-large")
+        self.refused("A ← ⍳[i=3e3] ∘.+ ⍳[k=3e3]\naxis n = ⌈/[…] A +.×[k] ρ[i→i′] A", "too-large")
+
+    def test_a_size_that_takes_a_few(self):
+        self.answers("axis n = +/⍳[a=1000]\nY ← X × ≢[n]", 249750)
+
     def outer_product(self, count, size):
         return lines("Y ← 1", (f"Y ← Y ∘.+ ⍳[a{n}={size}]" for n in range(count)))
 
