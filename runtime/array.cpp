@@ -13,7 +13,6 @@
 
 #include "base/error.h"
 #include "runtime/memory.h"
-#include "runtime/strided.h"
 
 namespace rosetta {
 namespace {
@@ -96,29 +95,6 @@ Array Array::converted(DType dtype) const {
     visit_dtype(dtype, [&]<typename To>(To) {
       std::ranges::transform(elements<From>(), result.elements<To>().begin(), convert<To, From>);
     });
-  });
-  return result;
-}
-
-Array Array::transposed(std::span<const std::size_t> order) const {
-  ensure(order.size() == shape_.size(), "a transposition names every dimension");
-  const std::vector<std::int64_t> own_strides = dense_strides(shape_);
-  std::vector<std::int64_t> shape;
-  std::vector<std::int64_t> strides;
-  for (const std::size_t dimension : order) {
-    shape.push_back(shape_.at(dimension));
-    strides.push_back(own_strides[dimension]);
-  }
-  if (is_dense(shape, strides)) return reshaped(shape);
-
-  Array result(dtype_, shape);
-  visit_dtype(dtype_, [&]<typename T>(T) {
-    const T* source = elements<T>().data();
-    StridedWalk walk(shape, strides);
-    for (T& element : result.elements<T>()) {
-      element = source[walk.offset()];
-      walk.advance();
-    }
   });
   return result;
 }

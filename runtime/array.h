@@ -48,8 +48,6 @@ class Array {
   [[nodiscard]] std::int64_t whole_at(std::int64_t index) const;
   // This array itself, if it has that type already. Throws an Error if a whole type cannot hold an element.
   [[nodiscard]] Array converted(DType dtype) const;
-  // Dimension d of the result is dimension order[d] of this array. Copies only if an element moves.
-  [[nodiscard]] Array transposed(std::span<const std::size_t> order) const;
   // The same bytes under another shape with as many elements.
   [[nodiscard]] Array reshaped(std::vector<std::int64_t> shape) const;
 

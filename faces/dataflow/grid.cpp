@@ -20,8 +20,8 @@ using Cell = Grid::Cell;
 
 constexpr std::size_t kMostThoroughCells = 600;
 constexpr double kLabelMargin = 3;
-constexpr double kLabelHeadroom =
-    4;                             // so that a label is plainly nearer to its own line than to the one above
+// So that a label is plainly nearer to its own line than to the one above.
+constexpr double kLabelHeadroom = 4;
 constexpr double kReturnRoom = 8;  // around a line that runs back, so that it can turn into a node
 constexpr int kSqueeze = 32;       // on a narrow screen, a tight frame matters more than straight lines
 constexpr int kSlack = kClusterPull;

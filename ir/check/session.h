@@ -17,8 +17,8 @@ class Session {
  public:
   struct Outcome {
     std::vector<Diagnostic> diagnostics;
-    std::vector<Output>
-        outputs;  // what `output` names; without it, the last name assigned, or the expression
+    // What `output` names; without it, the last name assigned, or the expression.
+    std::vector<Output> outputs;
     bool has_output_statement = false;
     std::string type;  // of an expression
   };

@@ -136,8 +136,8 @@ struct Variable {
   std::string access;      // and how the source reads it, if it can
   bool reassigned = false;
 
-  Variable* last_assigned =
-      nullptr;                  // of what a loop leaves: the variable of its last assignment in the body
+  // Of what a loop leaves: the variable of its last assignment in the body.
+  Variable* last_assigned = nullptr;
   Variable* storage = nullptr;  // the variable whose name it shares
   bool transient = false;       // whether another then takes that name over
   Variable* primal = nullptr;   // what it is the adjoint or the tape of

@@ -22,15 +22,6 @@ Array counting(Shape shape) {
   return result;
 }
 
-TEST(Array, TransposesAndCopiesOnlyIfElementsMove) {
-  const std::size_t order[] = {2, 0, 1};
-  const Array moved = counting({2, 1, 3}).transposed(order);
-  EXPECT_EQ(moved.shape(), Shape({3, 2, 1}));
-  EXPECT_EQ(values_of(moved), Values({0, 3, 1, 4, 2, 5}));
-  const Array still = counting({2, 3, 1});
-  EXPECT_EQ(still.transposed(order).bytes(), still.bytes());
-}
-
 TEST(Array, RefusesToRoundOrWrap) {
   for (const double value : {1.5, 0x1p63, HUGE_VAL, std::nan("")}) {
     EXPECT_THAT(error_of([&] { array_of(DType::I64, {}, {value}); }), HasSubstr("not-whole"));
