@@ -144,8 +144,7 @@ class Painter {
       Curve curve = {
           {{tips, box.top}, {x, box.top + bend / 4}, {x, box.top + bend / 2}, {x, box.top + bend}}};
       curve.line_to({x, box.bottom - bend});
-      curve.points.insert(curve.points.end(),
-                          {{x, box.bottom - bend / 2}, {x, box.bottom - bend / 4}, {tips, box.bottom}});
+      curve.bend_to({x, box.bottom - bend / 2}, {x, box.bottom - bend / 4}, {tips, box.bottom});
       canvas_.curve(curve, Pen::Bracket, group.symbol);
     };
     if (!group.is_loop()) canvas_.ground(box, Pen::Call);

@@ -245,9 +245,8 @@ class Router {
     const double edge = cell.line() - down * cell.size.height / 2;
     const double radius = std::min({kElbowRadius, std::abs(edge - end.y) - kArrow - 1, std::abs(middle - x)});
     curve.line_to({middle - way * radius, end.y});
-    curve.points.insert(curve.points.end(), {{middle - way * radius * kHandle, end.y},
-                                             {middle, end.y + down * radius * kHandle},
-                                             {middle, end.y + down * radius}});
+    curve.bend_to({middle - way * radius * kHandle, end.y}, {middle, end.y + down * radius * kHandle},
+                  {middle, end.y + down * radius});
     return curve.line_to({middle, edge});
   }
 

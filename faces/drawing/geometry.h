@@ -51,16 +51,16 @@ struct Box {
 struct Curve {
   std::vector<Point> points;
 
-  Curve& line_to(Point end) {
-    points.insert(points.end(), {points.back(), end, end});
+  Curve& bend_to(Point first_handle, Point second_handle, Point end) {
+    for (const Point point : {first_handle, second_handle, end}) points.push_back(point);
     return *this;
   }
+  Curve& line_to(Point end) { return bend_to(points.back(), end, end); }
   // Leaves and arrives level.
   Curve& s_curve_to(Point end) {
     const Point start = points.back();
     const double middle = (start.x + end.x) / 2;
-    points.insert(points.end(), {{middle, start.y}, {middle, end.y}, end});
-    return *this;
+    return bend_to({middle, start.y}, {middle, end.y}, end);
   }
 };
 
