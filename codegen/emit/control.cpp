@@ -25,29 +25,37 @@ void emit_arm(Builder& builder, llvm::BasicBlock* start, const std::function<voi
 
 }  // namespace
 
-void emit_loop(Builder& builder, llvm::Value* begin, llvm::Value* end, std::int64_t step,
-               std::vector<llvm::Value*>& carried, const std::function<void(llvm::Value*)>& body) {
+void emit_do_while(Builder& builder, std::vector<llvm::Value*>& carried,
+                   const std::function<llvm::Value*()>& body) {
   llvm::BasicBlock* before = builder.GetInsertBlock();
   llvm::BasicBlock* head = new_block(builder);
   builder.CreateBr(head);
   builder.SetInsertPoint(head);
-  const auto phi_from = [&](llvm::Value* first) {
-    llvm::PHINode* phi = builder.CreatePHI(first->getType(), 2);
-    phi->addIncoming(first, before);
-    return phi;
-  };
-  llvm::PHINode* index = phi_from(begin);
   std::vector<llvm::PHINode*> phis;
-  for (llvm::Value*& value : carried) value = phis.emplace_back(phi_from(value));
+  for (llvm::Value*& value : carried) {
+    phis.emplace_back(builder.CreatePHI(value->getType(), 2))->addIncoming(value, before);
+    value = phis.back();
+  }
 
-  body(index);
+  llvm::Value* goes_on = body();
 
-  llvm::Value* next = builder.CreateNSWAdd(index, builder.getInt64(step));
-  index->addIncoming(next, builder.GetInsertBlock());
   for (std::size_t n = 0; n < phis.size(); ++n) phis[n]->addIncoming(carried[n], builder.GetInsertBlock());
   llvm::BasicBlock* after = new_block(builder);
-  builder.CreateCondBr(builder.CreateICmpSLT(next, end), head, after);
+  builder.CreateCondBr(goes_on, head, after);
   builder.SetInsertPoint(after);
+}
+
+void emit_loop(Builder& builder, llvm::Value* begin, llvm::Value* end, std::int64_t step,
+               std::vector<llvm::Value*>& carried, const std::function<void(llvm::Value*)>& body) {
+  llvm::BasicBlock* before = builder.GetInsertBlock();
+  emit_do_while(builder, carried, [&] {
+    llvm::PHINode* index = builder.CreatePHI(begin->getType(), 2);
+    index->addIncoming(begin, before);
+    body(index);
+    llvm::Value* next = builder.CreateNSWAdd(index, builder.getInt64(step));
+    index->addIncoming(next, builder.GetInsertBlock());
+    return builder.CreateICmpSLT(next, end);
+  });
 }
 
 void emit_loop(Builder& builder, llvm::Value* begin, llvm::Value* end,

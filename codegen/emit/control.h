@@ -10,6 +10,9 @@ namespace rosetta::emit {
 
 using Builder = llvm::IRBuilder<>;
 
+// Repeats `body` while the truth that it returns holds. It may replace the values in `carried`.
+void emit_do_while(Builder& builder, std::vector<llvm::Value*>& carried,
+                   const std::function<llvm::Value*()>& body);
 // for (i = begin; i < end; i += step) body(i), which must run at least once. The body may replace the values
 // in `carried`, and finds them there on its next turn.
 void emit_loop(Builder& builder, llvm::Value* begin, llvm::Value* end, std::int64_t step,

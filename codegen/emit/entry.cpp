@@ -4,79 +4,13 @@
 
 #include <algorithm>
 
-#include "codegen/emit/float_mode.h"
 #include "codegen/emit/kernel.h"
+#include "codegen/emit/team.h"
 
 namespace rosetta::emit {
 namespace {
 
 using llvm::Value;
-
-void call_kernel(Builder& builder, Value* kernel, Value* frame, Value* first, Value* end, Value* scratch) {
-  llvm::Type* pointer = builder.getPtrTy();
-  auto* type = llvm::FunctionType::get(
-      builder.getVoidTy(), {pointer, first->getType(), end->getType(), pointer}, /*isVarArg=*/false);
-  builder.CreateCall(type, kernel, {frame, first, end, scratch});
-}
-
-// void worker(Frame*): one thread's share of the frame's kernel. Its tasks are neighbours, so they share
-// operands.
-llvm::Function* emit_worker(llvm::Module& module, const plan::Plan& plan) {
-  Builder builder(module.getContext());
-  llvm::Function* function = begin_function(builder, module, "worker", "p");
-  Value* frame = function->getArg(0);
-  const auto ask = [&](const char* name) {
-    return builder.CreateZExt(builder.CreateCall(module.getOrInsertFunction(name, builder.getInt32Ty())),
-                              builder.getInt64Ty());
-  };
-  Value* thread = ask("omp_get_thread_num");
-  Value* threads = ask("omp_get_num_threads");
-  Value* tasks = load_field(builder, builder.getInt64Ty(), frame, offsetof(Frame, tasks));
-  const auto first_task_of = [&](Value* number) {
-    Value* extra =
-        builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, number, builder.CreateURem(tasks, threads));
-    return builder.CreateAdd(builder.CreateMul(number, builder.CreateUDiv(tasks, threads)), extra);
-  };
-  Value* first = first_task_of(thread);
-  Value* end = first_task_of(builder.CreateAdd(thread, builder.getInt64(1)));
-  emit_if(builder, builder.CreateICmpULT(first, end), [&] {
-    Value* scratch = at_offset(
-        builder, load_field(builder, builder.getPtrTy(), frame, offsetof(Frame, arena)), plan.shared_bytes);
-    scratch = builder.CreatePtrAdd(scratch, builder.CreateMul(thread, builder.getInt64(plan.scratch_bytes)));
-    Value* mode = emit_default_float_mode(builder);
-    call_kernel(builder, load_field(builder, builder.getPtrTy(), frame, offsetof(Frame, kernel)), frame,
-                first, end, scratch);
-    emit_restore_float_mode(builder, mode);
-  });
-  builder.CreateRetVoid();
-  return function;
-}
-
-// void launch(Frame*, kernel, tasks), on all the call's threads.
-llvm::Function* emit_launcher(llvm::Module& module, const plan::Plan& plan) {
-  Builder builder(module.getContext());
-  llvm::Function* function = begin_function(builder, module, "launch", "ppi");
-  Value* frame = function->getArg(0);
-  Value* state = load_field(builder, builder.getPtrTy(), frame, offsetof(Frame, state));
-  Value* threads = load_field(builder, builder.getInt64Ty(), state, offsetof(CallState, threads));
-  const auto alone = [&] {
-    Value* arena = load_field(builder, builder.getPtrTy(), frame, offsetof(Frame, arena));
-    call_kernel(builder, function->getArg(1), frame, builder.getInt64(0), function->getArg(2),
-                at_offset(builder, arena, plan.shared_bytes));
-  };
-  emit_if(builder, builder.CreateICmpEQ(threads, builder.getInt64(1)), alone, [&] {
-    store_field(builder, function->getArg(1), frame, offsetof(Frame, kernel));
-    store_field(builder, function->getArg(2), frame, offsetof(Frame, tasks));
-    const llvm::FunctionCallee parallel =
-        module.getOrInsertFunction("GOMP_parallel", builder.getVoidTy(), builder.getPtrTy(),
-                                   builder.getPtrTy(), builder.getInt32Ty(), builder.getInt32Ty());
-    // Always the whole team, since libgomp ends the threads that a smaller one leaves out.
-    builder.CreateCall(parallel, {emit_worker(module, plan), frame,
-                                  builder.CreateTrunc(threads, builder.getInt32Ty()), builder.getInt32(0)});
-  });
-  builder.CreateRetVoid();
-  return function;
-}
 
 class StepEmitter {
  public:
@@ -118,12 +52,10 @@ class StepEmitter {
     llvm::Function* function = begin_function(builder, module_, "part", "ppp");
     Surroundings around(builder, around_.plan, around_.target, function->getArg(0), nullptr);
     StepEmitter part(around, function->getArg(1));
-    part.launcher_ = launcher_;
     part.next_ = next_;
     while (!part.at_end() && !part.is_full()) part.emit_step(depth);
     builder.CreateStore(builder.getInt64(1), function->getArg(2));
     builder.CreateRetVoid();
-    launcher_ = part.launcher_;
     next_ = part.next_;
 
     Value* finished = around_.new_counter();
@@ -145,12 +77,10 @@ class StepEmitter {
     llvm::Function* function = emit_kernel(module_, around_.plan, kernel, around_.target);
     Value* tasks = builder_.getInt64(kernel.tasks());
     if (kernel.parallel) {
-      if (!launcher_) launcher_ = emit_launcher(module_, around_.plan);
-      builder_.CreateCall(launcher_, {around_.frame, function, tasks});
+      builder_.CreateCall(launcher(module_, around_.plan),
+                          {around_.frame, function, tasks, builder_.getInt64(kernel.portions)});
     } else {
-      Value* arena = load_field(builder_, builder_.getPtrTy(), around_.frame, offsetof(Frame, arena));
-      call_kernel(builder_, function, around_.frame, builder_.getInt64(0), tasks,
-                  at_offset(builder_, arena, around_.plan.shared_bytes));
+      emit_call_alone(builder_, around_.plan, function, around_.frame, tasks);
     }
     // An interrupted kernel leaves its work half done, and an index from it could point anywhere.
     if (!kernel.splits.empty()) emit_return_if(builder_, around_.interrupted());
@@ -174,7 +104,6 @@ class StepEmitter {
   Builder& builder_;
   llvm::Module& module_;
   Value* values_;  // room for the arrays of any effect
-  llvm::Function* launcher_ = nullptr;
   std::size_t next_ = 0;
   int own_steps_ = 0;
 };

@@ -14,8 +14,11 @@ struct Frame {
   void* const* arrays;
   std::byte* arena;
   CallState* state;
-  void (*kernel)(Frame* frame, std::int64_t first_task, std::int64_t end_task, void* scratch);
+  // The kernel that the threads are sharing, as team.h describes. With no hand, it does just that range.
+  void (*kernel)(Frame* frame, std::int64_t first_task, std::int64_t end_task, void* scratch, void* hand);
   std::int64_t tasks;
+  std::int64_t portions;  // of each thread's range
+  std::byte* tallies;     // a cache line for each range; null if each thread just does its own
   std::int64_t fault_lock;
 };
 

@@ -4,6 +4,7 @@
 
 #include "codegen/emit/nest.h"
 #include "codegen/emit/operations.h"
+#include "codegen/emit/team.h"
 
 namespace rosetta::emit {
 namespace {
@@ -166,14 +167,16 @@ class KernelEmitter {
 llvm::Function* emit_kernel(llvm::Module& module, const plan::Plan& plan, const Kernel& kernel,
                             const Target& target) {
   Builder builder(module.getContext());
-  llvm::Function* function = begin_function(builder, module, "kernel", "piip");
+  llvm::Function* function = begin_function(builder, module, "kernel", "piipp");
   Surroundings around(builder, plan, target, function->getArg(0), function->getArg(3));
   KernelEmitter emitter(around, kernel);
+  const auto emit_task = [&](Value* task) { emitter.emit_task(task); };
   if (kernel.tasks() == 1) {
-    emitter.emit_task(builder.getInt64(0));
+    emit_task(builder.getInt64(0));
+  } else if (kernel.portions > 1) {
+    emit_claimed_tasks(builder, function->getArg(1), function->getArg(2), function->getArg(4), emit_task);
   } else {
-    emit_loop(builder, function->getArg(1), function->getArg(2),
-              [&](Value* task) { emitter.emit_task(task); });
+    emit_loop(builder, function->getArg(1), function->getArg(2), emit_task);
   }
   emitter.finish();
   builder.CreateRetVoid();

@@ -16,6 +16,7 @@ namespace {
 // LLVM's time grows faster than a function does.
 constexpr std::size_t kMostUncutNests = 24;
 constexpr double kMostUncutBytes = 4 << 20;  // all the buffers of a kernel are alive at once
+constexpr double kLeastPortion = 10000;      // cycles on each of two threads
 
 // Makes a nest's loops run over one tile. A private buffer then holds just that tile.
 void localise(Plan& plan, TileNest& tiled, const std::vector<Split>& splits, const IdSet<BufferId>& own) {
@@ -115,6 +116,10 @@ void KernelWriter::flush() {
 std::vector<Nest> KernelWriter::write(const Group& group) {
   const IdSet<BufferId> own = users_.private_to(group);
   Kernel kernel{.splits = group.splits, .parallel = group.parallel};
+  if (group.parallel) {
+    kernel.portions = static_cast<std::int64_t>(
+        std::clamp(group.cycles / kLeastPortion, 1.0, static_cast<double>(kernel.tasks())));
+  }
   std::vector<TileNest> nests;
   std::vector<Nest> following;
   for (const Group::Member& member : group.members) {

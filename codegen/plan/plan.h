@@ -87,6 +87,7 @@ struct Kernel {
   std::vector<Split> splits;
   std::vector<Stage> stages;
   bool parallel = false;
+  std::int64_t portions = 1;  // the most shares of its tasks that are each worth a thread's claim
   std::optional<Skipping> skipping;
   std::vector<WrittenBehind> written_behind;
 

@@ -1,0 +1,50 @@
+// Threads that take over one another's tasks.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "codegen/plan/plan.h"
+#include "codegen/plan/planner.h"
+#include "evaluate.h"
+
+namespace rosetta {
+namespace {
+
+std::int64_t most_portions(const Planned& planned) {
+  std::int64_t most = 0;
+  for (const plan::Step& step : planned.plan->steps) {
+    if (const auto* kernel = std::get_if<plan::Kernel>(&step)) most = std::max(most, kernel->portions);
+  }
+  return most;
+}
+
+// With more threads than cores some start late, and find that others have done their tasks.
+void expect_the_same_on_any_team(const std::string& source) {
+  constexpr int kMostThreads = 13;
+  Program program = support::compile(source);
+  const Target target = find_target("native");
+  ASSERT_GE(most_portions(make_plan(program, target)), 2 * kMostThreads);
+  Executable executable(program, {.target = target, .threads = kMostThreads});
+  support::SilentHost host;
+  const std::vector<double> alone = support::reals(executable.run(host, 1)[0]);
+  for (const int threads : {2, 3, 5, kMostThreads})
+    EXPECT_TRUE(support::reals(executable.run(host, threads)[0]) == alone) << threads << " threads";
+}
+
+// The update is in place, so a task that is done twice shows as well as one that is left out.
+TEST(Team, DoesEachTaskOnce) {
+  expect_the_same_on_any_team(R"(precision f32
+X ← 0.001 × ⍳[a=1000003]
+for t = 5 { X ← X + 2 + sin X }
+output X)");
+}
+
+TEST(Team, PacksAgainForAnotherThreadsTasks) {
+  expect_the_same_on_any_team(R"(precision f32
+Q ← sin ⍳[head=21] ∘.+ ⍳[query=403] ∘.× ⍳[d=64]
+K ← cos ⍳[head] ∘.− ⍳[key=403] ∘.× ⍳[d]
+A ← (softmax[key] (⍳[query] ∘.≥ ⍳[key]) where (Q +.×[d] K, ¯∞)) +.×[key] K)");
+}
+
+}  // namespace
+}  // namespace rosetta
