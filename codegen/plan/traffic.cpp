@@ -21,8 +21,13 @@ constexpr double kHoarding = 1;    // per byte of an intermediate array, for eac
 constexpr double kRunStart = 128;  // the bytes' worth of time that it takes to start a run of neighbours
 constexpr double kStreams = 24;    // runs that the processor follows at once
 // The shares of a wait for memory that arithmetic does not hide. A late panel stalls a whole register tile.
-constexpr double kExposedInRows = 0.3;
-constexpr double kExposedInPanels = 1.2;
+// With half the registers a tile is half as wide, so it takes rows twice as quickly, and panels more slowly.
+struct Exposure {
+  double rows = 0;
+  double panels = 0;
+};
+constexpr Exposure kExposedInWideTiles = {.rows = 0.3, .panels = 1.2};
+constexpr Exposure kExposedInNarrowTiles = {.rows = 0.8, .panels = 0.8};
 constexpr double kExposedByPrefetch = 0.2;
 constexpr double kWritingBehind = 0.7;     // a write's cost beside a read's; an ordinary one costs 1.5
 constexpr double kWritingFarBehind = 1.3;  // if the staged tiles outgrow the first-level cache
@@ -210,7 +215,8 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
   // The rows of a product pass slowly enough for the processor to fetch ahead by itself. A panel does not.
   const bool panel =
       profile.feeds(*visit.walk) && has(visit.walk->loops, group_.members[visit.member].unit->schedule.lane);
-  const double exposure = !profile.compute_bound ? 1 : panel ? kExposedInPanels : kExposedInRows;
+  const Exposure product = target_.vector_registers < 32 ? kExposedInNarrowTiles : kExposedInWideTiles;
+  const double exposure = !profile.compute_bound ? 1 : panel ? product.panels : product.rows;
   if (visit.previous == static_cast<int>(visit.member)) return {};
   if (visit.previous >= 0) {
     const double between = 0.7 * (bytes_before_[visit.member + 1] - bytes_before_[visit.previous]);
