@@ -60,7 +60,9 @@ Lanes erf_from_pieces(const Lanes& magnitude) {
 Lanes erf_from_halves(const Lanes& magnitude) {
   const Lanes a = at_most(magnitude, magnitude.real(4, 6));
   const Lanes near = mul_add(a, polynomial(a * a, kErf), a);
-  const Lanes far = a.real(1) - exp_of_negative(polynomial(a - 1, kLogErfc));
+  // The clamp keeps this power of two in range.
+  const Factors erfc = factor(polynomial(a - 1, kLogErfc), std::nullopt, a.exponent_bias());
+  const Lanes far = mul_add(-erfc.exp_r, (erfc.n.bits << a.fraction_bits()).as_reals(), 1);
   return select(a > 1, far, near);
 }
 
