@@ -13,9 +13,9 @@ class Value;
 
 namespace rosetta {
 
-// These emit inline code with no fast-math flags, for scalars and for vectors of any power-of-two length. A
-// lane gets the same bits at every length. They may add basic blocks, and leave the builder at the end of the
-// last.
+// These emit inline code with no fast-math flags, for scalars and for vectors of any power-of-two length;
+// without AVX-512, of any length. A lane gets the same bits at every length. They may add basic blocks, and
+// leave the builder at the end of the last.
 
 // An operation that gives a real, on operands that all have one float or double type: any but Where, ToReal,
 // the comparisons, the logic and the draws. The elementary functions are within 4 ulp.

@@ -1,9 +1,12 @@
 #include "codegen/emit/tile.h"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "base/error.h"
+#include "codegen/plan/cost.h"
 
 namespace rosetta::emit {
 
@@ -114,6 +117,8 @@ bool Tile::is_zero_padded(ExprId id) const {
 
 Value* Tile::compute(ExprId id, Cell cell) {
   const Expr& expr = nest_[id];
+  if (const int vectors = vectors_abreast(expr, around_.target); vectors > 1 && has_lanes(masks_[id.index()]))
+    return compute_abreast(id, cell, vectors);
   std::vector<Value*> operands;
   for (const ExprId operand : expr.operands) {
     operands.push_back(has_lanes(masks_[id.index()]) ? vector(operand, cell) : value(operand, cell));
@@ -148,6 +153,22 @@ Value* Tile::compute(ExprId id, Cell cell) {
     case Expr::Kind::Reduce: break;
   }
   throw InternalError("a reduction is read before it has run");
+}
+
+// Takes this cell and the next few as one long vector, whose instructions LLVM then deals out in turn.
+Value* Tile::compute_abreast(ExprId id, Cell cell, int vectors) {
+  std::vector<Cell> group = cells(masks_[id.index()]);
+  std::erase_if(group, [&](Cell other) { return other < cell || slot(id, other) != nullptr; });
+  group.resize(std::min<std::size_t>(group.size(), vectors));
+  std::vector<Value*> operands;
+  for (const Cell member : group) operands.push_back(vector(nest_[id].operands[0], member));
+  Value* joined = operands.size() == 1 ? operands[0] : llvm::concatenateVectors(builder_, operands);
+  Value* results = apply(around_, nest_[id].op, {joined}, {}, {});
+  for (std::size_t at = 0; at < group.size(); ++at) {
+    const auto own = llvm::createSequentialMask(at * schedule_.width, schedule_.width, 0);
+    define(id, group[at], builder_.CreateShuffleVector(results, own));
+  }
+  return slot(id, cell);
 }
 
 Value* Tile::index(const plan::Linear& linear, Cell cell, llvm::IntegerType* type) {
@@ -197,7 +218,8 @@ Block Tile::block(const Walk& walk, Cell cell) {
   const plan::Linear& element = walk.access->index[0];
   Block found{.start = origin(walk),
               .element = stored_type(builder_, around_.plan[walk.access->buffer].dtype),
-              .lanes = lanes(cell)};
+              .lanes = lanes(cell),
+              .has_quick_masks = around_.target.has_avx512};
   std::int64_t offset = element.offset();
   for (const auto& [var, stride] : element.terms()) {
     if (var.kind == Var::Kind::Local) offset += iteration(cell, var.index) * walk.strides[var.index];

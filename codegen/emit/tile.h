@@ -58,6 +58,7 @@ class Tile {
   llvm::Value* remember(llvm::Value*& slot, llvm::Value* value);
 
   llvm::Value* compute(plan::ExprId id, Cell cell);
+  llvm::Value* compute_abreast(plan::ExprId id, Cell cell, int vectors);
   llvm::Value* index(const plan::Linear& linear, Cell cell, llvm::IntegerType* type);
   llvm::Value* origin(const plan::Walk& walk);
   Block block(const plan::Walk& walk, Cell cell);

@@ -41,12 +41,19 @@ Value* load_run(Builder& builder, const Block& block, std::int64_t from, Lanes l
                                   llvm::Constant::getNullValue(type));
 }
 
-void store_run(Builder& builder, const Block& block, std::int64_t from, Value* vector, llvm::Constant* mask) {
-  Value* place = advanced(builder, block, from);
-  if (mask->isAllOnesValue()) {
-    builder.CreateAlignedStore(vector, place, alignment(block.element));
-  } else if (!mask->isNullValue()) {
-    builder.CreateMaskedStore(vector, place, alignment(block.element), mask);
+void store_run(Builder& builder, const Block& block, std::int64_t from, Value* vector, Lanes lanes) {
+  if (lanes.active < lanes.width && block.has_quick_masks) {
+    builder.CreateMaskedStore(vector, advanced(builder, block, from), alignment(block.element),
+                              lanes.mask(builder));
+    return;
+  }
+  for (int done = 0; done < lanes.active;) {
+    const int count = static_cast<int>(std::bit_floor(static_cast<unsigned>(lanes.active - done)));
+    Value* piece = count == lanes.width
+                       ? vector
+                       : shuffle(builder, vector, nullptr, count, [&](int lane) { return done + lane; });
+    builder.CreateAlignedStore(piece, advanced(builder, block, from + done), alignment(block.element));
+    done += count;
   }
 }
 
@@ -73,8 +80,10 @@ Value* reversed(Builder& builder, Value* vector, Lanes lanes) {
 
 // The same elements, from the last lane's.
 Block forwards(Builder& builder, const Block& block) {
-  return {advanced(builder, block, (block.lanes.active - 1) * block.stride), block.element, -block.stride,
-          block.lanes};
+  Block same = block;
+  same.start = advanced(builder, block, (block.lanes.active - 1) * block.stride);
+  same.stride = -block.stride;
+  return same;
 }
 
 Values load_interleaved(Builder& builder, const Block& block, int columns) {
@@ -102,8 +111,14 @@ void store_interleaved(Builder& builder, const Block& block, const Values& colum
       return row < block.lanes.active && column < static_cast<int>(columns.size()) ? column * width + row
                                                                                    : kAnyLane;
     };
-    store_run(builder, block, from, pick(builder, columns, width, source),
-              mask_where(builder, width, [&](int lane) { return source(lane) != kAnyLane; }));
+    Value* run = pick(builder, columns, width, source);
+    if (static_cast<int>(columns.size()) >= stride) {
+      store_run(builder, block, from, run, {width, std::min(width, block.lanes.active * stride - from)});
+      continue;
+    }
+    llvm::Constant* mask = mask_where(builder, width, [&](int lane) { return source(lane) != kAnyLane; });
+    if (!mask->isNullValue())
+      builder.CreateMaskedStore(run, advanced(builder, block, from), alignment(block.element), mask);
   }
 }
 
@@ -161,7 +176,7 @@ void store_transposed(Builder& builder, const Block& block, Values vectors) {
     const int first = lane * row.width;
     Value* piece = shuffle(builder, vectors[first / width], nullptr, row.width,
                            [&](int column) { return first % width + column; });
-    store_run(builder, block, lane * block.stride, piece, row.mask(builder));
+    store_run(builder, block, lane * block.stride, piece, row);
   }
 }
 
@@ -199,11 +214,13 @@ Values load_columns(Builder& builder, const Block& block, int columns) {
 }
 
 void store_columns(Builder& builder, const Block& block, Values columns) {
-  if (block.stride == 1) return store_run(builder, block, 0, columns[0], block.lanes.mask(builder));
+  if (block.stride == 1) return store_run(builder, block, 0, columns[0], block.lanes);
   if (interleaves(block) && block.stride < 0) {
     return store_columns(builder, forwards(builder, block), {reversed(builder, columns[0], block.lanes)});
   }
-  if (interleaves(block)) return store_interleaved(builder, block, columns);
+  const bool leaves_gaps = static_cast<std::int64_t>(columns.size()) < block.stride;
+  if (interleaves(block) && (block.has_quick_masks || !leaves_gaps))
+    return store_interleaved(builder, block, columns);
   if (columns.size() > 1) return store_transposed(builder, block, std::move(columns));
   for (int lane = 0; lane < block.lanes.active; ++lane) {
     builder.CreateStore(builder.CreateExtractElement(columns[0], lane),

@@ -24,6 +24,7 @@ struct Block {
   llvm::Type* element = nullptr;
   std::int64_t stride = 1;
   Lanes lanes;
+  bool has_quick_masks = false;  // some processors with only AVX2 take 18 cycles over a masked store
 };
 
 [[nodiscard]] std::vector<llvm::Value*> load_columns(Builder& builder, const Block& block, int columns);

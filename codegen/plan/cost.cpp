@@ -19,6 +19,8 @@ constexpr double kCacheWays = 8;
 constexpr double kPredictedSteps = 32;  // the end of a longer loop comes as a surprise
 constexpr double kRestart = 30;         // cycles
 constexpr int kMostTails = 2;           // each doubles the code
+constexpr int kAbreast = 4;             // vectors; more would not fit in 16 registers
+constexpr double kChainWait = 0.5;  // cycles for each instruction of a chain, shared by the vectors abreast
 
 // What one pass over a register tile asks of the processor.
 struct Demand {
@@ -69,7 +71,9 @@ class Tile {
 };
 
 // Adds the cost of moving `count` vectors or scalars.
-void charge(Demand& demand, const Walk& walk, const Schedule& schedule, double count, bool streams) {
+void charge(Demand& demand, const Profile& profile, const Walk& walk, const Schedule& schedule,
+            double count) {
+  const bool streams = profile.compute_bound && profile.feeds(walk);
   const double lanes = schedule.width;
   const double move = walk.writes ? 1 : streams ? 1.25 : 0.5;
   if (walk.adds) count *= 2;
@@ -88,10 +92,11 @@ void charge(Demand& demand, const Walk& walk, const Schedule& schedule, double c
                           walk.strides[loop] % schedule.width != 0;
     if (overlaps && loop != schedule.lane && schedule.unroll[loop] > 1) demand.drag += count * 3;
   }
+  const bool needs_mask = walk.writes && columns < static_cast<double>(stride);
   if (std::abs(stride) == 1) {
     demand.memory += count * move;
     if (stride < 0) demand.arithmetic += count;
-  } else if (stride > 1 && stride <= kWidestInterleave) {
+  } else if (stride > 1 && stride <= kWidestInterleave && (profile.has_quick_masks || !needs_mask)) {
     demand.memory += count * move * static_cast<double>(stride) / columns;
     demand.arithmetic += count * 2 * static_cast<double>(stride - 1);
   } else if (companion >= 0) {
@@ -124,8 +129,17 @@ double instructions(const Nest& nest, const Expr& expr, const Target& target) {
 
 }  // namespace
 
+int vectors_abreast(const Expr& expr, const Target& target) {
+  const bool is_elementary = expr.kind == Expr::Kind::Map && expr.operands.size() == 1 &&
+                             info(expr.op).cost >= info(ScalarOp::Exp).cost;
+  return is_elementary && !target.has_avx512 ? kAbreast : 1;
+}
+
 Profile::Profile(const Plan& plan, const Nest& of, const Target& target)
-    : nest(&of), reduced(of.reduced()), registers(target.vector_registers) {
+    : nest(&of),
+      reduced(of.reduced()),
+      registers(target.vector_registers),
+      has_quick_masks(target.has_avx512) {
   const std::vector<LoopMask> masks = dependence(of);
   for (const Touch& touch : touches(of)) {
     walks.push_back(walk_of(plan, of, *touch.access, masks));
@@ -146,6 +160,7 @@ Profile::Profile(const Plan& plan, const Nest& of, const Target& target)
     auto same = std::ranges::find(work, loops, &Work::loops);
     if (same == work.end()) same = work.insert(same, {loops});
     (lacks_vector_form(expr) ? same->per_lane : same->vector) += instructions(of, expr, target);
+    if (vectors_abreast(expr, target) > 1) same->chained += info(expr.op).cost;
   }
   width = target.vector_bytes / (single ? 4 : 8);
 
@@ -182,7 +197,9 @@ double Profile::cycles(const Schedule& schedule, std::span<const std::int64_t> e
   for (const Work& part : work) {
     const double each = part.vector + part.per_lane * ((part.loops & lane) ? 1.2 * schedule.width : 1);
     const double hoisted = reduced == 0 && !(part.loops & lane) ? tile.repeats(lane) : 1;
-    ((part.loops & reduced) ? inside : after).arithmetic += each * tile.cells(part.loops) / hoisted;
+    Demand& demand = (part.loops & reduced) ? inside : after;
+    demand.arithmetic += each * tile.cells(part.loops) / hoisted;
+    demand.drag += kChainWait * part.chained * std::ceil(tile.cells(part.loops) / kAbreast) / hoisted;
   }
 
   double operands = 0;
@@ -192,7 +209,7 @@ double Profile::cycles(const Schedule& schedule, std::span<const std::int64_t> e
     if (walk.panel && extents[panel_loop] > walk.panel && walk.panel % schedule.tile(panel_loop) != 0)
       return kImpossible;
     Demand& demand = (walk.loops & reduced) ? inside : after;
-    charge(demand, walk, schedule, tile.cells(walk.loops), compute_bound && feeds(walk));
+    charge(demand, *this, walk, schedule, tile.cells(walk.loops));
     if (!compute_bound || !feeds(walk)) continue;
     const double cells = tile.most_cells(walk.loops);
     operands += cells;

@@ -8,6 +8,10 @@
 
 namespace rosetta::plan {
 
+// How many vectors go through an expression side by side. An elementary function is one long chain of
+// instructions, and without AVX-512 it is too long for the processor to overlap with the next by itself.
+[[nodiscard]] int vectors_abreast(const Expr& expr, const Target& target);
+
 // What decides how fast a nest runs from the first-level cache, under any schedule. It points into the nest.
 struct Profile {
   // The arithmetic that depends on one set of loops.
@@ -15,6 +19,7 @@ struct Profile {
     LoopMask loops = 0;
     double vector = 0;    // instructions, whatever the number of lanes
     double per_lane = 0;  // those that no vector unit has
+    double chained = 0;   // those among the first that wait unless vectors go abreast
   };
 
   Profile(const Plan& plan, const Nest& nest, const Target& target);
@@ -36,6 +41,7 @@ struct Profile {
   int reductions = 0;
   int width = 1;
   int registers = 0;
+  bool has_quick_masks = false;
   // At least two operands are each used many times, so a register tile pays.
   bool compute_bound = false;
 };
