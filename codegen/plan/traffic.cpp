@@ -28,6 +28,8 @@ struct Exposure {
 };
 constexpr Exposure kExposedInWideTiles = {.rows = 0.3, .panels = 1.2};
 constexpr Exposure kExposedInNarrowTiles = {.rows = 0.8, .panels = 0.8};
+// Cycles per byte, each time a narrow tile rereads a panel that outgrows the first-level cache.
+constexpr double kLongNarrowPanel = 0.012;
 constexpr double kExposedByPrefetch = 0.2;
 constexpr double kWritingBehind = 0.7;     // a write's cost beside a read's; an ordinary one costs 1.5
 constexpr double kWritingFarBehind = 1.3;  // if the staged tiles outgrow the first-level cache
@@ -39,6 +41,8 @@ constexpr double kWorkPerThread = 30000;
 constexpr double kSeldom = 0.01;      // how often a remedy runs
 constexpr double kLongestTile = 1e8;  // cycles, since an interrupt is seen only between tiles
 constexpr double kTailCode = 0.01;
+
+bool has_narrow_tiles(const Target& target) { return target.vector_registers < 32; }
 
 // The share of the accesses that miss a cache, when so many bytes pass between two uses of a line.
 double overflow(double distance, double capacity) {
@@ -215,7 +219,7 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
   // The rows of a product pass slowly enough for the processor to fetch ahead by itself. A panel does not.
   const bool panel =
       profile.feeds(*visit.walk) && has(visit.walk->loops, group_.members[visit.member].unit->schedule.lane);
-  const Exposure product = target_.vector_registers < 32 ? kExposedInNarrowTiles : kExposedInWideTiles;
+  const Exposure product = has_narrow_tiles(target_) ? kExposedInNarrowTiles : kExposedInWideTiles;
   const double exposure = !profile.compute_bound ? 1 : panel ? product.panels : product.rows;
   if (visit.previous == static_cast<int>(visit.member)) return {};
   if (visit.previous >= 0) {
@@ -285,8 +289,13 @@ double TimeModel::rereading(std::size_t member, const Schedule& schedule) const 
   for (const Visit& visit : visits) {
     if (!unit.profile.feeds(*visit.walk)) continue;
     const double distance = 1.2 * panel + (&visit == panelled ? 0 : visit.tile_bytes / volume(batch, tile));
-    cycles += (passes(kept & ~visit.walk->loops) - 1) * visit.tile_bytes * kSecondLevelMiss *
-              overflow(share * distance, static_cast<double>(target_.l2_bytes));
+    const auto outgrows = [&](std::int64_t bytes) {
+      return overflow(share * distance, static_cast<double>(bytes));
+    };
+    double each = kSecondLevelMiss * outgrows(target_.l2_bytes);
+    if (&visit == panelled && has_narrow_tiles(target_))
+      each += kLongNarrowPanel * outgrows(target_.l1_bytes);
+    cycles += (passes(kept & ~visit.walk->loops) - 1) * visit.tile_bytes * each;
   }
   return cycles * runs_[member];
 }
