@@ -39,6 +39,13 @@ Value* Accumulators::combined(const Expr& reduce, Value* a, Value* b) {
   return apply(around_, reduce.op, {a, b}, reduce.check, {});
 }
 
+// The adders are busy with the terms themselves, while the multipliers of most AVX2 processors stand idle.
+// Adding term × 1 there gives the same bits.
+bool Accumulators::adds_by_multiplying(const Expr& reduce) const {
+  return nest_.schedule.compute_bound && reduce.op == ScalarOp::Add && reduce.type != ValueType::Whole &&
+         around_.target.has_fma && !around_.target.has_avx512;
+}
+
 Value* Accumulators::with_term(const Expr& reduce, Value* so_far, Tile::Cell cell) {
   const Lanes lanes = tile_.lanes(cell);
   const bool masked =
@@ -57,6 +64,10 @@ Value* Accumulators::with_term(const Expr& reduce, Value* so_far, Tile::Cell cel
   }
   Value* term = tile_.vector(reduce.operands[0], cell);
   if (term->getType() != so_far->getType()) term = convert(builder_, term, ValueType::F64);
+  if (adds_by_multiplying(reduce) && !masked) {
+    Value* one = builder_.CreateArithmeticFence(llvm::ConstantFP::get(term->getType(), 1), term->getType());
+    return builder_.CreateIntrinsic(llvm::Intrinsic::fma, {term->getType()}, {term, one, so_far});
+  }
   const bool is_first = reduce.op != ScalarOp::Add && so_far == start(reduce.type, reduce.op);
   Value* next = is_first ? term : apply(around_, reduce.op, {so_far, term}, reduce.check, lanes);
   return masked ? builder_.CreateSelect(lanes.mask(builder_), next, so_far) : next;

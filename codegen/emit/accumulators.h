@@ -29,6 +29,7 @@ class Accumulators {
   };
 
   [[nodiscard]] llvm::Value* start(plan::ValueType type, ScalarOp op) const;
+  [[nodiscard]] bool adds_by_multiplying(const plan::Expr& reduce) const;
   [[nodiscard]] llvm::Value* with_term(const plan::Expr& reduce, llvm::Value* so_far, Tile::Cell cell);
   [[nodiscard]] llvm::Value* combined(const plan::Expr& reduce, llvm::Value* a, llvm::Value* b);
   [[nodiscard]] llvm::Value* across_lanes(const plan::Expr& reduce, llvm::Value* vector);

@@ -155,6 +155,7 @@ Profile::Profile(const Plan& plan, const Nest& of, const Target& target)
     const Expr& expr = of.exprs[at];
     single = single || expr.type == ValueType::F32;
     reductions += expr.kind == Expr::Kind::Reduce ? 1 : 0;
+    if (expr.kind == Expr::Kind::Reduce && !of.sums_products(expr)) temporaries = 2;
     const LoopMask loops = expr.kind == Expr::Kind::Reduce ? of.all_loops() : masks[at] & ~kAfterReduction;
     if (loops == 0) continue;
     auto same = std::ranges::find(work, loops, &Work::loops);
@@ -228,7 +229,7 @@ double Profile::cycles(const Schedule& schedule, std::span<const std::int64_t> e
 
   const LoopMask chained = schedule.chained(reduced, extents);
   const double accumulators = reductions * tile.most_cells(~chained);
-  const double spare = compute_bound ? operands - streamed + 2 : 4;
+  const double spare = compute_bound ? operands - streamed + 2 + temporaries : 4;
   if (accumulators > 1 + reductions && accumulators + spare > registers) return kImpossible;
   if (tile.tails() > kMostTails) return kImpossible;
   for (int loop = 0; loop < nest->rank(); ++loop) {

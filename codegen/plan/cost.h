@@ -39,6 +39,7 @@ struct Profile {
   LoopMask reduced = 0;
   LoopMask tested = 0;  // by the nest's condition, one iteration at a time
   int reductions = 0;
+  int temporaries = 0;  // registers for working out a term that is no plain product
   int width = 1;
   int registers = 0;
   bool has_quick_masks = false;
