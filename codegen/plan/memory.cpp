@@ -62,6 +62,12 @@ std::int64_t house(std::vector<Tenant> tenants) {
   return heap.peak;
 }
 
+// A row's load then overlaps the store of the row before, and in place it would have to wait for that.
+bool has_rows_shorter_than_a_vector(const Nest& nest) {
+  const Schedule& schedule = nest.schedule;
+  return nest.rank() > 1 && schedule.lane >= 0 && nest.loops[schedule.lane].extent < schedule.width;
+}
+
 // A buffer that a nest reads just where it writes the store, so that the one may replace the other; or no
 // valid id.
 BufferId overwritable(const Plan& plan, const Nest& nest, const Store& store,
@@ -102,6 +108,7 @@ std::int64_t place_scratch(Plan& plan, const Kernel& kernel) {
   std::vector<std::pair<BufferId, BufferId>> successions;
   for (int stage = 0; stage < stages; ++stage) {
     const Nest& nest = kernel.stages[stage].variants[0];
+    if (has_rows_shorter_than_a_vector(nest)) continue;
     for (const Store& store : nest.stores) {
       const auto heir = stays.find(store.access.buffer);
       if (heir == stays.end() || heir->second.first != stage) continue;

@@ -90,6 +90,20 @@ TEST(Fusion, SoftmaxKeepsItsRowsInCache) {
   }
 }
 
+TEST(Fusion, OnlyRowsThatFillAVectorAreOverwrittenInScratch) {
+  const auto overwrites = [](const std::string& row) {
+    const Planned planned =
+        plan_of("precision f32 ⋄ axis c = 1 ⋄ X : [n=4000, y=40, c] ⋄ b : [c, …] ⋄ Z ← softmax[y] tanh b + X",
+                {{"c", row}});
+    auto tiles = planned.plan->buffers;
+    std::erase_if(tiles, [](const plan::Buffer& tile) { return tile.home != plan::Buffer::Home::Scratch; });
+    std::ranges::sort(tiles, std::greater(), &plan::Buffer::bytes);
+    return tiles.at(0).place == tiles.at(1).place;
+  };
+  EXPECT_TRUE(overwrites("16"));
+  EXPECT_FALSE(overwrites("12"));
+}
+
 TEST(Fusion, OnlyWhatCannotStayInCacheIsWrittenPastIt) {
   constexpr const char* kPast = "past the caches";
   EXPECT_THAT(describe(workload("softmax", {{"batch", "30011"}})), HasSubstr(kPast));
