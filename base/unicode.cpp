@@ -43,7 +43,9 @@ std::string normalise(std::string_view text, const icu::Normalizer2* (*form)(UEr
   UErrorCode status = U_ZERO_ERROR;
   const icu::Normalizer2* normaliser = form(status);
   ensure(U_SUCCESS(status), "ICU has its normalisation data");
-  return from_icu(normaliser->normalize(to_icu(text), status));
+  const icu::UnicodeString normal = normaliser->normalize(to_icu(text), status);
+  ensure(U_SUCCESS(status), "ICU can normalise the text");
+  return from_icu(normal);
 }
 
 // Texts that can be confused have the same skeleton (UTS #39).
