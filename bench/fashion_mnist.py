@@ -5,16 +5,19 @@ from __future__ import annotations
 
 import argparse
 import gzip
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
 import torch.nn.functional as F
-from compiled import Compiled, best_time
+from compiled import Compiled
 from torch import Tensor, nn
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "fashion-mnist.m"
 BATCH = 100
+ROUNDS = 3
 
 
 def read(folder: Path, part: str) -> tuple[Tensor, Tensor]:
@@ -48,11 +51,17 @@ def main() -> None:
     options = parser.parse_args()
     ours = Compiled(options.mc, EXAMPLE, ["-D", "epoch=1", "-D", f"folder={options.folder}"]).bind([])
     data = read(options.folder, "train"), read(options.folder, "t10k")
-    accuracies: dict[str, float] = {}
-    seconds = {
-        "M": best_time(lambda: accuracies.update(M=float(ours()[0])), 0),
-        "torch": best_time(lambda: accuracies.update(torch=train_and_test(*data)), 0),
+    contestants: dict[str, Callable[[], float]] = {
+        "M": lambda: float(ours()[0]),
+        "torch": lambda: train_and_test(*data),
     }
+    seconds = dict.fromkeys(contestants, float("inf"))
+    accuracies: dict[str, float] = {}
+    for _ in range(ROUNDS):  # in turns, so that both meet the same noise
+        for who, epoch in contestants.items():
+            start = time.perf_counter()
+            accuracies[who] = epoch()
+            seconds[who] = min(seconds[who], time.perf_counter() - start)
     for who in seconds:
         print(f"{who:6}{seconds[who]:6.2f} s, accuracy {accuracies[who]:.1%}")
     print(f"torch ÷ M: {seconds['torch'] / seconds['M']:.2f}×")
