@@ -19,13 +19,13 @@ namespace {
 
 using math::Lanes;
 
-// `count` lanes from `first` on, starting over at the end. Repeats are as harmless as the real lanes.
-Lanes take(const Lanes& x, int first, int count) {
+// `count` lanes, starting over at the end. Repeats are as harmless as the real lanes.
+Lanes take(const Lanes& x, int count) {
   llvm::IRBuilderBase& builder = x.builder();
   if (!x.type()->isVectorTy()) return x.with(builder.CreateVectorSplat(count, x.value()));
   if (count == x.count()) return x;
   std::vector<int> lanes(count);
-  for (int lane = 0; lane < count; ++lane) lanes[lane] = (first + lane) % x.count();
+  for (int lane = 0; lane < count; ++lane) lanes[lane] = lane % x.count();
   return x.with(builder.CreateShuffleVector(x.value(), lanes));
 }
 
@@ -34,15 +34,12 @@ Lanes take(const Lanes& x, int first, int count) {
 template <typename Function, typename... More>
 Lanes by_registers(Function function, const Lanes& x, const More&... more) {
   constexpr int kNarrowestRegister = 128;
-  const int width = x.target().has_avx512 ? 8 * x.target().vector_bytes / x.lane_bits()
-                                          : std::max(x.count(), kNarrowestRegister / x.lane_bits());
-  std::vector<llvm::Value*> pieces;
-  for (int first = 0; first < x.count(); first += width) {
-    pieces.push_back(function(take(x, first, width), take(more, first, width)...).value());
-  }
-  if (pieces.size() > 1) return x.with(llvm::concatenateVectors(x.builder(), pieces));
-  if (x.type()->isVectorTy()) return take(x.with(pieces[0]), 0, x.count());
-  return x.with(x.builder().CreateExtractElement(pieces[0], std::uint64_t{0}));
+  const int width =
+      (x.target().has_avx512 ? 8 * x.target().vector_bytes : kNarrowestRegister) / x.lane_bits();
+  const int count = static_cast<int>(llvm::alignTo(x.count(), width));
+  const Lanes results = function(take(x, count), take(more, count)...);
+  if (x.type()->isVectorTy()) return take(results, x.count());
+  return x.with(x.builder().CreateExtractElement(results.value(), std::uint64_t{0}));
 }
 
 bool is_constant_number(const Lanes& x) {

@@ -117,7 +117,7 @@ bool Tile::is_zero_padded(ExprId id) const {
 
 Value* Tile::compute(ExprId id, Cell cell) {
   const Expr& expr = nest_[id];
-  if (const int vectors = vectors_abreast(expr, around_.target); vectors > 1 && has_lanes(masks_[id.index()]))
+  if (const int vectors = vectors_abreast(expr); vectors > 1 && has_lanes(masks_[id.index()]))
     return compute_abreast(id, cell, vectors);
   std::vector<Value*> operands;
   for (const ExprId operand : expr.operands) {
@@ -160,10 +160,13 @@ Value* Tile::compute_abreast(ExprId id, Cell cell, int vectors) {
   std::vector<Cell> group = cells(masks_[id.index()]);
   std::erase_if(group, [&](Cell other) { return other < cell || slot(id, other) != nullptr; });
   group.resize(std::min<std::size_t>(group.size(), vectors));
-  std::vector<Value*> operands;
-  for (const Cell member : group) operands.push_back(vector(nest_[id].operands[0], member));
-  Value* joined = operands.size() == 1 ? operands[0] : llvm::concatenateVectors(builder_, operands);
-  Value* results = apply(around_, nest_[id].op, {joined}, {}, {});
+  std::vector<Value*> joined;
+  for (const ExprId operand : nest_[id].operands) {
+    std::vector<Value*> parts;
+    for (const Cell member : group) parts.push_back(vector(operand, member));
+    joined.push_back(parts.size() == 1 ? parts[0] : llvm::concatenateVectors(builder_, parts));
+  }
+  Value* results = apply(around_, nest_[id].op, joined, {}, {});
   for (std::size_t at = 0; at < group.size(); ++at) {
     const auto own = llvm::createSequentialMask(at * schedule_.width, schedule_.width, 0);
     define(id, group[at], builder_.CreateShuffleVector(results, own));

@@ -129,10 +129,11 @@ double instructions(const Nest& nest, const Expr& expr, const Target& target) {
 
 }  // namespace
 
-int vectors_abreast(const Expr& expr, const Target& target) {
-  const bool is_elementary = expr.kind == Expr::Kind::Map && expr.operands.size() == 1 &&
-                             info(expr.op).cost >= info(ScalarOp::Exp).cost;
-  return is_elementary && !target.has_avx512 ? kAbreast : 1;
+int vectors_abreast(const Expr& expr) {
+  const bool is_elementary = expr.kind == Expr::Kind::Map && expr.type != ValueType::Whole &&
+                             !is_draw(expr.op) && info(expr.op).cost >= info(ScalarOp::Exp).cost;
+  if (!is_elementary) return 1;
+  return expr.op == ScalarOp::Power ? kAbreast / 2 : kAbreast;  // a power works in twice the precision
 }
 
 Profile::Profile(const Plan& plan, const Nest& of, const Target& target)
@@ -161,7 +162,7 @@ Profile::Profile(const Plan& plan, const Nest& of, const Target& target)
     auto same = std::ranges::find(work, loops, &Work::loops);
     if (same == work.end()) same = work.insert(same, {loops});
     (lacks_vector_form(expr) ? same->per_lane : same->vector) += instructions(of, expr, target);
-    if (vectors_abreast(expr, target) > 1) same->chained += info(expr.op).cost;
+    if (vectors_abreast(expr) > 1) same->chained += info(expr.op).cost;
   }
   width = target.vector_bytes / (single ? 4 : 8);
 

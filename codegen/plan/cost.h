@@ -9,8 +9,8 @@
 namespace rosetta::plan {
 
 // How many vectors go through an expression side by side. An elementary function is one long chain of
-// instructions, and without AVX-512 it is too long for the processor to overlap with the next by itself.
-[[nodiscard]] int vectors_abreast(const Expr& expr, const Target& target);
+// instructions, too long for the processor to overlap with the next by itself.
+[[nodiscard]] int vectors_abreast(const Expr& expr);
 
 // What decides how fast a nest runs from the first-level cache, under any schedule. It points into the nest.
 struct Profile {

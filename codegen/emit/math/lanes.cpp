@@ -1,6 +1,7 @@
 #include "codegen/emit/math/lanes.h"
 
 #include <fmt/format.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
@@ -22,17 +23,31 @@ Lanes unary(llvm::Intrinsic::ID intrinsic, const Lanes& a) {
   return a.with(a.builder().CreateUnaryIntrinsic(intrinsic, a.value()));
 }
 
+// An instruction of AVX-512 takes one register of each operand at a time. `own` gives that part of any.
+template <typename Instruction>
+Lanes by_register(const Lanes& x, Instruction instruction) {
+  const int width = 8 * x.target().vector_bytes / x.lane_bits();
+  std::vector<llvm::Value*> results;
+  for (int first = 0; first < x.count(); first += width) {
+    results.push_back(instruction([&](const Lanes& operand) {
+      if (x.count() == width) return operand.value();
+      return x.builder().CreateShuffleVector(operand.value(), llvm::createSequentialMask(first, width, 0));
+    }));
+  }
+  return x.with(results.size() == 1 ? results[0] : llvm::concatenateVectors(x.builder(), results));
+}
+
 // The masked forms end alike: what the other lanes get, the mask, and "round in the present mode".
-Lanes masked_avx512(llvm::Intrinsic::ID intrinsic, const Lanes& x, std::vector<llvm::Value*> operands,
-                    llvm::Value* keep = nullptr) {
+llvm::Value* masked_avx512(llvm::IRBuilderBase& builder, llvm::Intrinsic::ID intrinsic,
+                           std::vector<llvm::Value*> operands, llvm::Value* keep = nullptr) {
   constexpr int kPresentRounding = 4;
-  llvm::IRBuilderBase& builder = x.builder();
-  llvm::Type* mask = builder.getIntNTy(x.count());
-  operands.push_back(x.real(0).value());
+  auto* type = llvm::cast<llvm::FixedVectorType>(operands[0]->getType());
+  llvm::Type* mask = builder.getIntNTy(type->getNumElements());
+  operands.push_back(llvm::Constant::getNullValue(type));
   operands.push_back(keep != nullptr ? builder.CreateBitCast(keep, mask)
                                      : llvm::Constant::getAllOnesValue(mask));
   operands.push_back(builder.getInt32(kPresentRounding));
-  return x.with(builder.CreateIntrinsic(intrinsic, {}, operands));
+  return builder.CreateIntrinsic(intrinsic, {}, operands);
 }
 
 // The calls for all lanes are a function of their own, so that each use stays one instruction long.
@@ -169,30 +184,34 @@ Rounded round_product(const Lanes& x, double factor, int bias) {
 namespace avx512 {
 
 Lanes scale(const Lanes& x, const Lanes& n, const Lanes& keep) {
-  return masked_avx512(x.is_f32() ? llvm::Intrinsic::x86_avx512_mask_scalef_ps_512
-                                  : llvm::Intrinsic::x86_avx512_mask_scalef_pd_512,
-                       x, {x.value(), n.value()}, keep.value());
+  const auto scalef = x.is_f32() ? llvm::Intrinsic::x86_avx512_mask_scalef_ps_512
+                                 : llvm::Intrinsic::x86_avx512_mask_scalef_pd_512;
+  return by_register(
+      x, [&](auto own) { return masked_avx512(x.builder(), scalef, {own(x), own(n)}, own(keep)); });
 }
 
 Lanes exponent(const Lanes& x) {
-  return masked_avx512(x.is_f32() ? llvm::Intrinsic::x86_avx512_mask_getexp_ps_512
-                                  : llvm::Intrinsic::x86_avx512_mask_getexp_pd_512,
-                       x, {x.value()});
+  const auto getexp = x.is_f32() ? llvm::Intrinsic::x86_avx512_mask_getexp_ps_512
+                                 : llvm::Intrinsic::x86_avx512_mask_getexp_pd_512;
+  return by_register(x, [&](auto own) { return masked_avx512(x.builder(), getexp, {own(x)}); });
 }
 
 Lanes mantissa(const Lanes& x) {
-  constexpr int kAroundOneAndNanIfNegative = 0b1111;
-  return masked_avx512(x.is_f32() ? llvm::Intrinsic::x86_avx512_mask_getmant_ps_512
-                                  : llvm::Intrinsic::x86_avx512_mask_getmant_pd_512,
-                       x, {x.value(), x.builder().getInt32(kAroundOneAndNanIfNegative)});
+  const auto getmant = x.is_f32() ? llvm::Intrinsic::x86_avx512_mask_getmant_ps_512
+                                  : llvm::Intrinsic::x86_avx512_mask_getmant_pd_512;
+  llvm::Value* around_one_and_nan_if_negative = x.builder().getInt32(0b1111);
+  return by_register(x, [&](auto own) {
+    return masked_avx512(x.builder(), getmant, {own(x), around_one_and_nan_if_negative});
+  });
 }
 
 Lanes look_up(std::span<const float> table, const Lanes& index) {
   llvm::IRBuilderBase& builder = index.builder();
   llvm::Value* entries =
       llvm::ConstantDataVector::get(builder.getContext(), llvm::ArrayRef(table.data(), table.size()));
-  return index.with(
-      builder.CreateIntrinsic(llvm::Intrinsic::x86_avx512_permvar_sf_512, {}, {entries, index.value()}));
+  return by_register(index, [&](auto own) -> llvm::Value* {
+    return builder.CreateIntrinsic(llvm::Intrinsic::x86_avx512_permvar_sf_512, {}, {entries, own(index)});
+  });
 }
 
 }  // namespace avx512

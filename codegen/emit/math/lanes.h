@@ -113,7 +113,7 @@ struct Rounded {
 };
 Rounded round_product(const Lanes& x, double factor, int bias = 0);
 
-// Instructions of AVX-512, on exactly one register.
+// Instructions of AVX-512, on whole registers.
 namespace avx512 {
 // x × 2ⁿ where `keep`, and 0 elsewhere without computing it. For an infinite n, even a NaN gives 0 or ∞.
 Lanes scale(const Lanes& x, const Lanes& n, const Lanes& keep);
