@@ -16,6 +16,7 @@ constexpr double kLeastReuse = 4;
 constexpr double kFewRows = 32;
 constexpr std::int64_t kAliasingBytes = 2048;  // rows this far apart compete for the same few cache sets
 constexpr double kCacheWays = 8;
+constexpr double kRefetch = 2;          // cycles
 constexpr double kPredictedSteps = 32;  // the end of a longer loop comes as a surprise
 constexpr double kRestart = 30;         // cycles
 constexpr int kMostTails = 2;           // each doubles the code
@@ -103,6 +104,9 @@ void charge(Demand& demand, const Profile& profile, const Walk& walk, const Sche
     const double padded = std::bit_ceil(static_cast<unsigned>(columns));
     demand.memory += count * move * lanes / columns;
     demand.arithmetic += count * 2 * (padded * std::log2(padded) + lanes - padded) / columns;
+    // Such rows drive each other out of the cache, so a line is fetched again for each part that a tile
+    // takes.
+    if (stride * walk.element_bytes % kAliasingBytes == 0) demand.drag += kRefetch * count * lanes / columns;
   } else {
     demand.memory += count * (walk.writes ? 2 : 1.5) * lanes;
     demand.accesses += count * lanes;
