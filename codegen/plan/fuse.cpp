@@ -13,7 +13,7 @@ namespace rosetta::plan {
 namespace {
 
 constexpr std::size_t kLongestSegment = 256;  // nests that are searched together; it bounds a quadratic cost
-constexpr std::size_t kLargestGroup = 48;
+constexpr std::size_t kLargestGroup = 96;
 constexpr std::size_t kLongestChain = 4;
 constexpr double kWorthOfATileSizedPack = 1.02;  // in time, since it saves a copy of the whole operand
 constexpr double kWorthOfAnUnstoredByte = 0.4;   // cycles

@@ -34,7 +34,7 @@ Planned make_plan(const Program& program, const Target& target) {
   plan::Plan plan = plan::lower_to_nests(program);
   plan::drop_copies(plan);
   plan::choose_natural_orders(plan);
-  plan::use_winograd(plan);
+  plan::use_winograd(plan, target);
   plan::choose_layouts(plan, target);
   plan::add_packs(plan, target);
   plan::fuse_into_kernels(plan, target);

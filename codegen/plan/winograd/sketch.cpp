@@ -26,10 +26,10 @@ Term operator*(Term a, double factor) {
   return a * Term{a.nest, a.nest->add(constant_expr(ValueType::F32, factor))};
 }
 
-void Sketch::reduce_over(const Dimensions& dimensions) {
+void Sketch::add_loops(const Dimensions& dimensions, NestLoop::Role role) {
   for (const Dimension dimension : dimensions) {
     NestLoop loop = dimensions_[dimension.index()];
-    loop.role = NestLoop::Role::Reduced;
+    loop.role = role;
     at_[dimension] = nest_.add_loop(std::move(loop));
   }
 }
@@ -40,9 +40,12 @@ Linear Sketch::at(Dimension dimension) const {
 
 bool Sketch::only_where(const Linear& margin) {
   const auto [least, greatest] = range_of(margin, nest_.extents());
-  if (least < 0)
-    nest_.condition = nest_.add(
+  if (least < 0) {
+    const ExprId holds = nest_.add(
         {.kind = Expr::Kind::Compare, .type = ValueType::Bool, .op = ScalarOp::LessEqual, .linear = margin});
+    nest_.condition =
+        nest_.condition.valid() ? map(ScalarOp::And, {&nest_, nest_.condition}, {&nest_, holds}).id : holds;
+  }
   return greatest >= 0;
 }
 

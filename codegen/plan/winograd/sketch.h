@@ -31,7 +31,7 @@ Term operator*(Term a, double factor);
 
 class Sketch {
  public:
-  void reduce_over(const Dimensions& dimensions);
+  void add_loops(const Dimensions& dimensions, NestLoop::Role role);
 
   // Where a dimension is read and written: at its loop's coordinate, or else at 0, unless it is set.
   [[nodiscard]] Linear at(Dimension dimension) const;
@@ -45,6 +45,9 @@ class Sketch {
   Term sum(Term term);
   void store(Access access, Term value) {
     nest_.stores.push_back({.access = std::move(access), .value = value.id});
+  }
+  void add_to(Access access, Term value) {
+    nest_.stores.push_back({.access = std::move(access), .value = value.id, .adds = true});
   }
   // Makes the nest a remedy, which runs only where the value is not 0.
   void only_if_not_zero(Term value);

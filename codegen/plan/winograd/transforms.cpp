@@ -1,5 +1,8 @@
 #include "codegen/plan/winograd/transforms.h"
 
+#include <array>
+#include <cmath>
+
 namespace rosetta::plan {
 namespace {
 
@@ -7,26 +10,52 @@ namespace {
 constexpr double kNear = 0.625;
 constexpr double kFar = 1.5;
 
-constexpr double kScaleAtZero = 1 / (kNear * kNear * kFar * kFar);
+using Scales = std::array<double, 3>;  // at 0, at ±kNear and at ±kFar
 
-// Lagrange's denominator at a point and at its negative, inverted.
-constexpr double scale_at(double point, double other) {
-  return 1 / (2 * point * point * (point * point - other * other));
+constexpr Scales kUnscaled = {1, 1, 1};
+// Lagrange's denominators, inverted.
+constexpr Scales kLagrange = {1 / (kNear * kNear * kFar * kFar),
+                              1 / (2 * kNear * kNear * (kNear * kNear - kFar * kFar)),
+                              1 / (2 * kFar * kFar * (kFar * kFar - kNear * kNear))};
+
+Term scaled(Term term, double factor) { return factor == 1 ? term : term * factor; }
+
+// The values at the points of the polynomial that has these coefficients.
+Terms evaluated(const Terms& coefficients, const Scales& scales) {
+  Terms points = {scaled(coefficients[0], scales[0])};
+  for (const auto& [point, scale] : {std::pair(kNear, scales[1]), std::pair(kFar, scales[2])}) {
+    Terms halves;  // even and odd
+    for (std::size_t power = 0; power < coefficients.size(); ++power) {
+      const Term term = scaled(coefficients[power], scale * std::pow(point, power));
+      if (power < 2) {
+        halves.push_back(term);
+      } else {
+        halves[power % 2] = halves[power % 2] + term;
+      }
+    }
+    points.insert(points.end(), {halves[0] + halves[1], halves[0] - halves[1]});
+  }
+  points.push_back(coefficients.back());
+  return points;
+}
+
+// The transpose of that.
+Terms moments(const Terms& points, int count, const Scales& scales) {
+  const Terms near = {points[1] + points[2], points[1] - points[2]};
+  const Terms far = {points[3] + points[4], points[3] - points[4]};
+  Terms results;
+  for (int power = 0; power < count; ++power) {
+    results.push_back(scaled(near[power % 2], scales[1] * std::pow(kNear, power)) +
+                      scaled(far[power % 2], scales[2] * std::pow(kFar, power)));
+  }
+  results.front() = results.front() + scaled(points.front(), scales[0]);
+  results.back() = results.back() + points.back();
+  return results;
 }
 
 }  // namespace
 
-Terms transform_kernel(const Terms& g) {
-  Terms points = {g[0] * kScaleAtZero};
-  for (const auto& [point, other] : {std::pair(kNear, kFar), std::pair(kFar, kNear)}) {
-    const double scale = scale_at(point, other);
-    const Term even = g[0] * scale + g[2] * (scale * point * point);
-    const Term odd = g[1] * (scale * point);
-    points.insert(points.end(), {even + odd, even - odd});
-  }
-  points.push_back(g[2]);
-  return points;
-}
+Terms transform_kernel(const Terms& g) { return evaluated(g, kLagrange); }
 
 Terms transform_input(const Terms& d) {
   const auto at_end = [&](int first) {
@@ -43,33 +72,10 @@ Terms transform_input(const Terms& d) {
   return points;
 }
 
-Terms transform_result(const Terms& m) {
-  const Term near_even = m[1] + m[2];
-  const Term near_odd = m[1] - m[2];
-  const Term far_even = m[3] + m[4];
-  const Term far_odd = m[3] - m[4];
-  return {m[0] + near_even + far_even, near_odd * kNear + far_odd * kFar,
-          near_even * (kNear * kNear) + far_even * (kFar * kFar),
-          near_odd * (kNear * kNear * kNear) + far_odd * (kFar * kFar * kFar) + m[5]};
-}
+Terms transform_result(const Terms& m, int block) { return moments(m, block, kUnscaled); }
 
-Terms transform_adjoint(const Terms& y) {
-  Terms points = {y[0]};
-  for (const double point : {kNear, kFar}) {
-    const Term even = y[0] + y[2] * (point * point);
-    const Term odd = y[1] * point + y[3] * (point * point * point);
-    points.insert(points.end(), {even + odd, even - odd});
-  }
-  points.push_back(y[3]);
-  return points;
-}
+Terms transform_adjoint(const Terms& y) { return evaluated(y, kUnscaled); }
 
-Terms transform_gradient(const Terms& u) {
-  const Term near_even = (u[1] + u[2]) * scale_at(kNear, kFar);
-  const Term far_even = (u[3] + u[4]) * scale_at(kFar, kNear);
-  return {u[0] * kScaleAtZero + near_even + far_even,
-          (u[1] - u[2]) * (scale_at(kNear, kFar) * kNear) + (u[3] - u[4]) * (scale_at(kFar, kNear) * kFar),
-          near_even * (kNear * kNear) + far_even * (kFar * kFar) + u[5]};
-}
+Terms transform_gradient(const Terms& u, int kernel) { return moments(u, kernel, kLagrange); }
 
 }  // namespace rosetta::plan

@@ -39,10 +39,11 @@ void convolve(Builder& b) {
   const bool is_wide = b.sketch.f32 && b.context.room > 50'000;  // enough for Winograd's method
   const Axis batch = b.new_axis(b.dice.between(1, is_wide ? 2 : 3));
   const std::int64_t most_channels = std::min<std::int64_t>(root(b.context.room) / 5 + 1, 20);
-  const Axis channels = b.new_axis(is_wide ? b.dice.between(24, 33) : b.size(most_channels));
+  const Axis channels = b.new_axis(is_wide ? b.dice.between(12, 33) : b.size(most_channels));
   const Axis filters = b.new_axis(is_wide ? b.dice.between(24, 33) : b.size(2 * most_channels));
   const std::int64_t pixels = b.room_beside({batch, filters}) / (1 + channels.size / 4);
-  const bool is_usual = is_wide || b.dice.percent(50);  // 3×3, with a stride of 1
+  const bool is_usual = is_wide || b.dice.percent(50);  // square, with a stride of 1
+  const std::int64_t taps = is_wide ? b.dice.between(3, 5) : 3;
   const bool pads = b.dice.percent(50);
 
   Axes image;
@@ -50,7 +51,7 @@ void convolve(Builder& b) {
   Axes result = {batch, filters};
   std::vector<std::string> windows;
   for (int left = 2; left > 0; --left) {
-    kernel.push_back(b.new_axis(is_usual ? 3 : b.dice.between(1, 4)));
+    kernel.push_back(b.new_axis(is_usual ? taps : b.dice.between(1, 4)));
     const std::int64_t most = left == 2 ? root(pixels) : pixels / image[0].size;
     const std::int64_t side = is_wide ? b.dice.between(23, 28) - 5 * (batch.size - 1) : b.size(most);
     image.push_back(b.new_axis(std::max(kernel.back().size, side)));

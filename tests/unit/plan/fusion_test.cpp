@@ -169,6 +169,16 @@ TEST(Fusion, ASmallTrainingStepIsOneKernelOnOneThread) {
   EXPECT_FALSE(kernels(planned, true)[0]->parallel);
 }
 
+TEST(Fusion, WinogradsStagesShareAKernelInAnImagesGradientToo) {
+  const Planned planned = plan_of(R"(precision f32
+X : [b=16, c=64, row=56, col=56] ⋄ W : [f=64, c, ky=3, kx=3] ⋄ G : [b, f, y=56, x=56]
+dX ← ∇X total G × W +.×[c,ky,kx] 0 ⧉[row → y + ky − 1, col → x + kx − 1] X)");
+  EXPECT_THAT(describe(planned), HasSubstr("only where the quick result is not finite"));
+  EXPECT_LE(planned.kernels, 5);
+  // The padded gradient is stored, but none of the transforms, which are twice as large.
+  EXPECT_LT(planned.arena.total(1), 16 * 64 * 58 * 58 * 4 + 2 * kMiB);
+}
+
 TEST(Fusion, AConvolutionalNetworkStoresNoActivations) {
   const std::int64_t first_layer = 64 * 28 * 28 * 16 * 4;
   EXPECT_LT(workload("cnn_train").arena.shared, first_layer / 2);

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "codegen/plan/plan.h"
 #include "codegen/plan/planner.h"
 #include "evaluate.h"
 
@@ -45,19 +46,40 @@ void expect_as_reference(const std::string& source, double tolerance) {
 }
 
 std::string convolution(const std::string& sizes, const std::string& spoil = "",
-                        const std::string& window = "⧉[row → y + ky, col → x + kx]") {
+                        const std::string& window = "⧉[row → y + ky, col → x + kx]", int taps = 3) {
   return fmt::format(
-      "precision f32\naxis {}, ky = 3, kx = 3\nX ← normal[b, c, row, col]\nW ← normal[f, c, ky, kx]\n{}\nY ← "
-      "W +.×[c,ky,kx] {} X\noutput Y\n",
-      sizes, spoil, window);
+      "precision f32\naxis {0}, ky = {3}, kx = {3}\nX ← normal[b, c, row, col]\nW ← normal[f, c, ky, "
+      "kx]\n{1}\nY ← "
+      "W +.×[c,ky,kx] {2} X\noutput Y\n",
+      sizes, spoil, window, taps);
 }
 
-TEST(Winograd, IsAccurateForEveryRemainderOfItsBlocks) {
-  for (int extra = 0; extra < 4; ++extra) {
-    const std::string source = convolution(
-        fmt::format("b = 3, c = 24, f = {}, row = {}, col = {}", 24 + extra, 14 + extra, 17 - extra));
-    ASSERT_THAT(plan_text(source), HasSubstr(kWinograd));
-    expect_as_reference(source, 1e-5);
+// Each has one remedy that is a sum of products.
+int quick_convolutions(const std::string& source) {
+  const Planned planned = make_plan(support::compile(source), find_target("native"));
+  int count = 0;
+  for (const plan::Step& step : planned.plan->steps) {
+    const auto* kernel = std::get_if<plan::Kernel>(&step);
+    if (!kernel) continue;
+    for (const plan::Kernel::Stage& stage : kernel->stages)
+      count += stage.variants[0].is_remedy && stage.variants[0].reduces();
+  }
+  return count;
+}
+
+constexpr const char* kGradients = "G ← normal Y\n{}\n(dW dX) ← ∇(W X) total Y × G\noutput dW, dX\n";
+
+TEST(Winograd, IsAccurateForEveryKernelAndEveryRemainderOfItsBlocks) {
+  for (int taps = 3; taps <= 5; ++taps) {
+    for (int extra = 0; extra < 7 - taps; ++extra) {
+      const std::string source =
+          convolution(fmt::format("b = 2, c = {}, f = {}, row = {}, col = {}", taps == 5 ? 12 : 24,
+                                  24 + extra, 18 + extra, 21 - extra),
+                      "", "⧉[row → y + ky, col → x + kx]", taps) +
+          fmt::format(kGradients, "");
+      ASSERT_EQ(quick_convolutions(source), 3) << source;
+      expect_as_reference(source, 1e-5);
+    }
   }
 }
 
@@ -77,17 +99,33 @@ TEST(Winograd, LeavesEachNanAndInfinityInItsPlace) {
   }
 }
 
-TEST(Winograd, GivesTheKernelsGradient) {
-  for (const char* spoil : {"", "X[b=1, c=2, row=5, col=6] ← ∞", "W[f=3, c=1, ky=0, kx=2] ← 0÷0"}) {
-    const std::string source = convolution("b = 3, c = 24, f = 25, row = 15, col = 13", spoil,
-                                           "0 ⧉[row → y + ky − 1, col → x + kx − 1]") +
-                               "(dW dX) ← ∇(W X) total Y × normal Y\noutput dW, dX\n";
-    const std::string plan = plan_text(source);
-    std::size_t remedies = 0;
-    for (std::size_t at = plan.find(kWinograd); at != std::string::npos; at = plan.find(kWinograd, at + 1))
-      ++remedies;
-    ASSERT_EQ(remedies, 2);
-    expect_as_reference(source, 1e-5);
+TEST(Winograd, LeavesEachNanAndInfinityOfTheGradientsInItsPlace) {
+  const std::vector<std::pair<const char*, const char*>> spoils = {{"", ""},
+                                                                   {"X[b=1, c=2, row=5, col=6] ← ∞", ""},
+                                                                   {"W[f=3, c=1, ky=0, kx=2] ← 0÷0", ""},
+                                                                   {"W[f=0, c=4, ky=2, kx=0] ← ∞", ""},
+                                                                   {"", "G[b=2, f=7, y=0, x=3] ← ¯∞"}};
+  for (const int taps : {3, 5}) {
+    for (const auto& [before, after] : spoils) {
+      const std::string source = convolution("b = 3, c = 24, f = 25, row = 15, col = 13, y = 15, x = 13",
+                                             before, "0 ⧉[row → y + ky − 1, col → x + kx − 1]", taps) +
+                                 fmt::format(kGradients, after);
+      ASSERT_EQ(quick_convolutions(source), 3);
+      expect_as_reference(source, 1e-5);
+    }
+  }
+}
+
+TEST(Winograd, GivesTheImagesGradientWhereverTheWindowsFallAndItIsRead) {
+  for (const char* window :
+       {"0 ⧉[row → y + ky − 2, col → x + kx + 2]", "0 ⧉[row → y + ky + 3, col → x + kx − 2]"}) {
+    const std::string gradient =
+        convolution("b = 6, c = 16, f = 16, row = 17, col = 18, part = 12, one = 1", "", window) +
+        "dX ← ∇X total Y × normal Y\n";
+    ASSERT_EQ(quick_convolutions(gradient + "output dX"), 2) << window;
+    for (const char* use :
+         {"dX", "dX[row=0]", "⌽[col] dX", "+/[one] ⧉[row → part + one + 5] dX", "dX[col=3 0 17]"})
+      expect_as_reference(fmt::format("{}Z ← {}\noutput Z\n", gradient, use), 1e-5);
   }
 }
 
