@@ -21,10 +21,10 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
-# Partial designated initialisers are the house style. Contraction is off so that the reference
-# interpreter rounds as written.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
-                    $<$<BOOL:${ROSETTA_WERROR}>:-Werror>)
+# Partial designated initialisers are the house style.
+set(warnings -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${ROSETTA_WERROR}>:-Werror>)
+# Contraction is off so that the reference interpreter rounds as written.
+add_compile_options(${warnings} -ffp-contract=off)
 
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
@@ -43,6 +43,7 @@ add_subdirectory(lexer)
 add_subdirectory(parser)
 add_subdirectory(runtime)
 add_subdirectory(ir)
+add_subdirectory(support)
 add_subdirectory(codegen)
 add_subdirectory(faces)
 add_subdirectory(tools)

@@ -1,7 +1,6 @@
 #include "codegen/compilation.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -14,7 +13,6 @@
 
 #include "base/error.h"
 #include "codegen/emit/entry.h"
-#include "codegen/emit/float_mode.h"
 #include "codegen/native.h"
 
 namespace rosetta {
@@ -23,8 +21,6 @@ namespace {
 llvm::TargetMachine* make_machine(const Target& target) {
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;  // a value that is recomputed must round alike
-  options.UseInitArray = true;
-  options.EnableTLSDESC = true;  // the older way would make a library need the dynamic loader by name
   return native_backend().createTargetMachine(native_triple(), target.cpu, target.features, options,
                                               llvm::Reloc::PIC_, llvm::CodeModel::Small,
                                               llvm::CodeGenOptLevel::Default);
@@ -44,20 +40,9 @@ Compilation::Compilation(Target target)
 Compilation::~Compilation() = default;
 
 void Compilation::add_entry(const Planned& planned) {
-  llvm::Function* body = emit_entry(*module_, planned, target_);
-  body->addFnAttr(llvm::Attribute::NoInline);
-  auto* entry = llvm::cast<llvm::Function>(
-      module_->getOrInsertFunction(kEntryName, body->getFunctionType()).getCallee());
-  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(*context_, "", entry));
-  llvm::Value* callers_mode = emit_default_float_mode(builder);
-  builder.CreateCall(body, {entry->getArg(0), entry->getArg(1), entry->getArg(2)});
-  emit_restore_float_mode(builder, callers_mode);
-  builder.CreateRetVoid();
-}
-
-bool Compilation::uses_threads() const {
-  const llvm::Function* parallel = module_->getFunction("GOMP_parallel");
-  return parallel != nullptr && !parallel->use_empty();
+  llvm::Function* entry = emit_entry(*module_, planned, target_);
+  entry->setName(kEntryName);
+  entry->setLinkage(llvm::Function::ExternalLinkage);
 }
 
 void Compilation::optimise() {

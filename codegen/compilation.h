@@ -26,9 +26,8 @@ class Compilation {
 
   [[nodiscard]] llvm::Module& module() { return *module_; }
 
-  // Defines kEntryName: an Entry that runs the plan in the default floating-point mode.
+  // Defines kEntryName: an Entry that runs the plan.
   void add_entry(const Planned& planned);
-  [[nodiscard]] bool uses_threads() const;
 
   // Each of these optimises the module and uses it up.
   [[nodiscard]] std::string llvm_text();

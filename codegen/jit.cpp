@@ -10,6 +10,7 @@
 #include "codegen/footprint.h"
 #include "codegen/loaded_object.h"
 #include "codegen/threads.h"
+#include "support/float_mode.h"
 
 namespace rosetta {
 namespace {
@@ -88,7 +89,7 @@ Executable::Executable(const Program& program, const JitOptions& options)
 
   Compilation compilation(options.target);
   compilation.add_entry(planned);
-  if (!compilation.uses_threads()) compiled_->options.threads = 1;
+  if (!planned.uses_threads) compiled_->options.threads = 1;
   compiled_->entry = compiled_->code.emplace(compilation.object()).function<Entry>(kEntryName);
 
   const std::int64_t bytes = planned.arena.total(compiled_->options.threads);
@@ -128,6 +129,7 @@ std::vector<Array> Executable::run(Host& host, int most_threads) {
                      .perform = EffectRelay::perform,
                      .host = &relay};
   const Pinning pinning(threads);
+  const DefaultFloatMode mode;
   compiled_->entry(pointers.data(), compiled_->arena.get(), &state);
 
   relay.rethrow();

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "support/team.h"
 
 namespace rosetta {
 namespace {
@@ -33,6 +34,15 @@ struct LoadedObject::Session {
 LoadedObject::LoadedObject(std::string_view object) : session_(std::make_unique<Session>()) {
   session_->symbols.addGenerator(
       checked(llvm::orc::EPCDynamicLibrarySearchGenerator::GetForTargetProcess(session_->execution)));
+  llvm::orc::SymbolMap team;
+  const auto offer = [&](const char* name, auto* function) {
+    team[session_->execution.intern(name)] = {llvm::orc::ExecutorAddr::fromPtr(function),
+                                              llvm::JITSymbolFlags::Callable};
+  };
+  offer("rosetta_launch", rosetta_launch);
+  offer("rosetta_claim", rosetta_claim);
+  offer("rosetta_fault", rosetta_fault);
+  check(session_->symbols.define(llvm::orc::absoluteSymbols(std::move(team))));
   check(session_->linker.add(session_->symbols, llvm::MemoryBuffer::getMemBufferCopy(object)));
 }
 

@@ -5,7 +5,7 @@
 
 namespace rosetta {
 
-// An object file, linked into this process against libc, libm and libgomp for as long as this lives.
+// An object file, linked into this process against libc, libm and support/ for as long as this lives.
 class LoadedObject {
  public:
   explicit LoadedObject(std::string_view object);

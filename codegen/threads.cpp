@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <vector>
 
-#include "codegen/openmp.h"
 #include "runtime/cgroup.h"
+#include "support/openmp.h"
 
 namespace rosetta {
 namespace {

@@ -106,16 +106,23 @@ void emit_return_if(Builder& builder, llvm::Value* condition) {
 llvm::Function* begin_function(Builder& builder, llvm::Module& module, const std::string& name,
                                std::string_view parameters) {
   std::vector<llvm::Type*> types;
-  for (const char kind : parameters) {
-    types.push_back(kind == 'p'   ? builder.getPtrTy()
-                    : kind == 'i' ? builder.getInt64Ty()
-                                  : builder.getDoubleTy());
-  }
+  for (const char kind : parameters)
+    types.push_back(kind == 'p' ? static_cast<llvm::Type*>(builder.getPtrTy()) : builder.getInt64Ty());
   auto* type = llvm::FunctionType::get(builder.getVoidTy(), types, /*isVarArg=*/false);
   llvm::Function* function = llvm::Function::Create(type, llvm::Function::InternalLinkage, name, module);
   function->setDoesNotThrow();
   builder.SetInsertPoint(llvm::BasicBlock::Create(builder.getContext(), "", function));
   return function;
+}
+
+llvm::Value* emit_call(Builder& builder, llvm::Type* result, const char* name,
+                       llvm::ArrayRef<llvm::Value*> arguments) {
+  std::vector<llvm::Type*> types;
+  for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  return builder.CreateCall(
+      module.getOrInsertFunction(name, llvm::FunctionType::get(result, types, /*isVarArg=*/false)),
+      arguments);
 }
 
 llvm::Value* at_offset(Builder& builder, llvm::Value* pointer, std::int64_t bytes) {

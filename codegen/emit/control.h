@@ -29,10 +29,14 @@ void emit_if(Builder& builder, llvm::Value* condition, std::vector<llvm::Value*>
 void emit_rarely(Builder& builder, llvm::Value* condition, const std::function<void()>& then);
 void emit_return_if(Builder& builder, llvm::Value* condition);
 
-// An internal function of pointers ('p'), whole numbers ('i') and doubles ('d') that returns nothing. Moves
+// An internal function of pointers ('p') and whole numbers ('i') that returns nothing. Moves
 // the builder to its start.
 llvm::Function* begin_function(Builder& builder, llvm::Module& module, const std::string& name,
                                std::string_view parameters);
+
+// Of a function outside the module.
+llvm::Value* emit_call(Builder& builder, llvm::Type* result, const char* name,
+                       llvm::ArrayRef<llvm::Value*> arguments);
 
 [[nodiscard]] llvm::Value* at_offset(Builder& builder, llvm::Value* pointer, std::int64_t bytes);
 // For reading, into the second-level cache.

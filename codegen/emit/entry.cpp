@@ -74,14 +74,7 @@ class StepEmitter {
   }
 
   void emit(const plan::Kernel& kernel) {
-    llvm::Function* function = emit_kernel(module_, around_.plan, kernel, around_.target);
-    Value* tasks = builder_.getInt64(kernel.tasks());
-    if (kernel.parallel) {
-      builder_.CreateCall(launcher(module_, around_.plan),
-                          {around_.frame, function, tasks, builder_.getInt64(kernel.portions)});
-    } else {
-      emit_call_alone(builder_, around_.plan, function, around_.frame, tasks);
-    }
+    emit_launch(around_, kernel, emit_kernel(module_, around_.plan, kernel, around_.target));
     // An interrupted kernel leaves its work half done, and an index from it could point anywhere.
     if (!kernel.splits.empty()) emit_return_if(builder_, around_.interrupted());
     if (!kernel.checks().empty()) emit_return_if(builder_, around_.faulted());
@@ -114,7 +107,6 @@ class StepEmitter {
 namespace rosetta {
 
 llvm::Function* emit_entry(llvm::Module& module, const Planned& planned, const Target& target) {
-  using emit::Frame;
   std::size_t depth = 0;
   std::size_t deepest = 0;
   std::size_t most_values = 1;
@@ -133,6 +125,10 @@ llvm::Function* emit_entry(llvm::Module& module, const Planned& planned, const T
   emit::store_field(builder, function->getArg(0), frame, offsetof(Frame, arrays));
   emit::store_field(builder, function->getArg(1), frame, offsetof(Frame, arena));
   emit::store_field(builder, function->getArg(2), frame, offsetof(Frame, state));
+  emit::store_field(builder, emit::at_offset(builder, function->getArg(1), planned.arena.shared), frame,
+                    offsetof(Frame, scratch));
+  emit::store_field(builder, builder.getInt64(planned.arena.per_thread), frame,
+                    offsetof(Frame, scratch_bytes));
   emit::store_field(builder, builder.getInt64(0), frame, offsetof(Frame, fault_lock));
   emit::Surroundings around(builder, *planned.plan, target, frame, nullptr);
   emit::StepEmitter(around, values).emit_block(0);

@@ -10,8 +10,7 @@ class Module;
 namespace rosetta {
 
 // Adds the plan's code to a module whose triple and data layout are set. Returns a function of type Entry,
-// with internal linkage. Beyond libc and libm it calls only GOMP_parallel, omp_get_thread_num and
-// omp_get_num_threads.
+// with internal linkage. Beyond libc and libm it calls only support/team.h.
 llvm::Function* emit_entry(llvm::Module& module, const Planned& planned, const Target& target);
 
 }  // namespace rosetta

@@ -1,43 +1,6 @@
 #include "codegen/emit/frame.h"
 
-#include <llvm/IR/Module.h>
-
 namespace rosetta::emit {
-namespace {
-
-// void fault(Frame*, node, value). Of several faults it keeps that of the oldest node, since others may
-// follow from it.
-llvm::Function* fault_function(llvm::Module& module) {
-  constexpr const char* kName = "fault";
-  if (llvm::Function* known = module.getFunction(kName)) return known;
-  Builder builder(module.getContext());
-  llvm::Function* function = begin_function(builder, module, kName, "pid");
-  function->addFnAttr(llvm::Attribute::Cold);
-  llvm::Value* frame = function->getArg(0);
-  llvm::Value* node = function->getArg(1);
-  llvm::Value* lock = at_offset(builder, frame, offsetof(Frame, fault_lock));
-  const auto exchange = [&](std::int64_t value) {
-    return builder.CreateAtomicRMW(llvm::AtomicRMWInst::Xchg, lock, builder.getInt64(value), llvm::Align(8),
-                                   llvm::AtomicOrdering::AcquireRelease);
-  };
-  llvm::BasicBlock* waiting = llvm::BasicBlock::Create(module.getContext(), "", function);
-  llvm::BasicBlock* locked = llvm::BasicBlock::Create(module.getContext(), "", function);
-  builder.CreateBr(waiting);
-  builder.SetInsertPoint(waiting);
-  builder.CreateCondBr(builder.CreateIsNull(exchange(1)), locked, waiting);
-  builder.SetInsertPoint(locked);
-  llvm::Value* state = load_field(builder, builder.getPtrTy(), frame, offsetof(Frame, state));
-  llvm::Value* known = load_field(builder, builder.getInt64Ty(), state, offsetof(CallState, fault));
-  emit_if(builder, builder.CreateICmpSLT(node, known), [&] {
-    store_field(builder, node, state, offsetof(CallState, fault));
-    store_field(builder, function->getArg(2), state, offsetof(CallState, fault_value));
-  });
-  exchange(0);
-  builder.CreateRetVoid();
-  return function;
-}
-
-}  // namespace
 
 llvm::Value* load_field(Builder& builder, llvm::Type* type, llvm::Value* record, std::size_t offset) {
   return builder.CreateLoad(type, at_offset(builder, record, static_cast<std::int64_t>(offset)));
@@ -114,8 +77,7 @@ void Surroundings::report_if(llvm::Value* bad, NodeId node, llvm::Value* value) 
     }
     value = value->getType()->isIntegerTy() ? builder.CreateSIToFP(value, builder.getDoubleTy())
                                             : builder.CreateFPExt(value, builder.getDoubleTy());
-    builder.CreateCall(fault_function(*builder.GetInsertBlock()->getModule()),
-                       {frame, builder.getInt64(node.value), value});
+    emit_call(builder, builder.getVoidTy(), "rosetta_fault", {frame, builder.getInt64(node.value), value});
   });
 }
 

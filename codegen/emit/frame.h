@@ -2,25 +2,12 @@
 
 #include <map>
 
-#include "codegen/call.h"
 #include "codegen/emit/control.h"
 #include "codegen/plan/plan.h"
 #include "codegen/target.h"
+#include "support/team.h"
 
 namespace rosetta::emit {
-
-// What the entry shares with its kernels, on its stack. The position of each open loop follows it.
-struct Frame {
-  void* const* arrays;
-  std::byte* arena;
-  CallState* state;
-  // The kernel that the threads are sharing, as team.h describes. With no hand, it does just that range.
-  void (*kernel)(Frame* frame, std::int64_t first_task, std::int64_t end_task, void* scratch, void* hand);
-  std::int64_t tasks;
-  std::int64_t portions;  // of each thread's range
-  std::byte* tallies;     // a cache line for each range; null if each thread just does its own
-  std::int64_t fault_lock;
-};
 
 // What the code of one function can reach through its frame.
 class Surroundings {

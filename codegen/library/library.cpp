@@ -1,9 +1,9 @@
 #include "codegen/library/library.h"
 
 #include "codegen/footprint.h"
+#include "codegen/library/description.h"
 #include "codegen/library/header.h"
 #include "codegen/library/link.h"
-#include "codegen/library/runtime.h"
 #include "runtime/replace_file.h"
 
 namespace rosetta {
@@ -18,15 +18,15 @@ void write_library(const Program& program, const std::filesystem::path& path, co
   const Signature signature = signature_of(program);
   const std::string prefix = "m_" + c_name(path.stem().string());
   Compilation compilation(options.target);
-  emit_library(
-      compilation,
-      {.program = program, .planned = planned, .signature = signature, .options = options, .prefix = prefix});
+  compilation.add_entry(planned);
+  add_description(compilation.module(),
+                  {.program = program, .planned = planned, .signature = signature, .options = options});
   const std::string object = compilation.object();
 
   // The header is written before the library is replaced, and takes its own place only afterwards.
   replace_file(header, [&](std::ostream& file) {
     if (file << c_header(prefix, signature, options.target.cpu) << std::flush)
-      link_library(object, program, path);
+      link_library(object, program, prefix, path);
   });
 }
 

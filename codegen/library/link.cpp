@@ -1,8 +1,6 @@
 #include "codegen/library/link.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <link.h>
 #include <llvm/Support/Program.h>
 
 #include <cerrno>
@@ -17,6 +15,11 @@
 #include "runtime/replace_file.h"
 
 namespace rosetta {
+namespace embedded {
+std::string_view empty_library();
+std::string_view support_archive();
+}  // namespace embedded
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -65,19 +68,14 @@ void write_data(const Program& program, std::ostream& file) {
 }
 
 // The data go last, where gigabytes of them do not put the rest out of the reach of 32-bit offsets.
-std::string linker_script() {
-  return fmt::format(
+std::string linker_script(std::string_view prefix) {
+  std::string script = fmt::format(
       "SECTIONS {{ .m_data : ALIGN({}) {{ HIDDEN({} = .); *data.bin(.data) }} }} INSERT AFTER .bss;\n"
       "VERSION {{ {{ global: m_*; local: *; }}; }}\n",
       kDataAlignment, kDataSymbol);
-}
-
-// The file that the dynamic loader uses, which is there even without a development package.
-std::string system_library(const char* name) {
-  link_map* loaded = nullptr;
-  void* handle = dlopen(name, RTLD_LAZY);
-  ensure(handle != nullptr && dlinfo(handle, RTLD_DI_LINKMAP, &loaded) == 0, "the system's libraries load");
-  return loaded->l_name;
+  for (const char* ending : {"", "_call", "_call_seeded", "_error", "_manifest", "_release", "_seed"})
+    script += fmt::format("{0}{2} = {1}{2};\n", prefix, kPlainFunctionSymbol, ending);
+  return script;
 }
 
 std::string find_linker() {
@@ -114,17 +112,24 @@ std::map<std::size_t, std::int64_t> data_offsets(const Program& program) {
   return offsets;
 }
 
-void link_library(std::string_view object, const Program& program, const fs::path& path) {
+void link_library(std::string_view object, const Program& program, std::string_view prefix,
+                  const fs::path& path) {
   const ScratchFolder scratch;
   write_scratch(scratch / "code.o", [&](std::ostream& file) { file << object; });
   write_scratch(scratch / "data.bin", [&](std::ostream& file) { write_data(program, file); });
-  write_scratch(scratch / "script", [&](std::ostream& file) { file << linker_script(); });
-  std::vector<std::string> command = {find_linker(), "-shared", "-Bsymbolic",
-                                      "-zdefs",      "-znow",   "-znoexecstack"};
+  write_scratch(scratch / "script", [&](std::ostream& file) { file << linker_script(prefix); });
+  write_scratch(scratch / "support.a", [&](std::ostream& file) { file << embedded::support_archive(); });
+  std::vector<std::string> command = {find_linker(), "-shared", "-Bsymbolic", "-znow", "-znoexecstack"};
   const auto add = [&](std::initializer_list<std::string> words) { command.insert(command.end(), words); };
   add({"-soname", path.filename(), "-o", scratch / "library", "-T", scratch / "script", scratch / "code.o"});
-  add({"--as-needed", system_library("libgomp.so.1"), system_library("libm.so.6"),
-       system_library("libc.so.6")});
+  add({"--whole-archive", scratch / "support.a"});
+  // An empty library under each of these names makes the loader bring in the real one, whose symbols would
+  // take the linker twice as long to read as all the rest.
+  add({"-L", scratch / "."});
+  for (const char* name : {"libgomp.so.1", "libm.so.6", "libc.so.6"}) {
+    write_scratch(scratch / name, [&](std::ostream& file) { file << embedded::empty_library(); });
+    add({fmt::format("-l:{}", name)});
+  }
   add({"-b", "binary", scratch / "data.bin"});
   run_linker(command, scratch / "log");
   replace_file(path, [&](std::ostream& file) {

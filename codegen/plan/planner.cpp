@@ -46,6 +46,7 @@ Planned make_plan(const Program& program, const Target& target) {
     const auto* kernel = std::get_if<plan::Kernel>(&step);
     if (!kernel) continue;
     ++planned.kernels;
+    planned.uses_threads |= kernel->parallel;
     std::ranges::copy(kernel->checks(), std::back_inserter(checks));
   }
   planned.checks = IdSet<NodeId>(std::move(checks)).items();

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "codegen/call.h"
 #include "codegen/target.h"
 #include "ir/program.h"
+#include "support/call.h"
 
 namespace rosetta {
 
@@ -26,6 +26,7 @@ struct Planned {
   std::vector<StoredArray> stored;  // in the arena, largest first
   std::vector<NodeId> checks;       // every node that CallState::fault may name
   int kernels = 0;
+  bool uses_threads = false;
 };
 
 // Decides the layouts, loops and memory of a lowered program.

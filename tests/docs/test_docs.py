@@ -146,7 +146,7 @@ class Docs(McCase):
     def test_the_walk_through_names_every_file_that_knows_of_tanh(self):
         walk = (ROOT / "docs/contributing.md").read_text("utf-8").partition("## Adding an element-wise function")[2]
         named = set(re.findall(r"[\w/]+\.(?:cpp|h)\b", walk.partition("The tests find")[0]))
-        layers = ["base", "lexer", "parser", "runtime", "ir", "codegen", "faces", "tools"]
+        layers = ["base", "lexer", "parser", "runtime", "ir", "support", "codegen", "faces", "tools"]
         sources = [path for layer in layers for kind in ["*.cpp", "*.h"] for path in (ROOT / layer).rglob(kind)]
         knowing = [path for path in sources if re.search(r"\bTanh\b", path.read_text("utf-8"))]
         self.assertEqual(named, {str(path.relative_to(ROOT)) for path in knowing})

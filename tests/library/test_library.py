@@ -134,6 +134,16 @@ class Libraries(LibraryCase):
         endings = ["", "_call", "_call_seeded", "_error", "_manifest", "_release", "_seed"]
         self.assertCountEqual(exported, [f"m_waves{ending}" for ending in endings])
 
+    def test_lld_links_the_same_library(self):
+        self.write("ld.bfd", '#!/bin/sh\nexec ld.lld-19 "$@"\n').chmod(0o755)
+        np.save(self.folder / "a.npy", [0.0, 1e30])
+        program = self.write("p.m", 'A : [n] ← load "a.npy"\nY ← sin A\n')
+        self.mc(program, "-o", "p.so", env={"PATH": f"{self.folder}:{os.environ['PATH']}"})
+        self.assertIn("LLD", self.shell("readelf", "--string-dump=.comment", "p.so"))
+        self.assertIn("[libm.so.6]", self.shell("readelf", "--dynamic", "p.so"))
+        self.assertEqual(self.shell("nm", "--dynamic", "p.so").count(" T m_p"), 7)
+        assert_allclose(self.call("p")["Y"], np.sin([0.0, 1e30]), rtol=1e-14)
+
     def test_the_manifest_and_the_signature(self):
         said = json.loads(self.mc(HERE / "programs/lookup.m", "--emit=signature").stdout)
         self.assertEqual(said["inputs"][1], {"name": "I", "axes": ["place"], "shape": [2], "dtype": "int64"})

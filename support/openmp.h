@@ -1,10 +1,11 @@
 #pragma once
 
-// What the compiler itself calls in libgomp. Its header comes only with GCC.
+// What Rosetta M calls in libgomp. Its header comes only with GCC.
 extern "C" {
 void GOMP_parallel(void (*body)(void*), void* data, unsigned threads, unsigned flags);
 int omp_get_dynamic();
 int omp_get_max_threads();
+int omp_get_num_threads();
 int omp_get_proc_bind();
 int omp_get_thread_num();
 }

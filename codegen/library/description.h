@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "codegen/compilation.h"
 #include "codegen/library/library.h"
 #include "codegen/library/signature.h"
@@ -13,11 +11,10 @@ struct LibraryContents {
   const Planned& planned;
   const Signature& signature;
   const LibraryOptions& options;
-  std::string prefix;  // of every exported name
 };
 
-// Fills an empty module with the entry and the exported functions around it. kDataSymbol is left
-// for the linker to define.
-void emit_library(Compilation& compilation, const LibraryContents& contents);
+// Adds to the entry's module what support/library/ needs to know of the program, and kPlainFunctionSymbol.
+// kDataSymbol is left for the linker to define.
+void add_description(llvm::Module& module, const LibraryContents& contents);
 
 }  // namespace rosetta

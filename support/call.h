@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 namespace rosetta {
@@ -23,11 +22,8 @@ struct CallState {
 
 // `arrays` has one pointer per Program::inputs, then one per output; those that the program never reads may
 // be null. The arena is aligned to 64 bytes, holds ArenaSize::total(threads), and needs no clearing.
+// The caller holds a DefaultFloatMode.
 using Entry = void (*)(void* const* arrays, void* arena, CallState* state);
-
-// An arena that outgrows the first-level TLB starts on a huge page, which also spreads it evenly over L2.
-inline constexpr std::size_t kHugePage = 2 << 20;
-inline constexpr std::size_t kHugePagesFrom = 256 << 10;
 
 struct ArenaSize {
   std::int64_t shared = 0;

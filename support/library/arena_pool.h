@@ -1,0 +1,28 @@
+// A library's arenas: a list that only grows, to as many as there have been calls at once. It takes no lock,
+// so a fork cannot catch one held.
+#pragma once
+
+#include <cstddef>
+
+namespace rosetta::library {
+
+struct PooledArena;
+
+// One call's hold on an arena, which is mapped anew only if it is too small.
+class Lease {
+ public:
+  explicit Lease(std::size_t bytes);
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+  ~Lease();
+
+  // Null if the system has no room.
+  [[nodiscard]] std::byte* memory() const;
+
+ private:
+  PooledArena* held_;
+};
+
+void unmap_idle_arenas();
+
+}  // namespace rosetta::library
