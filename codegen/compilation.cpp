@@ -14,6 +14,7 @@
 #include "base/error.h"
 #include "codegen/emit/entry.h"
 #include "codegen/native.h"
+#include "codegen/pointer_steps.h"
 
 namespace rosetta {
 namespace {
@@ -66,6 +67,9 @@ void Compilation::optimise() {
   passes.add(llvm::createLICMPass());
   passes.add(llvm::createCFGSimplificationPass());
   passes.run(*module_);
+  for (llvm::Function& function : *module_) {
+    if (!function.isDeclaration()) step_pointers(function);
+  }
 }
 
 std::string Compilation::generate(bool as_text) {

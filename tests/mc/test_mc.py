@@ -131,6 +131,13 @@ class Running(CommandLineCase):
                 self.assertEqual(self.run_source(source, f"--emit={stage}", "-o", "stage.txt").stdout, "")
                 self.assertIn(word, (self.folder / "stage.txt").read_text("utf-8"))
 
+    def test_a_products_loop_steps_its_pointers(self):
+        code = self.run_source("A : [i=96, k=96]\nB : [k, j=96]\nC ← A +.× B", "--emit=llvm").stdout
+        loops = [block for block in code.split("\n\n") if re.search(r"= call .*llvm.fma", block)]
+        self.assertTrue(loops)
+        for loop in loops:
+            self.assertEqual(loop.count("phi ptr"), 2)
+
 
 class Faults(CommandLineCase):
     def test_a_wrong_command_line_is_status_2_and_names_its_fault(self):
