@@ -1,5 +1,6 @@
 #include "tools/driver/process.h"
 
+#include <malloc.h>
 #include <pthread.h>
 
 #include <csignal>
@@ -16,6 +17,9 @@ namespace rosetta::driver {
 
 int with_large_stack(const std::function<int()>& work) {
   constexpr std::size_t kStackBytes = std::size_t{256} << 20;  // address space: only what is used is mapped
+
+  // A thread's own heap would grow by a system call for each page, and no other thread competes for this one.
+  mallopt(M_ARENA_MAX, 1);
 
   sigset_t all;
   sigset_t usual;
