@@ -86,6 +86,9 @@ class Fuser {
         history = {.writer = nest};
       }
     }
+    // A remedy hardly ever runs, so others choose their kernels first.
+    const auto is_remedy = [&](int nest) { return groups_[nest].members[0].unit->nest.is_remedy; };
+    for (Edge& edge : edges_) edge.bytes *= is_remedy(edge.from) || is_remedy(edge.to) ? kSeldom : 1;
     std::ranges::stable_sort(edges_, std::greater<>(), &Edge::bytes);
   }
 
@@ -125,9 +128,14 @@ class Fuser {
   // A large array that passes between kernels costs more than the model of each one can see: its lines are
   // written back, and move between cores.
   double worth_of_unstored(const Group& group) const {
+    double tiles = 1;
+    for (const Split& split : group.splits) tiles *= static_cast<double>(split.tiles());
     double bytes = 0;
-    for (const BufferId buffer : users_.private_to(group))
-      bytes += std::max(0.0, static_cast<double>(plan_[buffer].bytes() - target_.l2_bytes));
+    for (const BufferId buffer : users_.private_to(group)) {
+      if (plan_[buffer].for_remedy) continue;
+      const auto whole = static_cast<double>(plan_[buffer].bytes());
+      bytes += std::max(0.0, whole - std::max(whole / tiles, static_cast<double>(target_.l2_bytes)));
+    }
     return kWorthOfAnUnstoredByte * bytes;
   }
 

@@ -50,8 +50,11 @@ int innermost(const Buffer& buffer) {
 }
 
 // A kernel stays in cache by taking a large array a few slices at a time, which it cannot do along the lanes.
+// One that was laid out for Winograd's method is sliced along all but its innermost dimension.
 bool is_batch(const Buffer& buffer, int dimension) {
-  return buffer.order.size() > 2 && buffer.order.front() == dimension && buffer.volume() > kLargeArray;
+  const bool is_sliced = buffer.keeps_order && !buffer.dense ? dimension != innermost(buffer)
+                                                             : dimension == buffer.order.front();
+  return buffer.order.size() > 2 && is_sliced && buffer.volume() > kLargeArray;
 }
 
 // Loops that every access treats alike will become one, so a short lane loop is made up by its fellows.

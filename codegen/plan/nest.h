@@ -26,6 +26,7 @@ inline constexpr std::int64_t kCacheLine = 64;  // bytes
 inline constexpr std::int64_t kPage = 4096;
 // Terms. A longer product or scatter of floats gives up some speed for accuracy, as other sums always do.
 inline constexpr double kLongestPlainSum = 1 << 18;
+inline constexpr double kSeldom = 0.01;  // how often a remedy runs
 
 enum class ValueType : std::uint8_t { Bool, Whole, F32, F64 };
 [[nodiscard]] ValueType value_type(DType dtype);

@@ -77,6 +77,8 @@ class TileSearch {
 
   void try_rows(int most) {
     consider();
+    if (profile_.nest->is_remedy)
+      return;  // it always costs the time to compile it, and hardly ever any other
     for (int loop = 0; loop < rank_; ++loop) {
       if (!can_be_rows(loop)) continue;
       const int limit = static_cast<int>(std::min<std::int64_t>(most, extents_[loop]));

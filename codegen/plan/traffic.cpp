@@ -38,7 +38,6 @@ constexpr double kNestStart = 25;          // cycles
 constexpr double kThreadsStart = 6000;
 constexpr double kOwnKernel = 500;  // code that is not tiled shares its kernel, which is quicker to compile
 constexpr double kWorkPerThread = 30000;
-constexpr double kSeldom = 0.01;      // how often a remedy runs
 constexpr double kLongestTile = 1e8;  // cycles, since an interrupt is seen only between tiles
 constexpr double kTailCode = 0.01;
 
@@ -101,7 +100,7 @@ TimeModel::TimeModel(const Plan& plan, const Group& group, const Users& users, c
       visits_.push_back({&walk, at, number->second, fresh ? -1 : static_cast<int>(array.last),
                          splits_of(walk.loops), bytes});
       array.last = at;
-      if (fresh && !array.is_private) shared_bytes_ += bytes;
+      if (fresh && !array.is_private && !array.buffer->for_remedy) shared_bytes_ += bytes;
     }
   }
   first_visit_.push_back(visits_.size());
@@ -228,7 +227,7 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
     return {exposure * runs * visit.tile_bytes *
             miss_cycles(same_tile ? std::min(between, working_set) : working_set)};
   }
-  const bool hoarded = visit.walk->writes && !array.buffer->external();
+  const bool hoarded = visit.walk->writes && !array.buffer->external() && !array.buffer->for_remedy;
   const double excess = (array.is_private ? 4 * visit.tile_bytes : visit.whole_bytes) / last_level_;
   const double hoarding = hoarded && excess > 1 ? kHoarding * last_level_ * excess * std::log2(excess) : 0;
   if (array.is_private) return {exposure * runs * visit.tile_bytes * miss_cycles(working_set) + hoarding};

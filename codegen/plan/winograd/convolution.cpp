@@ -1,10 +1,9 @@
 #include "codegen/plan/winograd/convolution.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "codegen/plan/walk.h"
-#include "codegen/plan/winograd/transforms.h"
+#include "codegen/plan/winograd/saving.h"
 
 namespace rosetta::plan {
 namespace {
@@ -12,29 +11,24 @@ namespace {
 using Part = Convolution::Part;
 using Side = Convolution::Side;
 
-constexpr int kFewestTaps = 3;
-constexpr double kLeastProducts = 2e6;  // a smaller convolution is not worth the longer compilation
-constexpr double kFewestLanes = 8;
-constexpr double kLeastFillOfLanes = 0.75;
-constexpr double kLeastFillOfBlocks = 0.6;
-// Products saved for each channel and filter, to pay for the kernel's own transform.
-constexpr double kLeastSavedInAll = 3400;
-// The same for each result. A kernel's gradient has more to pay for: its remedy keeps both factors whole.
-constexpr double kLeastSavedForKernel = 15;
-
 // Each position loop and kernel loop that move the image together, and only so.
 std::vector<Side> sides_of(const Nest& nest, const Access& image, LoopMask of_kernel, LoopMask of_result) {
   std::vector<Side> sides;
   for (int dimension = 0; dimension < std::ssize(image.index); ++dimension) {
     const std::vector<Linear::Term> terms = image.index[dimension].only(Var::Kind::Local).terms();
-    if (terms.size() != 2 || terms[0].stride != 1 || terms[1].stride != 1) continue;
+    if (terms.size() != 2) continue;
     Side side{.position = terms[0].var.index, .tap = terms[1].var.index, .dimension = dimension};
     if (has(of_kernel, side.position)) std::swap(side.position, side.tap);
-    side.count = nest.loops[side.position].extent;
+    side.count = side.positions = nest.loops[side.position].extent;
+    side.taps = nest.loops[side.tap].extent;
+    side.stride = image.index[dimension].stride(local(side.position));
+    if (image.index[dimension].stride(local(side.tap)) != 1 || side.stride < 1 || side.stride >= side.taps)
+      continue;
     const bool slides = has(of_result & ~of_kernel, side.position) && has(of_kernel & ~of_result, side.tap);
     const auto moved = std::ranges::count_if(image.index, [&](const Linear& index) {
       return index.stride(local(side.position)) != 0 || index.stride(local(side.tap)) != 0;
     });
+    side.inside.end = side.reach();
     if (slides && moved == 1) sides.push_back(side);
   }
   return sides;
@@ -46,15 +40,10 @@ bool find_loops(Convolution& found, const Nest& nest) {
   const LoopMask of_kernel = dependence(found.kernel, {});
   const LoopMask of_result = dependence(found.result, {});
   const std::vector<Side> sides = sides_of(nest, found.image, of_kernel, of_result);
-  if (sides.size() != 2) return false;
-  found.y = sides[0];
-  found.x = sides[1];
-  const std::int64_t taps = nest.loops[found.y.tap].extent;
-  if (taps != nest.loops[found.x.tap].extent || taps < kFewestTaps || taps >= kPoints) return false;
-  found.taps = static_cast<int>(taps);
-  found.block = kPoints + 1 - found.taps;
-  const LoopMask sliding =
-      bit(found.y.position) | bit(found.y.tap) | bit(found.x.position) | bit(found.x.tap);
+  if (sides.empty() || sides.size() > 2) return false;
+  if (sides.size() == 2) found.y = sides.front();
+  found.x = sides.back();
+  const LoopMask sliding = found.y.loops() | found.x.loops();
   found.images = of_image & of_result & ~sliding;
   found.groups = found.images & of_kernel;
   found.channels = of_image & of_kernel & ~of_result & ~sliding;
@@ -85,9 +74,8 @@ std::pair<std::int64_t, std::int64_t> range_read(const Plan& plan, const Lifetim
 }
 
 bool clears(const Plan& plan, const Step& step, BufferId buffer) {
-  const auto* nest = std::get_if<Nest>(&step);
-  return nest && nest->stores.size() == 1 && nest->stores[0].access.buffer == buffer &&
-         (*nest)[nest->stores[0].value] == constant_expr(ValueType::F32, 0) &&
+  const Nest* nest = as_clearing(step);
+  return nest && nest->stores[0].access.buffer == buffer &&
          nest->volume(nest->all_loops()) == plan[buffer].volume();
 }
 
@@ -99,33 +87,48 @@ bool find_wanted_image(Convolution& found, const Plan& plan, const Lifetimes& li
   double covered = nest.volume(found.images | found.channels);
   for (Side* side : {&found.y, &found.x}) {
     const int dimension = side->dimension;
+    if (dimension < 0) continue;
     const Linear& index = found.image.index[dimension];
     if (index.terms().size() != 2) return false;
     const auto [least, greatest] = range_read(plan, lifetimes, buffer, dimension, step);
     side->first = least - index.offset();
     side->count = greatest - least + 1;
     covered *= static_cast<double>(plan[buffer].extents[dimension]);
-    const bool meets_window =
-        side->first + side->count > 0 && side->first < nest.loops[side->position].extent + found.taps - 1;
-    if (side->count < 1 || !meets_window) return false;
+    if (side->count < 1 || side->first + side->count <= 0 || side->first >= side->reach()) return false;
   }
   return covered == plan[buffer].volume();
 }
 
-bool pays(const Convolution& found, const Nest& nest, const Target& target) {
-  // The transforms take a vector for every few channels and filters, however few of its lanes those fill.
-  const double lanes = std::max(kFewestLanes, target.vector_bytes / 4.0);
-  const double channels = nest.volume(found.channels) / lanes;
-  const double filters = nest.volume(found.filters) / lanes;
-  if (std::min(channels, filters) < kLeastFillOfLanes || channels * filters < 1) return false;
+// Margins are of use only along the sides, where blocks know of them.
+bool fits(const Neighbour& neighbour, const Convolution& found, const Plan& plan) {
+  const Access& shared = neighbour.shared;
+  for (int dimension = 0; dimension < std::ssize(shared.index); ++dimension) {
+    const auto [first, end] = neighbour.inside[dimension];
+    const Side& side = dimension == found.y.dimension ? found.y : found.x;
+    const Linear& index = shared.index[dimension];
+    const bool is_met =
+        shared == found.image && dimension == side.dimension
+            ? index.terms().size() == 2 && end > index.offset() && first < index.offset() + side.reach()
+            : end - first == plan[shared.buffer].extents[dimension];
+    if (!is_met) return false;
+  }
+  return true;
+}
 
-  const auto covered =
-      static_cast<double>(round_up(found.y.count, found.block) * round_up(found.x.count, found.block));
-  const double saved = found.taps * found.taps - std::pow(kPoints, 2) / std::pow(found.block, 2);
-  if (found.stored == Part::Kernel && saved * channels * filters < kLeastSavedForKernel) return false;
-  return nest.volume(nest.all_loops()) >= kLeastProducts &&
-         saved * covered * nest.volume(found.images & ~found.groups) >= kLeastSavedInAll &&
-         nest.volume(bit(found.y.position) | bit(found.x.position)) >= kLeastFillOfBlocks * covered;
+void find_neighbours(Convolution& found, const Plan& plan, const Lifetimes& lifetimes, int step) {
+  if (found.stored != Part::Image) found.padding = find_padding(plan, lifetimes, step, found.image);
+  if (found.stored != Part::Kernel)
+    found.reader =
+        find_reader(plan, lifetimes, step, found.stored == Part::Image ? found.image : found.result);
+  for (std::optional<Neighbour>* neighbour : {&found.padding, &found.reader}) {
+    if (*neighbour && !fits(**neighbour, found, plan)) neighbour->reset();
+  }
+  for (Side* side : {&found.y, &found.x}) {
+    if (!found.padding || side->dimension < 0) continue;
+    const auto [first, end] = found.padding->inside[side->dimension];
+    const std::int64_t offset = found.image.index[side->dimension].offset();
+    side->inside = {std::max<std::int64_t>(0, first - offset), std::min(side->reach(), end - offset)};
+  }
 }
 
 bool sums_products_of_loads(const Nest& nest) {
@@ -159,9 +162,10 @@ std::optional<Convolution> find_convolution(const Plan& plan, const Lifetimes& l
           Convolution{Part::Image, store.access, a, b}}) {
       if (store.adds != (trial.stored == Part::Image) || !find_loops(trial, *nest)) continue;
       if (store.adds && !find_wanted_image(trial, plan, lifetimes, step)) continue;
-      if (pays(trial, *nest, target) && (!best || trial.taps < best->taps)) best = trial;
+      if (choose_schemes(trial, *nest, target) && (!best || trial.x.taps < best->x.taps)) best = trial;
     }
   }
+  if (best) find_neighbours(*best, plan, lifetimes, step);
   return best;
 }
 

@@ -2,7 +2,8 @@
 
 #include <optional>
 
-#include "codegen/plan/lifetime.h"
+#include "codegen/plan/winograd/neighbours.h"
+#include "codegen/plan/winograd/scheme.h"
 #include "codegen/target.h"
 
 namespace rosetta::plan {
@@ -12,15 +13,24 @@ namespace rosetta::plan {
 struct Convolution {
   enum class Part : std::uint8_t { Result, Kernel, Image };
 
-  // One of the two directions in which the window slides.
+  // A direction in which the window slides. Over a sequence there is only x, and y has no loops.
   struct Side {
-    int position = 0;  // the loops
-    int tap = 0;
-    int dimension = 0;  // of the image
-    // The coordinates of `position` that blocks must cover. For the image's gradient they are where it is
-    // read, and may lie outside that loop.
+    int position = -1;  // the loops
+    int tap = -1;
+    int dimension = -1;  // of the image
+    std::int64_t positions = 1;
+    std::int64_t taps = 1;
+    std::int64_t stride = 1;
+    // What blocks must cover: the positions, or for the image's gradient, the coordinates where it is read.
+    // Those count from the first window, and may lie outside all of them.
     std::int64_t first = 0;
-    std::int64_t count = 0;
+    std::int64_t count = 1;
+    Range inside;  // the image without the margins that `padding` gives it, counted likewise
+    Scheme scheme;
+
+    [[nodiscard]] LoopMask loops() const { return position < 0 ? 0 : bit(position) | bit(tap); }
+    [[nodiscard]] std::int64_t reach() const { return stride * (positions - 1) + taps; }
+    [[nodiscard]] std::int64_t blocks() const { return divide_up(count, scheme.results()); }
   };
 
   // The nest loads two of these, and stores the third or its gradient. It adds the image's up, in a buffer
@@ -31,12 +41,13 @@ struct Convolution {
   Access result;
 
   Side y, x;
-  int taps = 0;         // of the kernel, each way
-  int block = 0;        // the results that share a transform, each way
   LoopMask images = 0;  // the other loops that the result shares with the image
   LoopMask groups = 0;  // those of them that the kernel has too
   LoopMask channels = 0;
   LoopMask filters = 0;
+
+  std::optional<Neighbour> padding;  // of the image that is loaded
+  std::optional<Neighbour> reader;   // of the result, or of the image's gradient
 };
 
 [[nodiscard]] std::optional<Convolution> find_convolution(const Plan& plan, const Lifetimes& lifetimes,

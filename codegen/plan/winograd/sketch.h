@@ -49,6 +49,8 @@ class Sketch {
   void add_to(Access access, Term value) {
     nest_.stores.push_back({.access = std::move(access), .value = value.id, .adds = true});
   }
+  // Adds another nest's work, whose indices are already in terms of this one's loops.
+  void take_in(Nest other) { append(nest_, std::move(other)); }
   // Makes the nest a remedy, which runs only where the value is not 0.
   void only_if_not_zero(Term value);
 
@@ -67,6 +69,10 @@ class Sketcher {
       : plan_(plan), trips_(replaced.trips), node_(plan[replaced.stores[0].access.buffer].node) {}
 
   Dimension dimension(std::string name, std::int64_t extent);
+  // One of the same name.
+  Dimension like(Dimension other, std::int64_t extent) {
+    return dimension(dimensions_[other.index()].name, extent);
+  }
   [[nodiscard]] std::int64_t extent(Dimension dimension) const {
     return dimensions_[dimension.index()].extent;
   }

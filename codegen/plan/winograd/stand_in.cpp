@@ -27,6 +27,19 @@ Access StandIn::moved(Access access, const Sketch& sketch) const {
   return access;
 }
 
+void StandIn::do_work_of(const Neighbour& neighbour, const Access& instead, Sketch& sketch) const {
+  const std::vector<Linear> loops = moved({.index = neighbour.loops}, sketch).index;
+  Nest work = neighbour.nest;
+  for_each_linear(work, [&](Linear& index) {
+    index = index.substituted(
+        [&](Var var) { return var.kind == Var::Kind::Local ? loops[var.index] : Linear(var); });
+  });
+  for_each_access(work, [&](Access& access) {
+    if (access.buffer == neighbour.shared.buffer) access = instead;
+  });
+  sketch.take_in(std::move(work));
+}
+
 Sketched StandIn::test_finite(const Sketched& values, const Dimensions& apart) {
   const Sketched zeros = buffer(apart);
   Dimensions within = values.dimensions;
@@ -42,6 +55,13 @@ Sketch StandIn::remedy(const Sketched& test) const {
   Sketch redo = nest({});
   for (const Role role : {Role::Free, Role::Overlapping, Role::Reduced})
     redo.add_loops(own_all(plain.loops_that_are(role)), role);
+  redo.only_if_not_zero(redo.load(redo.place(test)));
+  return redo;
+}
+
+Sketch StandIn::remedy(const Sketched& test, const Dimensions& dimensions,
+                       const std::map<Dimension, std::int64_t>& shortened) const {
+  Sketch redo = nest(dimensions, shortened);
   redo.only_if_not_zero(redo.load(redo.place(test)));
   return redo;
 }

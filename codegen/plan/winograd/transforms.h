@@ -1,22 +1,25 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "codegen/plan/winograd/sketch.h"
 
-// The transforms of F(block, kernel) along one axis, where block + kernel − 1 is 6. A block is transformed
-// down, and then across.
+// The transforms of F(block, taps) along one axis, which has block + taps − 1 points. Those are five or six,
+// unless there is a single tap, which needs no transform.
 namespace rosetta::plan {
 
-inline constexpr int kPoints = 6;
+inline constexpr std::int64_t kMostPoints = 6;
 
 using Terms = std::vector<Term>;
 
-[[nodiscard]] Terms transform_kernel(const Terms& g);             // G: weights to points
-[[nodiscard]] Terms transform_input(const Terms& d);              // Bᵀ: 6 elements to points
-[[nodiscard]] Terms transform_result(const Terms& m, int block);  // Aᵀ: points to results
+[[nodiscard]] Terms transform_kernel(const Terms& g, std::int64_t block);  // G: weights to points
+[[nodiscard]] Terms transform_input(const Terms& d, std::int64_t block);   // Bᵀ: elements to points
+[[nodiscard]] Terms transform_result(const Terms& m, std::int64_t block);  // Aᵀ: points to results
 // Their transposes, for gradients.
-[[nodiscard]] Terms transform_adjoint(const Terms& y);               // A: the results' adjoints to points
-[[nodiscard]] Terms transform_gradient(const Terms& u, int kernel);  // Gᵀ: points to the weights' gradients
+[[nodiscard]] Terms transform_adjoint(const Terms& y,
+                                      std::int64_t taps);  // A: the results' adjoints to points
+[[nodiscard]] Terms transform_gradient(const Terms& u,
+                                       std::int64_t taps);  // Gᵀ: points to the weights' gradients
 
 }  // namespace rosetta::plan

@@ -5,9 +5,9 @@
 
 namespace rosetta::plan {
 
-// Computes each large convolution of floats whose kernel is 3×3, 4×4 or 5×5, and both its gradients, by
-// Winograd's method (Lavin and Gray, 2016). A block of 16, 9 or 4 results takes 36 products, where the
-// definition has 144, 144 or 100.
+// Computes each large convolution of floats along one or two axes, and both its gradients, by Winograd's
+// method (Lavin and Gray, 2016), where that is quicker. A block of 4×4 results of a 3×3 kernel takes 36
+// products, where the definition has 144.
 //
 //   Y = Σ c, ky, kx  W × X    becomes    M = Σ c  (G W Gᵀ) × (Bᵀ X B),  Y = Aᵀ M A
 //

@@ -42,8 +42,9 @@ void convolve(Builder& b) {
   const Axis channels = b.new_axis(is_wide ? b.dice.between(12, 33) : b.size(most_channels));
   const Axis filters = b.new_axis(is_wide ? b.dice.between(24, 33) : b.size(2 * most_channels));
   const std::int64_t pixels = b.room_beside({batch, filters}) / (1 + channels.size / 4);
-  const bool is_usual = is_wide || b.dice.percent(50);  // square, with a stride of 1
+  const bool is_usual = is_wide || b.dice.percent(50);  // square
   const std::int64_t taps = is_wide ? b.dice.between(3, 5) : 3;
+  const std::int64_t stride = is_wide && taps > 3 && b.dice.percent(40) ? 2 : 1;
   const bool pads = b.dice.percent(50);
 
   Axes image;
@@ -57,7 +58,7 @@ void convolve(Builder& b) {
     image.push_back(b.new_axis(std::max(kernel.back().size, side)));
     const Window window = declare_window(
         b, image.back(), kernel.back(),
-        {.stride = is_usual ? 1 : b.dice.between(1, 2), .padding = pads ? kernel.back().size / 2 : 0});
+        {.stride = is_usual ? stride : b.dice.between(1, 2), .padding = pads ? kernel.back().size / 2 : 0});
     result.push_back(window.position);
     windows.push_back(window.text);
   }

@@ -46,6 +46,14 @@ std::vector<const plan::Kernel*> kernels(const Planned& planned, bool in_loops =
   return found;
 }
 
+// In the shared arena, but for what only a remedy would touch.
+std::int64_t bytes_stored(const Planned& planned) {
+  std::int64_t bytes = 0;
+  for (const plan::Buffer& buffer : planned.plan->buffers)
+    bytes += buffer.home == plan::Buffer::Home::Shared && !buffer.for_remedy ? buffer.bytes() : 0;
+  return bytes;
+}
+
 double elements_visited(const std::vector<const plan::Kernel*>& kernels) {
   double count = 0;
   for (const plan::Kernel* kernel : kernels) {
@@ -175,8 +183,16 @@ X : [b=16, c=64, row=56, col=56] ⋄ W : [f=64, c, ky=3, kx=3] ⋄ G : [b, f, y=
 dX ← ∇X total G × W +.×[c,ky,kx] 0 ⧉[row → y + ky − 1, col → x + kx − 1] X)");
   EXPECT_THAT(describe(planned), HasSubstr("only where the quick result is not finite"));
   EXPECT_LE(planned.kernels, 5);
-  // The padded gradient is stored, but none of the transforms, which are twice as large.
-  EXPECT_LT(planned.arena.total(1), 16 * 64 * 58 * 58 * 4 + 2 * kMiB);
+  EXPECT_LT(bytes_stored(planned), kMiB);
+  EXPECT_LT(planned.arena.per_thread, kMiB);
+}
+
+TEST(Fusion, WinogradsMethodStoresNeitherThePaddedImageNorWhatAnActivationReads) {
+  const Planned planned = plan_of(R"(precision f32
+X : [b=16, c=64, row=56, col=56] ⋄ W : [f=128, c, ky=3, kx=3] ⋄ B : [f, …]
+Y ← relu B + W +.×[c,ky,kx] 0 ⧉[row → 2y + ky − 1, col → 2x + kx − 1] X)");
+  EXPECT_THAT(describe(planned), HasSubstr("only where the quick result is not finite"));
+  EXPECT_LT(bytes_stored(planned), 2 * kMiB);
 }
 
 TEST(Fusion, AConvolutionalNetworkStoresNoActivations) {

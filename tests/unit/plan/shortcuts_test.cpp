@@ -23,9 +23,8 @@ std::string plan_text(const std::string& source) {
 }
 
 // Each NaN and ∞ is in its place, the rest is within `tolerance` of the largest, and threads change no bit.
-void expect_as_reference(const std::string& source, double tolerance) {
+void expect_outputs(const std::string& source, const std::vector<NamedArray>& expected, double tolerance) {
   SCOPED_TRACE(source);
-  const std::vector<NamedArray> expected = support::evaluate(source, {.engine = driver::Engine::Reference});
   const std::vector<NamedArray> alone =
       support::evaluate(source, {.threads = 1, .guard_pages = GuardPages::After});
   const std::vector<NamedArray> together =
@@ -45,13 +44,25 @@ void expect_as_reference(const std::string& source, double tolerance) {
   }
 }
 
+void expect_as_reference(const std::string& source, double tolerance) {
+  expect_outputs(source, support::evaluate(source, {.engine = driver::Engine::Reference}), tolerance);
+}
+
+// For what is too large to interpret. Double precision takes no shortcut, and has the same uniform draws.
+void expect_as_in_double(const std::string& source) {
+  expect_outputs(source, support::evaluate(std::string(source).replace(source.find("f32"), 3, "f64")), 1e-5);
+}
+
 std::string convolution(const std::string& sizes, const std::string& spoil = "",
                         const std::string& window = "⧉[row → y + ky, col → x + kx]", int taps = 3) {
-  return fmt::format(
-      "precision f32\naxis {0}, ky = {3}, kx = {3}\nX ← normal[b, c, row, col]\nW ← normal[f, c, ky, "
-      "kx]\n{1}\nY ← "
-      "W +.×[c,ky,kx] {2} X\noutput Y\n",
-      sizes, spoil, window, taps);
+  return fmt::format(R"(precision f32
+axis {0}, ky = {3}, kx = {3}
+X ← 1 − 2 × uniform[b, c, row, col] ⋄ W ← 1 − 2 × uniform[f, c, ky, kx]
+{1}
+Y ← W +.×[c,ky,kx] {2} X
+output Y
+)",
+                     sizes, spoil, window, taps);
 }
 
 // Each has one remedy that is a sum of products.
@@ -67,18 +78,17 @@ int quick_convolutions(const std::string& source) {
   return count;
 }
 
-constexpr const char* kGradients = "G ← normal Y\n{}\n(dW dX) ← ∇(W X) total Y × G\noutput dW, dX\n";
+constexpr const char* kGradients = "G ← 1 − 2 × uniform Y\n{}\n(dW dX) ← ∇(W X) total Y × G\noutput dW, dX\n";
 
 TEST(Winograd, IsAccurateForEveryKernelAndEveryRemainderOfItsBlocks) {
   for (int taps = 3; taps <= 5; ++taps) {
     for (int extra = 0; extra < 7 - taps; ++extra) {
-      const std::string source =
-          convolution(fmt::format("b = 2, c = {}, f = {}, row = {}, col = {}", taps == 5 ? 12 : 24,
-                                  24 + extra, 18 + extra, 21 - extra),
-                      "", "⧉[row → y + ky, col → x + kx]", taps) +
-          fmt::format(kGradients, "");
+      const std::string source = convolution(fmt::format("b = 4, c = 48, f = {}, row = {}, col = {}",
+                                                         45 + extra, 18 + extra, 21 - extra),
+                                             "", "⧉[row → y + ky, col → x + kx]", taps) +
+                                 fmt::format(kGradients, "");
       ASSERT_EQ(quick_convolutions(source), 3) << source;
-      expect_as_reference(source, 1e-5);
+      expect_as_in_double(source);
     }
   }
 }
@@ -120,13 +130,64 @@ TEST(Winograd, GivesTheImagesGradientWhereverTheWindowsFallAndItIsRead) {
   for (const char* window :
        {"0 ⧉[row → y + ky − 2, col → x + kx + 2]", "0 ⧉[row → y + ky + 3, col → x + kx − 2]"}) {
     const std::string gradient =
-        convolution("b = 6, c = 16, f = 16, row = 17, col = 18, part = 12, one = 1", "", window) +
+        convolution("b = 4, c = 16, f = 32, row = 17, col = 18, part = 12, one = 1", "", window) +
         "dX ← ∇X total Y × normal Y\n";
     ASSERT_EQ(quick_convolutions(gradient + "output dX"), 2) << window;
     for (const char* use :
          {"dX", "dX[row=0]", "⌽[col] dX", "+/[one] ⧉[row → part + one + 5] dX", "dX[col=3 0 17]"})
       expect_as_reference(fmt::format("{}Z ← {}\noutput Z\n", gradient, use), 1e-5);
   }
+}
+
+TEST(Winograd, TakesAStrideWhereverTheWindowsStart) {
+  for (const int taps : {3, 4, 5, 7}) {
+    for (const int start : {0, 1}) {
+      const std::string window = fmt::format("0 ⧉[row → 2y + ky − {}, col → 2x + kx − 1]", start + 1);
+      const std::string sizes = "b = 3, c = 64, f = 64, row = 45, col = 46";
+      const std::string source = convolution(sizes, "", window, taps) + fmt::format(kGradients, "");
+      ASSERT_GE(quick_convolutions(source), 2) << source;
+      expect_as_in_double(source);
+    }
+  }
+}
+
+TEST(Winograd, TakesASequence) {
+  for (const char* spoil : {"", "X[b=1, c=2, t=50] ← ∞"}) {
+    const std::string source = fmt::format(R"(precision f32
+X ← 1 − 2 × uniform[b=8, c=96, t=103] ⋄ W ← 1 − 2 × uniform[f=128, c, k=3]
+{}
+Y ← W +.×[c,k] 0 ⧉[t → t + k − 2] X
+output Y
+)",
+                                           spoil) +
+                               fmt::format(kGradients, "");
+    ASSERT_EQ(quick_convolutions(source), 3);
+    expect_as_in_double(source);
+  }
+}
+
+TEST(Winograd, DoesTheWorkOfItsNeighboursInTheRemedyToo) {
+  for (const char* spoil : {"", "X[b=1, c=2, row=0, col=6] ← ∞"}) {
+    for (const char* use : {"Z ← relu (normal[f]) ∘.+ Y", "Z ← X − ∇X total Y × normal Y"}) {
+      const std::string source = convolution("b = 3, c = 24, f = 24, row = 15, col = 16", spoil,
+                                             "0 ⧉[row → y + ky − 1, col → x + kx − 2] relu");
+      const std::string used = fmt::format("{}{}\noutput Z\n", source.substr(0, source.rfind("output")), use);
+      ASSERT_GE(quick_convolutions(used), 1);
+      expect_as_reference(used, 1e-5);
+    }
+  }
+}
+
+TEST(Winograd, ReadsAnImageAsItWasWhenItWasPadded) {
+  const std::string source = R"(precision f32
+axis b = 2, c = 24, row = 20, col = 20, ky = 3, kx = 3, step = 2
+axis f ≅ c
+X ← normal[b, c, row, col] ⋄ W ← normal[f, c, ky, kx]
+for step { X ← ρ[f→c] W +.×[c,ky,kx] 0 ⧉[row → row + ky − 1, col → col + kx − 1] X }
+output X
+)";
+  ASSERT_EQ(quick_convolutions(source), 1);
+  expect_as_reference(source, 1e-5);
 }
 
 TEST(Winograd, IsForSinglePrecisionAlone) {

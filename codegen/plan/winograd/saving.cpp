@@ -1,0 +1,116 @@
+#include "codegen/plan/winograd/saving.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace rosetta::plan {
+namespace {
+
+using Part = Convolution::Part;
+using Side = Convolution::Side;
+
+constexpr std::int64_t kFewestTaps = 3;
+constexpr double kLeastProducts = 2e6;  // a smaller convolution is not worth the longer compilation
+constexpr double kFewestLanes = 8;
+constexpr double kLeastFillOfLanes = 0.75;
+// Times are in multiply-adds of a vector. These were fitted to some 700 shapes, with AVX-512 and with AVX2.
+constexpr double kPointByte = 0.07;         // to write a byte of a transformed block, and read it
+constexpr double kSpilledPointByte = 0.12;  // more, once a row of blocks and the weights are twice the cache
+constexpr double kWeightByte = 0.2;
+constexpr double kKernelsStart = 30000;
+constexpr double kLeastGain = 1.07;
+// A kernel's gradient sums over all the blocks, so it cannot take a row at a time.
+constexpr double kLeastGainForKernel = 1.25;
+// Its remedy also keeps both factors whole, which takes so many saved products of vectors for each position.
+constexpr double kLeastSavedForKernel = 15;
+// A second transform multiplies the points, and must save this share of the products to be worth that.
+constexpr double kLeastSavedAcross = 1.0 / 3;
+
+void set_scheme(Side& side, Part stored, bool transforms) {
+  const std::int64_t block =
+      transforms && side.taps >= kFewestTaps ? Scheme::largest_block(side.taps, side.stride) : 1;
+  side.scheme = stored == Part::Image ? Scheme::of_image(side.taps, side.stride, block, side.first)
+                                      : Scheme::of_result(side.taps, side.stride, block);
+}
+
+double share_saved(const Side& side) {
+  return 1 - static_cast<double>(side.scheme.products()) / static_cast<double>(side.scheme.block * side.taps);
+}
+
+class Costs {
+ public:
+  Costs(const Convolution& found, const Nest& nest, const Target& target)
+      : target_(target),
+        lanes_(std::max(kFewestLanes, target.vector_bytes / 4.0)),
+        images_(nest.volume(found.images & ~found.groups)),
+        groups_(nest.volume(found.groups)),
+        summed_(nest.volume(found.channels)),
+        kept_(nest.volume(found.filters)) {
+    if (found.stored == Part::Image) std::swap(summed_, kept_);
+  }
+
+  // The transforms take a vector for every few channels and filters, however few of its lanes those fill.
+  [[nodiscard]] bool fills_lanes() const { return std::min(summed_, kept_) >= kLeastFillOfLanes * lanes_; }
+
+  [[nodiscard]] double saved_for_a_position(const Side& y, const Side& x) const {
+    const double left = (1 - share_saved(y)) * (1 - share_saved(x));
+    return static_cast<double>(y.taps * x.taps) * (1 - left) * (summed_ / lanes_) * (kept_ / lanes_);
+  }
+
+  [[nodiscard]] double plain(const Side& y, const Side& x) const {
+    return groups_ * images_ * static_cast<double>(y.positions * y.taps) *
+           static_cast<double>(x.positions * x.taps) * summed_ * vectors(kept_);
+  }
+
+  [[nodiscard]] double quick(const Side& y, const Side& x) const {
+    const auto down = static_cast<double>(y.scheme.products());
+    const auto across = static_cast<double>(x.scheme.products());
+    double row = 0;  // vectors, for each block
+    if (!y.scheme.is_direct())
+      row += down * (static_cast<double>(x.scheme.step) * vectors(summed_) +
+                     static_cast<double>(x.scheme.results()) * vectors(kept_));
+    if (!x.scheme.is_direct()) row += down * across * (vectors(summed_) + vectors(kept_));
+    const double weights = down * across * summed_ * vectors(kept_);
+    const double row_bytes = 4 * lanes_ * row * static_cast<double>(x.blocks());
+    const double weight_bytes = 4 * lanes_ * weights;
+    const double spill =
+        std::min(1.0, (row_bytes + weight_bytes) / (2 * static_cast<double>(target_.l2_bytes)));
+    const double each_row =
+        weights * static_cast<double>(x.blocks()) + row_bytes * (kPointByte + spill * kSpilledPointByte);
+    return groups_ * (images_ * static_cast<double>(y.blocks()) * each_row + kWeightByte * weight_bytes) +
+           kKernelsStart;
+  }
+
+ private:
+  [[nodiscard]] double vectors(double count) const { return std::ceil(count / lanes_); }
+
+  const Target& target_;
+  double lanes_, images_, groups_, summed_, kept_;
+};
+
+}  // namespace
+
+bool choose_schemes(Convolution& found, const Nest& nest, const Target& target) {
+  const Costs costs(found, nest, target);
+  if (!costs.fills_lanes() || nest.volume(nest.all_loops()) < kLeastProducts) return false;
+  const bool is_sequence = found.y.position < 0;
+  set_scheme(found.y, found.stored, /*transforms=*/true);
+  set_scheme(found.x, found.stored, /*transforms=*/true);
+  if ((is_sequence ? found.x : found.y).scheme.is_direct()) return false;
+  const auto gain = [&](const Side& x) {
+    const double ratio = costs.plain(found.y, x) / costs.quick(found.y, x);
+    const bool pays =
+        found.stored == Part::Kernel
+            ? ratio >= kLeastGainForKernel && costs.saved_for_a_position(found.y, x) >= kLeastSavedForKernel
+            : ratio >= kLeastGain;
+    return pays ? ratio : 0;
+  };
+  if (!is_sequence) {
+    Side direct = found.x;
+    set_scheme(direct, found.stored, /*transforms=*/false);
+    if (share_saved(found.x) < kLeastSavedAcross || gain(direct) > gain(found.x)) found.x = direct;
+  }
+  return gain(found.x) > 0;
+}
+
+}  // namespace rosetta::plan

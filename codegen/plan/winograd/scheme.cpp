@@ -1,0 +1,134 @@
+#include "codegen/plan/winograd/scheme.h"
+
+#include <algorithm>
+#include <map>
+
+namespace rosetta::plan {
+namespace {
+
+constexpr std::int64_t kLongestBlock = 4;
+
+Terms picked(const Terms& terms, std::int64_t first, std::int64_t stride, std::int64_t count) {
+  Terms some;
+  for (std::int64_t n = 0; n < count; ++n) some.push_back(terms[first + n * stride]);
+  return some;
+}
+
+// The transpose of picking.
+class Sums {
+ public:
+  void add(const Terms& terms, std::int64_t first, std::int64_t stride) {
+    for (const Term term : terms) {
+      const auto [sum, fresh] = sums_.try_emplace(first, term);
+      if (!fresh) sum->second = sum->second + term;
+      first += stride;
+    }
+  }
+  [[nodiscard]] Terms in_order() const {
+    Terms terms;
+    for (const auto& [place, sum] : sums_) terms.push_back(sum);
+    return terms;
+  }
+
+ private:
+  std::map<std::int64_t, Term> sums_;
+};
+
+void extend(Terms& terms, const Terms& more) { terms.insert(terms.end(), more.begin(), more.end()); }
+
+std::int64_t points_of(const Scheme& scheme, const Scheme::Phase& phase) {
+  return scheme.block + phase.taps - 1;
+}
+
+}  // namespace
+
+std::int64_t Scheme::largest_block(std::int64_t taps, std::int64_t stride) {
+  if (taps <= stride) return 1;
+  return std::clamp(kMostPoints + 1 - divide_up(taps, stride), std::int64_t{1}, kLongestBlock);
+}
+
+Scheme Scheme::of_result(std::int64_t taps, std::int64_t stride, std::int64_t block) {
+  if (block == 1) return {.phases = {{.taps = taps}}, .step = stride};
+  Scheme scheme{
+      .phases = {}, .block = block, .step = block * stride, .tap_stride = stride, .input_stride = stride};
+  for (std::int64_t phase = 0; phase < stride; ++phase)
+    scheme.phases.push_back(
+        {.taps = divide_up(taps - phase, stride), .first_tap = phase, .first_input = phase});
+  return scheme;
+}
+
+Scheme Scheme::of_image(std::int64_t taps, std::int64_t stride, std::int64_t block, std::int64_t first) {
+  Scheme scheme{.phases = {}, .block = block, .step = block, .tap_stride = -stride, .result_stride = stride};
+  for (std::int64_t phase = 0; phase < stride; ++phase) {
+    // The earliest window that reaches this element does so with its latest tap.
+    std::int64_t tap = taps - 1;
+    while ((first + phase - tap) % stride != 0) --tap;
+    const std::int64_t window = (first + phase - tap) / stride;
+    if (phase == 0) scheme.origin = window;
+    scheme.phases.push_back({.taps = tap / stride + 1,
+                             .first_tap = tap,
+                             .first_input = window - scheme.origin,
+                             .first_result = phase});
+  }
+  return scheme;
+}
+
+std::int64_t Scheme::span() const {
+  std::int64_t last = 0;
+  for (const Phase& phase : phases)
+    last = std::max(last, phase.first_input + input_stride * (points_of(*this, phase) - 1));
+  return last + 1;
+}
+
+std::int64_t Scheme::products() const {
+  std::int64_t count = 0;
+  for (const Phase& phase : phases) count += points_of(*this, phase);
+  return count;
+}
+
+Terms Scheme::from_kernel(const Terms& weights) const {
+  Terms points;
+  for (const Phase& phase : phases)
+    extend(points, transform_kernel(picked(weights, phase.first_tap, tap_stride, phase.taps), block));
+  return points;
+}
+
+Terms Scheme::from_inputs(const Terms& inputs) const {
+  Terms points;
+  for (const Phase& phase : phases) {
+    extend(points,
+           transform_input(picked(inputs, phase.first_input, input_stride, points_of(*this, phase)), block));
+  }
+  return points;
+}
+
+Terms Scheme::to_results(const Terms& points) const {
+  Sums results;
+  std::int64_t first = 0;
+  for (const Phase& phase : phases) {
+    const std::int64_t count = points_of(*this, phase);
+    results.add(transform_result(picked(points, first, 1, count), block), phase.first_result, result_stride);
+    first += count;
+  }
+  return results.in_order();
+}
+
+Terms Scheme::from_adjoints(const Terms& adjoints) const {
+  Terms points;
+  for (const Phase& phase : phases)
+    extend(points, transform_adjoint(picked(adjoints, phase.first_result, result_stride, block), phase.taps));
+  return points;
+}
+
+Terms Scheme::to_gradient(const Terms& points) const {
+  Sums weights;
+  std::int64_t first = 0;
+  for (const Phase& phase : phases) {
+    const std::int64_t count = points_of(*this, phase);
+    weights.add(transform_gradient(picked(points, first, 1, count), phase.taps), phase.first_tap, tap_stride);
+    first += count;
+  }
+  return weights.in_order();
+}
+
+}  // namespace rosetta::plan
