@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "codegen/emit/entry.h"
+#include "codegen/emit/kernel.h"
 #include "codegen/native.h"
 #include "codegen/pointer_steps.h"
 
@@ -39,6 +40,10 @@ Compilation::Compilation(Target target)
 }
 
 Compilation::~Compilation() = default;
+
+void Compilation::add_kernel(const Planned& planned, std::size_t step) {
+  emit::emit_kernel(*module_, *planned.plan, step, target_);
+}
 
 void Compilation::add_entry(const Planned& planned) {
   llvm::Function* entry = emit_entry(*module_, planned, target_);

@@ -26,7 +26,9 @@ class Compilation {
 
   [[nodiscard]] llvm::Module& module() { return *module_; }
 
-  // Defines kEntryName: an Entry that runs the plan.
+  // Defines the function of the kernel at one of the plan's steps.
+  void add_kernel(const Planned& planned, std::size_t step);
+  // Defines kEntryName: an Entry that runs the plan. Its kernels are added first, or else to other modules.
   void add_entry(const Planned& planned);
 
   // Each of these optimises the module and uses it up.

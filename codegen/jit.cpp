@@ -5,10 +5,10 @@
 #include <exception>
 #include <optional>
 
-#include "codegen/compilation.h"
 #include "codegen/extensions.h"
 #include "codegen/footprint.h"
 #include "codegen/loaded_object.h"
+#include "codegen/objects.h"
 #include "codegen/threads.h"
 #include "support/float_mode.h"
 
@@ -87,10 +87,9 @@ Executable::Executable(const Program& program, const JitOptions& options)
   const Planned planned = make_plan(program, options.target);
   check_footprint(program, planned, options.threads);
 
-  Compilation compilation(options.target);
-  compilation.add_entry(planned);
   if (!planned.uses_threads) compiled_->options.threads = 1;
-  compiled_->entry = compiled_->code.emplace(compilation.object()).function<Entry>(kEntryName);
+  compiled_->entry =
+      compiled_->code.emplace(compile_objects(planned, options.target)).function<Entry>(kEntryName);
 
   const std::int64_t bytes = planned.arena.total(compiled_->options.threads);
   compiled_->arena = options.guard_pages == GuardPages::None

@@ -1,6 +1,7 @@
 #include "codegen/listing.h"
 
 #include "codegen/compilation.h"
+#include "codegen/plan/plan.h"
 
 namespace rosetta {
 
@@ -8,6 +9,10 @@ std::string list(Stage stage, Program& program, const Target& target) {
   const Planned planned = make_plan(program, target);
   if (stage == Stage::Plan) return describe(planned);
   Compilation compilation(target);
+  for (std::size_t step = 0; step < planned.plan->steps.size(); ++step) {
+    if (std::holds_alternative<plan::Kernel>(planned.plan->steps[step]))
+      compilation.add_kernel(planned, step);
+  }
   compilation.add_entry(planned);
   return stage == Stage::Llvm ? compilation.llvm_text() : compilation.assembly();
 }

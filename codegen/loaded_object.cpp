@@ -31,7 +31,7 @@ struct LoadedObject::Session {
   ~Session() { llvm::consumeError(execution.endSession()); }
 };
 
-LoadedObject::LoadedObject(std::string_view object) : session_(std::make_unique<Session>()) {
+LoadedObject::LoadedObject(const std::vector<std::string>& objects) : session_(std::make_unique<Session>()) {
   session_->symbols.addGenerator(
       checked(llvm::orc::EPCDynamicLibrarySearchGenerator::GetForTargetProcess(session_->execution)));
   llvm::orc::SymbolMap team;
@@ -43,7 +43,8 @@ LoadedObject::LoadedObject(std::string_view object) : session_(std::make_unique<
   offer("rosetta_claim", rosetta_claim);
   offer("rosetta_fault", rosetta_fault);
   check(session_->symbols.define(llvm::orc::absoluteSymbols(std::move(team))));
-  check(session_->linker.add(session_->symbols, llvm::MemoryBuffer::getMemBufferCopy(object)));
+  for (const std::string& object : objects)
+    check(session_->linker.add(session_->symbols, llvm::MemoryBuffer::getMemBufferCopy(object)));
 }
 
 LoadedObject::~LoadedObject() = default;

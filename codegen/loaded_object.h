@@ -1,14 +1,15 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
+#include <string>
+#include <vector>
 
 namespace rosetta {
 
-// An object file, linked into this process against libc, libm and support/ for as long as this lives.
+// Object files, linked into this process against libc, libm and support/ for as long as this lives.
 class LoadedObject {
  public:
-  explicit LoadedObject(std::string_view object);
+  explicit LoadedObject(const std::vector<std::string>& objects);
   LoadedObject(const LoadedObject&) = delete;
   LoadedObject& operator=(const LoadedObject&) = delete;
   ~LoadedObject();

@@ -26,7 +26,8 @@ void pin_to_own_core(void* cores) {
 int default_threads() {
   const int threads = omp_get_max_threads();
   if (std::getenv("OMP_NUM_THREADS") != nullptr) return threads;
-  return static_cast<int>(std::min<std::int64_t>(threads, cgroup_limits().cores.value_or(threads)));
+  static const std::optional<std::int64_t> allowed = cgroup_limits().cores;
+  return static_cast<int>(std::min<std::int64_t>(threads, allowed.value_or(threads)));
 }
 
 void pin_threads_when_running() { may_pin = true; }

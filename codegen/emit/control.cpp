@@ -103,14 +103,21 @@ void emit_return_if(Builder& builder, llvm::Value* condition) {
   emit_rarely(builder, condition, [&] { builder.CreateRetVoid(); });
 }
 
-llvm::Function* begin_function(Builder& builder, llvm::Module& module, const std::string& name,
-                               std::string_view parameters) {
+llvm::Function* declare_function(llvm::Module& module, const std::string& name, std::string_view parameters) {
+  Builder builder(module.getContext());
   std::vector<llvm::Type*> types;
   for (const char kind : parameters)
     types.push_back(kind == 'p' ? static_cast<llvm::Type*>(builder.getPtrTy()) : builder.getInt64Ty());
   auto* type = llvm::FunctionType::get(builder.getVoidTy(), types, /*isVarArg=*/false);
-  llvm::Function* function = llvm::Function::Create(type, llvm::Function::InternalLinkage, name, module);
+  llvm::Function* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
   function->setDoesNotThrow();
+  return function;
+}
+
+llvm::Function* begin_function(Builder& builder, llvm::Module& module, const std::string& name,
+                               std::string_view parameters) {
+  llvm::Function* function = declare_function(module, name, parameters);
+  function->setLinkage(llvm::Function::InternalLinkage);
   builder.SetInsertPoint(llvm::BasicBlock::Create(builder.getContext(), "", function));
   return function;
 }
@@ -135,13 +142,15 @@ void emit_prefetch(Builder& builder, llvm::Value* pointer) {
                            /*data=*/builder.getInt32(1)});
 }
 
-void emit_free_vector_registers(Builder& builder, int registers) {
+// It claims them all as results. A list of their names would take LLVM a millisecond to look up.
+void emit_free_vector_registers(Builder& builder, int registers, int bytes) {
   const bool is_x86 = llvm::Triple(builder.GetInsertBlock()->getModule()->getTargetTriple()).isX86();
-  std::vector<std::string> clobbers(registers);
-  for (int n = 0; n < registers; ++n) clobbers[n] = fmt::format("~{{{}{}}}", is_x86 ? "xmm" : "v", n);
-  builder.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(builder.getVoidTy(), /*isVarArg=*/false),
-                                          "", fmt::to_string(fmt::join(clobbers, ",")),
-                                          /*hasSideEffects=*/true));
+  const std::vector<std::string_view> any_register(registers, is_x86 ? "=v" : "=w");
+  const std::vector<llvm::Type*> results(registers,
+                                         llvm::FixedVectorType::get(builder.getFloatTy(), bytes / 4));
+  builder.CreateCall(llvm::InlineAsm::get(
+      llvm::FunctionType::get(llvm::StructType::get(builder.getContext(), results), /*isVarArg=*/false), "",
+      fmt::to_string(fmt::join(any_register, ",")), /*hasSideEffects=*/true));
 }
 
 }  // namespace rosetta::emit

@@ -29,8 +29,9 @@ void emit_if(Builder& builder, llvm::Value* condition, std::vector<llvm::Value*>
 void emit_rarely(Builder& builder, llvm::Value* condition, const std::function<void()>& then);
 void emit_return_if(Builder& builder, llvm::Value* condition);
 
-// An internal function of pointers ('p') and whole numbers ('i') that returns nothing. Moves
-// the builder to its start.
+// A function of pointers ('p') and whole numbers ('i') that returns nothing.
+llvm::Function* declare_function(llvm::Module& module, const std::string& name, std::string_view parameters);
+// An internal one. Moves the builder to its start.
 llvm::Function* begin_function(Builder& builder, llvm::Module& module, const std::string& name,
                                std::string_view parameters);
 
@@ -42,6 +43,6 @@ llvm::Value* emit_call(Builder& builder, llvm::Type* result, const char* name,
 // For reading, into the second-level cache.
 void emit_prefetch(Builder& builder, llvm::Value* pointer);
 // Keeps LLVM from holding any value in a vector register across this point.
-void emit_free_vector_registers(Builder& builder, int registers);
+void emit_free_vector_registers(Builder& builder, int registers, int bytes);
 
 }  // namespace rosetta::emit

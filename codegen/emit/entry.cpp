@@ -74,7 +74,7 @@ class StepEmitter {
   }
 
   void emit(const plan::Kernel& kernel) {
-    emit_launch(around_, kernel, emit_kernel(module_, around_.plan, kernel, around_.target));
+    emit_launch(around_, kernel, declare_kernel(module_, next_ - 1));
     // An interrupted kernel leaves its work half done, and an index from it could point anywhere.
     if (!kernel.splits.empty()) emit_return_if(builder_, around_.interrupted());
     if (!kernel.checks().empty()) emit_return_if(builder_, around_.faulted());

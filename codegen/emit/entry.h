@@ -9,8 +9,8 @@ class Module;
 
 namespace rosetta {
 
-// Adds the plan's code to a module whose triple and data layout are set. Returns a function of type Entry,
-// with internal linkage. Beyond libc and libm it calls only support/team.h.
+// Adds the plan's steps to a module whose triple and data layout are set. Returns a function of type Entry,
+// with internal linkage. It calls only the kernels and support/team.h.
 llvm::Function* emit_entry(llvm::Module& module, const Planned& planned, const Target& target);
 
 }  // namespace rosetta

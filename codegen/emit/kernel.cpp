@@ -144,7 +144,7 @@ class KernelEmitter {
     const plan::Nest& nest = stage.variants[variant];
     // A register tile has no room for the other stages' constants, which LLVM hoists out of the tasks' loop.
     if (nest.schedule.compute_bound && kernel_.stages.size() > 1)
-      emit_free_vector_registers(builder_, around_.target.vector_registers);
+      emit_free_vector_registers(builder_, around_.target.vector_registers, around_.target.vector_bytes);
     emit_nest(around_, nest, Transfers(around_, nest.prefetches, writers_, stage.share));
     for (const TileWriter& writer : writers_) {
       if (&kernel_.stages[writer.array().stage] == &stage) writer.emit_next(variant);
@@ -164,10 +164,16 @@ class KernelEmitter {
 
 }  // namespace
 
-llvm::Function* emit_kernel(llvm::Module& module, const plan::Plan& plan, const Kernel& kernel,
-                            const Target& target) {
-  Builder builder(module.getContext());
-  llvm::Function* function = begin_function(builder, module, "kernel", "piipp");
+llvm::Function* declare_kernel(llvm::Module& module, std::size_t step) {
+  const std::string name = "kernel." + std::to_string(step + 1);
+  llvm::Function* known = module.getFunction(name);
+  return known != nullptr ? known : declare_function(module, name, "piipp");
+}
+
+void emit_kernel(llvm::Module& module, const plan::Plan& plan, std::size_t step, const Target& target) {
+  const auto& kernel = std::get<Kernel>(plan.steps[step]);
+  llvm::Function* function = declare_kernel(module, step);
+  Builder builder(llvm::BasicBlock::Create(module.getContext(), "", function));
   Surroundings around(builder, plan, target, function->getArg(0), function->getArg(3));
   KernelEmitter emitter(around, kernel);
   const auto emit_task = [&](Value* task) { emitter.emit_task(task); };
@@ -180,7 +186,6 @@ llvm::Function* emit_kernel(llvm::Module& module, const plan::Plan& plan, const 
   }
   emitter.finish();
   builder.CreateRetVoid();
-  return function;
 }
 
 }  // namespace rosetta::emit

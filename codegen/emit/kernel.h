@@ -4,8 +4,9 @@
 
 namespace rosetta::emit {
 
-// A KernelFunction, which does a range of the kernel's tasks. The range is not empty.
-[[nodiscard]] llvm::Function* emit_kernel(llvm::Module& module, const plan::Plan& plan,
-                                          const plan::Kernel& kernel, const Target& target);
+// The KernelFunction for one of the plan's steps, which does a range of its tasks. The range is not empty.
+[[nodiscard]] llvm::Function* declare_kernel(llvm::Module& module, std::size_t step);
+// Defines that.
+void emit_kernel(llvm::Module& module, const plan::Plan& plan, std::size_t step, const Target& target);
 
 }  // namespace rosetta::emit

@@ -4,6 +4,7 @@
 #include "codegen/library/description.h"
 #include "codegen/library/header.h"
 #include "codegen/library/link.h"
+#include "codegen/objects.h"
 #include "runtime/replace_file.h"
 
 namespace rosetta {
@@ -17,16 +18,16 @@ void write_library(const Program& program, const std::filesystem::path& path, co
   check_footprint(program, planned, options.threads.value_or(1));
   const Signature signature = signature_of(program);
   const std::string prefix = "m_" + c_name(path.stem().string());
-  Compilation compilation(options.target);
-  compilation.add_entry(planned);
-  add_description(compilation.module(),
-                  {.program = program, .planned = planned, .signature = signature, .options = options});
-  const std::string object = compilation.object();
+  const std::vector<std::string> objects =
+      compile_objects(planned, options.target, [&](llvm::Module& module) {
+        add_description(module,
+                        {.program = program, .planned = planned, .signature = signature, .options = options});
+      });
 
   // The header is written before the library is replaced, and takes its own place only afterwards.
   replace_file(header, [&](std::ostream& file) {
     if (file << c_header(prefix, signature, options.target.cpu) << std::flush)
-      link_library(object, program, prefix, path);
+      link_library(objects, program, prefix, path);
   });
 }
 

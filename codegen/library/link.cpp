@@ -44,7 +44,7 @@ class ScratchFolder {
     fs::remove_all(path_, ignored);
   }
 
-  [[nodiscard]] std::string operator/(const char* name) const { return path_ / name; }
+  [[nodiscard]] std::string operator/(std::string_view name) const { return path_ / name; }
 
  private:
   fs::path path_;
@@ -112,16 +112,19 @@ std::map<std::size_t, std::int64_t> data_offsets(const Program& program) {
   return offsets;
 }
 
-void link_library(std::string_view object, const Program& program, std::string_view prefix,
+void link_library(const std::vector<std::string>& objects, const Program& program, std::string_view prefix,
                   const fs::path& path) {
   const ScratchFolder scratch;
-  write_scratch(scratch / "code.o", [&](std::ostream& file) { file << object; });
   write_scratch(scratch / "data.bin", [&](std::ostream& file) { write_data(program, file); });
   write_scratch(scratch / "script", [&](std::ostream& file) { file << linker_script(prefix); });
   write_scratch(scratch / "support.a", [&](std::ostream& file) { file << embedded::support_archive(); });
   std::vector<std::string> command = {find_linker(), "-shared", "-Bsymbolic", "-znow", "-znoexecstack"};
   const auto add = [&](std::initializer_list<std::string> words) { command.insert(command.end(), words); };
-  add({"-soname", path.filename(), "-o", scratch / "library", "-T", scratch / "script", scratch / "code.o"});
+  add({"-soname", path.filename(), "-o", scratch / "library", "-T", scratch / "script"});
+  for (std::size_t n = 0; n < objects.size(); ++n) {
+    command.push_back(scratch / fmt::format("code{}.o", n));
+    write_scratch(command.back(), [&](std::ostream& file) { file << objects[n]; });
+  }
   add({"--whole-archive", scratch / "support.a"});
   // An empty library under each of these names makes the loader bring in the real one, whose symbols would
   // take the linker twice as long to read as all the rest.

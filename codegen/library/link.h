@@ -2,7 +2,9 @@
 
 #include <filesystem>
 #include <map>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "ir/program.h"
 
@@ -16,10 +18,10 @@ inline constexpr const char* kPlainFunctionSymbol = "rosetta";
 // Where in that block each input that has data starts, by the input's index.
 [[nodiscard]] std::map<std::size_t, std::int64_t> data_offsets(const Program& program);
 
-// Links an object, support/ and the data of the program's inputs into a shared library, which replaces
+// Links objects, support/ and the data of the program's inputs into a shared library, which replaces
 // `path`. Its exported names start with `prefix`. It needs a linker, but no C compiler and no development
 // packages.
-void link_library(std::string_view object, const Program& program, std::string_view prefix,
+void link_library(const std::vector<std::string>& objects, const Program& program, std::string_view prefix,
                   const std::filesystem::path& path);
 
 }  // namespace rosetta

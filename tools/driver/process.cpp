@@ -18,8 +18,10 @@ namespace rosetta::driver {
 int with_large_stack(const std::function<int()>& work) {
   constexpr std::size_t kStackBytes = std::size_t{256} << 20;  // address space: only what is used is mapped
 
-  // A thread's own heap would grow by a system call for each page, and no other thread competes for this one.
-  mallopt(M_ARENA_MAX, 1);
+  // Threads that compile would queue for one heap. Without padding, theirs grow by a system call for each
+  // page.
+  mallopt(M_ARENA_MAX, 4);
+  mallopt(M_TOP_PAD, 16 << 20);
 
   sigset_t all;
   sigset_t usual;

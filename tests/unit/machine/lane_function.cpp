@@ -34,7 +34,7 @@ LaneFunction::LaneFunction(const Target& target, ScalarOp op, bool is_f32, int l
                                 : emit_real_op(builder, target, op, operands);
   builder.CreateAlignedStore(result, function->getArg(2), llvm::Align(1));
   builder.CreateRetVoid();
-  function_ = code_.emplace(compilation.object()).function<Function>("apply");
+  function_ = code_.emplace(std::vector{compilation.object()}).function<Function>("apply");
 }
 
 std::vector<Target> runnable_targets() {
