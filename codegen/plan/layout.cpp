@@ -102,7 +102,7 @@ Option weigh(const Plan& plan, const Profile& actual, int lane) {
     option.wishes.push_back({walk.access->buffer, dimension, penalty});
     if (is_batch(buffer, dimension)) {
       option.cycles += kLostLocality * footprint(walk, extents) * nest.trips;
-      slowdown = kLostFusion;
+      if (!buffer.external() && !buffer.carried) slowdown = kLostFusion;
     }
     walk.strides[lane] = walk.access->index[dimension].stride(local(lane));
     if (packs && std::abs(walk.strides[lane]) > 1) {
