@@ -13,6 +13,7 @@ namespace rosetta::plan {
 namespace {
 
 constexpr double kTransposition = 0.35;  // cycles per element
+constexpr double kShiftedSum = 5;        // cycles for a load that overlaps part of a store still in flight
 constexpr double kLostLocality = 0.4;
 constexpr double kLostFusion = 1.25;     // a factor
 constexpr double kLargeArray = 1 << 15;  // elements
@@ -103,6 +104,14 @@ Option weigh(const Plan& plan, const Profile& actual, int lane) {
     if (is_batch(buffer, dimension)) {
       option.cycles += kLostLocality * footprint(walk, extents) * nest.trips;
       if (!buffer.external() && !buffer.carried) slowdown = kLostFusion;
+    }
+    const Linear index = walk.access->index[dimension].only(Var::Kind::Local);
+    // Along a long row of whole vectors, the store has landed by the time that the window moves on.
+    const bool is_ragged =
+        index.stride(local(lane)) > 1 || (extents[lane] < 2 * actual.width && extents[lane] != actual.width);
+    if (walk.adds && is_ragged && !is_injective(index, extents)) {
+      const auto vectors = static_cast<double>(divide_up(extents[lane], actual.width));
+      option.cycles += kShiftedSum * vectors * nest.volume(walk.loops & ~bit(lane)) * nest.trips;
     }
     walk.strides[lane] = walk.access->index[dimension].stride(local(lane));
     if (packs && std::abs(walk.strides[lane]) > 1) {
