@@ -11,6 +11,7 @@ namespace rosetta::plan {
 namespace {
 
 constexpr double kTinyReduction = 16;    // terms; it is written out in full
+constexpr std::int64_t kLongRow = 8;     // vectors
 constexpr double kWorthUnrolling = 512;  // evaluations, over the whole run
 
 class TileSearch {
@@ -50,6 +51,16 @@ class TileSearch {
     return loop != trial_.lane && !has(profile_.reduced | profile_.tested, loop) && trial_.unroll[loop] == 1;
   }
 
+  // Long rows that share nothing gain nothing by going abreast, and many at once outrun the processor's
+  // fetching.
+  bool are_strangers(int loop) const {
+    const int lane = trial_.lane;
+    return profile_.reduced == 0 && lane >= 0 && extents_[lane] >= kLongRow * trial_.width &&
+           std::ranges::all_of(profile_.walks, [&](const Walk& walk) {
+             return has(walk.loops, loop) && std::abs(walk.strides[lane]) == 1;
+           });
+  }
+
   // A small tile waits for each addition, unless it keeps several sums along the reduction.
   void try_more_sums() {
     const Schedule plain = std::exchange(trial_, best_.schedule);
@@ -80,7 +91,7 @@ class TileSearch {
     if (profile_.nest->is_remedy)
       return;  // it always costs the time to compile it, and hardly ever any other
     for (int loop = 0; loop < rank_; ++loop) {
-      if (!can_be_rows(loop)) continue;
+      if (!can_be_rows(loop) || are_strangers(loop)) continue;
       const int limit = static_cast<int>(std::min<std::int64_t>(most, extents_[loop]));
       for (int rows = 2; rows <= limit; ++rows) {
         const bool round = (rows & (rows - 1)) == 0 || rows == extents_[loop];
