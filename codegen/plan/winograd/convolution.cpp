@@ -11,6 +11,8 @@ namespace {
 using Part = Convolution::Part;
 using Side = Convolution::Side;
 
+constexpr std::int64_t kWidestStride = 2;  // the code grows with it
+
 // Each position loop and kernel loop that move the image together, and only so.
 std::vector<Side> sides_of(const Nest& nest, const Access& image, LoopMask of_kernel, LoopMask of_result) {
   std::vector<Side> sides;
@@ -22,7 +24,8 @@ std::vector<Side> sides_of(const Nest& nest, const Access& image, LoopMask of_ke
     side.count = side.positions = nest.loops[side.position].extent;
     side.taps = nest.loops[side.tap].extent;
     side.stride = image.index[dimension].stride(local(side.position));
-    if (image.index[dimension].stride(local(side.tap)) != 1 || side.stride < 1 || side.stride >= side.taps)
+    if (image.index[dimension].stride(local(side.tap)) != 1 || side.stride < 1 || side.stride >= side.taps ||
+        side.stride > kWidestStride)
       continue;
     const bool slides = has(of_result & ~of_kernel, side.position) && has(of_kernel & ~of_result, side.tap);
     const auto moved = std::ranges::count_if(image.index, [&](const Linear& index) {

@@ -16,6 +16,7 @@ constexpr double kLeastFillOfLanes = 0.75;
 // Times are in multiply-adds of a vector. These were fitted to some 700 shapes, with AVX-512 and with AVX2.
 constexpr double kPointByte = 0.07;         // to write a byte of a transformed block, and read it
 constexpr double kSpilledPointByte = 0.12;  // more, once a row of blocks and the weights are twice the cache
+constexpr double kDistantPointByte = 0.3;   // and more again, once a row outgrows the last cache
 constexpr double kWeightByte = 0.2;
 constexpr double kKernelsStart = 30000;
 constexpr double kLeastGain = 1.07;
@@ -75,8 +76,9 @@ class Costs {
     const double weight_bytes = 4 * lanes_ * weights;
     const double spill =
         std::min(1.0, (row_bytes + weight_bytes) / (2 * static_cast<double>(target_.l2_bytes)));
-    const double each_row =
-        weights * static_cast<double>(x.blocks()) + row_bytes * (kPointByte + spill * kSpilledPointByte);
+    const double point_byte = kPointByte + spill * kSpilledPointByte +
+                              (row_bytes > static_cast<double>(target_.l3_bytes) ? kDistantPointByte : 0);
+    const double each_row = weights * static_cast<double>(x.blocks()) + row_bytes * point_byte;
     return groups_ * (images_ * static_cast<double>(y.blocks()) * each_row + kWeightByte * weight_bytes) +
            kKernelsStart;
   }
