@@ -134,6 +134,13 @@ class Libraries(LibraryCase):
         endings = ["", "_call", "_call_seeded", "_error", "_manifest", "_release", "_seed"]
         self.assertCountEqual(exported, [f"m_waves{ending}" for ending in endings])
 
+    def test_the_code_does_not_depend_on_the_threads_that_compiled_it(self):
+        made = set()
+        for threads in ["1", "4"]:
+            self.mc(ROOT / "bench/workloads/transformer.m", "-o", "block.so", env={"OMP_NUM_THREADS": threads})
+            made.add(self.shell("readelf", "--hex-dump=.text", "block.so"))
+        self.assertEqual(len(made), 1)
+
     def test_lld_links_the_same_library(self):
         self.write("ld.bfd", '#!/bin/sh\nexec ld.lld-19 "$@"\n').chmod(0o755)
         np.save(self.folder / "a.npy", [0.0, 1e30])
