@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace rosetta::plan {
 namespace {
@@ -40,10 +41,19 @@ std::int64_t points_of(const Scheme& scheme, const Scheme::Phase& phase) {
   return scheme.block + phase.taps - 1;
 }
 
+std::vector<std::pair<Scheme::Phase, Terms>> by_phase(const Scheme& scheme, const Terms& points) {
+  std::vector<std::pair<Scheme::Phase, Terms>> parts;
+  std::int64_t first = 0;
+  for (const Scheme::Phase& phase : scheme.phases) {
+    parts.emplace_back(phase, picked(points, first, 1, points_of(scheme, phase)));
+    first += points_of(scheme, phase);
+  }
+  return parts;
+}
+
 }  // namespace
 
 std::int64_t Scheme::largest_block(std::int64_t taps, std::int64_t stride) {
-  if (taps <= stride) return 1;
   return std::clamp(kMostPoints + 1 - divide_up(taps, stride), std::int64_t{1}, kLongestBlock);
 }
 
@@ -104,12 +114,8 @@ Terms Scheme::from_inputs(const Terms& inputs) const {
 
 Terms Scheme::to_results(const Terms& points) const {
   Sums results;
-  std::int64_t first = 0;
-  for (const Phase& phase : phases) {
-    const std::int64_t count = points_of(*this, phase);
-    results.add(transform_result(picked(points, first, 1, count), block), phase.first_result, result_stride);
-    first += count;
-  }
+  for (const auto& [phase, own] : by_phase(*this, points))
+    results.add(transform_result(own, block), phase.first_result, result_stride);
   return results.in_order();
 }
 
@@ -122,12 +128,8 @@ Terms Scheme::from_adjoints(const Terms& adjoints) const {
 
 Terms Scheme::to_gradient(const Terms& points) const {
   Sums weights;
-  std::int64_t first = 0;
-  for (const Phase& phase : phases) {
-    const std::int64_t count = points_of(*this, phase);
-    weights.add(transform_gradient(picked(points, first, 1, count), phase.taps), phase.first_tap, tap_stride);
-    first += count;
-  }
+  for (const auto& [phase, own] : by_phase(*this, points))
+    weights.add(transform_gradient(own, phase.taps), phase.first_tap, tap_stride);
   return weights.in_order();
 }
 

@@ -19,7 +19,7 @@ struct Scheme {
     std::int64_t first_result = 0;
   };
 
-  // The most positions that can share a transform; 1 if there are too many taps, or too few.
+  // The most positions that can share a transform; 1 if there are too many taps.
   [[nodiscard]] static std::int64_t largest_block(std::int64_t taps, std::int64_t stride);
   // y[i] = Σ k  w[k] × x[stride × i + k]
   [[nodiscard]] static Scheme of_result(std::int64_t taps, std::int64_t stride, std::int64_t block);

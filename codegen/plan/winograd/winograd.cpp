@@ -99,7 +99,7 @@ class Rewriter : Blocks {
 
   // All that the plain nest adds to, and all that is read.
   void clear_image_if(const Sketched& test) {
-    Sketch clear = nest(own_all(parts.images | parts.channels));
+    Sketch clear = remedy(test, own_all(parts.images | parts.channels));
     Access place = moved(parts.image, clear);
     for (const Way* way : {&y, &x}) {
       if (way->dimension < 0) continue;
@@ -107,7 +107,6 @@ class Rewriter : Blocks {
       clear.add_loops({whole}, Role::Free);
       place.index[way->dimension] = clear.at(whole);
     }
-    clear.only_if_not_zero(clear.load(clear.place(test)));
     clear.store(std::move(place), clear.constant(0));
     add(std::move(clear));
   }

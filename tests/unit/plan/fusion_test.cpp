@@ -192,6 +192,7 @@ TEST(Fusion, WinogradsMethodStoresNeitherThePaddedImageNorWhatAnActivationReads)
 X : [b=16, c=64, row=56, col=56] ⋄ W : [f=128, c, ky=3, kx=3] ⋄ B : [f, …]
 Y ← relu B + W +.×[c,ky,kx] 0 ⧉[row → 2y + ky − 1, col → 2x + kx − 1] X)");
   EXPECT_THAT(describe(planned), HasSubstr("only where the quick result is not finite"));
+  EXPECT_LE(planned.kernels, 7);
   EXPECT_LT(bytes_stored(planned), 2 * kMiB);
 }
 
