@@ -7,24 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "runtime/dtype.h"
+
 namespace rosetta {
-
-// How elements are stored. U8 holds whole numbers too: it keeps images and text at the size of their files.
-enum class DType { F32, F64, I64, U8 };
-
-[[nodiscard]] constexpr std::int64_t byte_width(DType dtype) {
-  return dtype == DType::U8 ? 1 : dtype == DType::F32 ? 4 : 8;
-}
-[[nodiscard]] constexpr bool is_whole(DType dtype) { return dtype == DType::I64 || dtype == DType::U8; }
-
-// Calls `visit` with a zero of the C++ type that stores `dtype`.
-template <typename Visitor>
-decltype(auto) visit_dtype(DType dtype, Visitor&& visit) {
-  if (dtype == DType::F32) return visit(float{});
-  if (dtype == DType::F64) return visit(double{});
-  if (dtype == DType::I64) return visit(std::int64_t{});
-  return visit(std::uint8_t{});
-}
 
 // Dense elements, last dimension fastest. Copies share their bytes.
 class Array {
@@ -38,6 +23,7 @@ class Array {
   [[nodiscard]] DType dtype() const { return dtype_; }
   [[nodiscard]] const std::vector<std::int64_t>& shape() const { return shape_; }
   [[nodiscard]] std::int64_t count() const;
+  [[nodiscard]] std::int64_t byte_count() const { return bytes_for(dtype_, count()); }
   [[nodiscard]] std::byte* bytes() const { return bytes_.get(); }
   template <typename T>
   [[nodiscard]] std::span<T> elements() const {
