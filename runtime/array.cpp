@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <cstdlib>
@@ -14,6 +15,7 @@
 
 #include "base/error.h"
 #include "runtime/memory.h"
+#include "runtime/widen.h"
 
 namespace rosetta {
 namespace {
@@ -73,10 +75,33 @@ To convert(From value) {
   return static_cast<To>(value);
 }
 
+float widened_at(const Array& narrow, std::int64_t index) {
+  float value = 0;
+  widen(narrow.dtype(), narrow.bytes(), index, {&value, 1});
+  return value;
+}
+
+template <typename To>
+void widen_all(const Array& narrow, std::span<To> into) {
+  if constexpr (std::is_same_v<To, float>) {
+    widen(narrow.dtype(), narrow.bytes(), 0, into);
+  } else {
+    std::array<float, 1024> buffer{};
+    for (std::size_t at = 0; at < into.size(); at += buffer.size()) {
+      const std::span reals = std::span(buffer).first(std::min(buffer.size(), into.size() - at));
+      widen(narrow.dtype(), narrow.bytes(), static_cast<std::int64_t>(at), reals);
+      std::ranges::transform(reals, into.data() + at, convert<To, float>);
+    }
+  }
+}
+
 }  // namespace
 
 Array::Array(DType dtype, std::vector<std::int64_t> shape) : dtype_(dtype), shape_(std::move(shape)) {
-  auto bytes = static_cast<double>(byte_width(dtype));
+  const std::int64_t block = block_size(dtype);
+  ensure((shape_.empty() ? 1 : shape_.back()) % block == 0, "the last dimension is whole blocks");
+  // Counted as a real, since the number of elements may overflow.
+  double bytes = static_cast<double>(bytes_for(dtype, block)) / static_cast<double>(block);
   for (const std::int64_t size : shape_) bytes *= static_cast<double>(size);
   const double total = bytes + static_cast<double>(bytes_in_arrays());
   if (total >= kMappedFrom && total > static_cast<double>(memory_limit())) throw too_large(bytes);
@@ -93,11 +118,13 @@ std::int64_t Array::count() const {
 }
 
 double Array::real_at(std::int64_t index) const {
+  if (is_narrow_real(dtype_)) return widened_at(*this, index);
   return visit_dtype(
       dtype_, [&]<typename T>(T) { return static_cast<double>(reinterpret_cast<const T*>(bytes())[index]); });
 }
 
 std::int64_t Array::whole_at(std::int64_t index) const {
+  if (is_narrow_real(dtype_)) return convert<std::int64_t>(widened_at(*this, index));
   return visit_dtype(dtype_, [&]<typename T>(T) {
     return convert<std::int64_t>(reinterpret_cast<const T*>(bytes())[index]);
   });
@@ -105,7 +132,12 @@ std::int64_t Array::whole_at(std::int64_t index) const {
 
 Array Array::converted(DType dtype) const {
   if (dtype == dtype_) return *this;
+  ensure(!is_narrow_real(dtype), "nothing is converted to a narrow real");
   Array result(dtype, shape_);
+  if (is_narrow_real(dtype_)) {
+    visit_dtype(dtype, [&]<typename To>(To) { widen_all(*this, result.elements<To>()); });
+    return result;
+  }
   visit_dtype(dtype_, [&]<typename From>(From) {
     visit_dtype(dtype, [&]<typename To>(To) {
       std::ranges::transform(elements<From>(), result.elements<To>().begin(), convert<To, From>);

@@ -63,7 +63,10 @@ struct Signature {
   using NameAndLabels = std::pair<std::string, std::vector<std::string>>;
 
   Signature(const LoadRequest& request, std::vector<Selector> chosen)
-      : path(request.path), selectors(std::move(chosen)), real(request.real) {
+      : path(request.path),
+        selectors(std::move(chosen)),
+        real(request.real),
+        keeps_narrow(request.keeps_narrow) {
     for (const DeclaredAxis& axis : request.axes) axes.emplace_back(axis.name, axis.labels);
     if (request.label_axis) labels = request.label_axis->labels;
   }
@@ -72,6 +75,7 @@ struct Signature {
   std::string path;
   std::vector<Selector> selectors;
   DType real;
+  bool keeps_narrow;
   std::vector<NameAndLabels> axes;
   std::vector<std::string> labels;
   std::string variable;               // only in a table, where it may be a heading
@@ -109,13 +113,15 @@ Loaded Loader::State::load(const LoadRequest& request) {
     return once(std::move(signature), [&] { return formats::read_table(InputFile(request.path), request); });
   }
   check_binary_request(request, format);
-  if (format == Format::Npz || format == Format::Safetensors || format == Format::ShardIndex)
+  if (format == Format::Npz || format == Format::Safetensors || format == Format::Gguf ||
+      format == Format::ShardIndex)
     return load_keyed(request, format);
   return once(std::move(signature), [&] { return Loaded{load_only_tensor(request, format)}; });
 }
 
 Loaded Loader::State::load_keyed(const LoadRequest& request, Format format) {
-  const Pieces pieces = formats::find_pieces(files.keys(request.path), request);
+  const bool is_part = files.is_part(request.path);
+  const Pieces pieces = formats::find_pieces(files.keys(request.path), request, is_part);
   Signature signature(request, {pieces.keys.begin(), pieces.keys.end()});
   signature.stacked = pieces.stacked;
   return once(std::move(signature), [&] {

@@ -34,6 +34,7 @@ struct LoadRequest {
   std::vector<DeclaredAxis> axes;          // the real axes, in storage order
   std::optional<DeclaredAxis> label_axis;  // `load[species]`: text cells become coordinates of this axis
   DType real = DType::F64;                 // how reals are to be stored
+  bool keeps_narrow = false;               // whether a binary file's narrower types are kept instead
 
   // The selectors that are not places.
   [[nodiscard]] std::vector<std::string> texts() const;
@@ -57,7 +58,9 @@ class Loader {
 
   // The array has one dimension per declared axis, in that order, and none is empty; comparing their sizes
   // with the ledger is left to the caller. Bytes and booleans are U8, other integers I64, reals `real`.
-  // Throws an Error that names the file and has no span.
+  // With `keeps_narrow`, I8, F16, BF16, F32 and blocks stay as they are, and 8-bit reals become BF16. Blocks
+  // that would not lie along the last axis become F32, and a stack of several types takes one that holds them
+  // all. Throws an Error that names the file and has no span.
   [[nodiscard]] Loaded load(const LoadRequest& request);
 
  private:

@@ -5,6 +5,7 @@
 #include <set>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/error.h"
 #include "runtime/formats/format.h"
@@ -26,6 +27,7 @@ Error in_file(const std::filesystem::path& path, const Error& error) {
 }
 
 void check_format(Format format, std::span<const NamedArray> arrays) {
+  if (format == Format::Gguf) throw unsavable("GGUF files are loaded, but not saved; use .safetensors");
   if (format == Format::ShardIndex || format == Format::Pickle || format == Format::Other) {
     throw unsavable("its name must end in .safetensors, .npz, .npy, .csv, .tsv, .txt or .bin");
   }
@@ -51,6 +53,15 @@ Array as_bytes(const NamedArray& value) try {
       fmt::format("each element of `{}` must be a byte, from 0 to 255, and {}", value.name, error.what()));
 }
 
+// Not every format has a type for narrow reals.
+std::vector<NamedArray> widened(std::span<const NamedArray> arrays) {
+  std::vector<NamedArray> wide(arrays.begin(), arrays.end());
+  for (NamedArray& value : wide) {
+    if (is_narrow_real(value.array.dtype())) value.array = value.array.converted(DType::F32);
+  }
+  return wide;
+}
+
 void write_format(std::ostream& out, Format format, std::span<const NamedArray> arrays) {
   const NamedArray& first = arrays.front();
   switch (format) {
@@ -60,6 +71,7 @@ void write_format(std::ostream& out, Format format, std::span<const NamedArray> 
     case Format::Csv: return formats::write_table(out, arrays, ',');
     case Format::Tsv: return formats::write_table(out, arrays, '\t');
     case Format::Bytes: out << formats::raw_bytes(as_bytes(first)); return;
+    case Format::Gguf:
     case Format::ShardIndex:
     case Format::Pickle:
     case Format::Other: throw InternalError("a format that cannot be written was not refused");
@@ -78,7 +90,7 @@ void save_arrays(const std::filesystem::path& path, std::span<const NamedArray> 
   check_savable(path, arrays);
   replace_file(path, [&](std::ostream& out) {
     try {
-      write_format(out, formats::format_of(path), arrays);
+      write_format(out, formats::format_of(path), widened(arrays));
     } catch (const Error& error) {
       throw in_file(path, error);
     }

@@ -8,7 +8,7 @@
 namespace rosetta {
 
 // Writes the arrays in the format that the path's extension names, replacing the file atomically.
-// Throws an Error, with no span, that names the file.
+// Narrow reals are written as F32. Throws an Error, with no span, that names the file.
 void save_arrays(const std::filesystem::path& path, std::span<const NamedArray> arrays);
 
 // Throws the Error that `save_arrays` would for an unknown format, or one that cannot hold arrays with these

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "base/unicode.h"
@@ -80,6 +81,13 @@ void refuse_one_shard(const std::filesystem::path& path, const DeclaredAxis& axi
                           axis.name, index->string()));
 }
 
+Error only_a_part(std::string name, std::string_view fault) {
+  return Error(
+      std::move(name),
+      fmt::format("it is one part of a split GGUF model, {}; join the parts with `llama-gguf-split --merge`",
+                  fault));
+}
+
 std::string key_pattern(const KeyIndex& keys, const LoadRequest& request) {
   if (request.selectors.size() > 1) {
     throw Error("file-key", fmt::format("it takes one key, but {} were given", request.selectors.size()));
@@ -147,8 +155,25 @@ std::vector<std::int64_t> match_labels(const std::vector<std::string>& saved, co
   return coordinates;
 }
 
-// The type that holds the elements of both.
-DType widest(DType a, DType b) { return a == DType::U8 || !is_whole(b) ? b : a; }
+// The type that would hold this piece if all were like it. `places` are those of match_axes().
+DType dtype_of_piece(const Tensor& piece, const std::vector<std::size_t>& places,
+                     const LoadRequest& request) {
+  if (!request.keeps_narrow) return dtype_for(piece.encoding, request.real);
+  const DType dtype = narrow_dtype_for(piece.encoding, request.real);
+  if (!is_quantised(dtype)) return dtype;
+  const bool keeps_blocks =
+      places.back() + 1 == request.axes.size() && (piece.labels.empty() || piece.labels.back().empty());
+  return keeps_blocks ? dtype : DType::F32;
+}
+
+// The narrowest type that holds the elements of all these. Every real type holds bytes, except for blocks.
+DType common_dtype(std::set<DType> dtypes, DType real) {
+  if (dtypes.size() == 1) return *dtypes.begin();
+  if (std::ranges::all_of(dtypes, is_whole)) return DType::I64;
+  if (dtypes.contains(DType::I64) || dtypes.contains(DType::F64)) return real;
+  std::erase_if(dtypes, is_whole);
+  return dtypes.size() == 1 && !is_quantised(*dtypes.begin()) ? *dtypes.begin() : DType::F32;
+}
 
 // Runs `step` for each key in turn, and names the key in its errors.
 void for_each_key(const Pieces& pieces, const std::function<void(const std::string&)>& step) {
@@ -164,13 +189,15 @@ void for_each_key(const Pieces& pieces, const std::function<void(const std::stri
 
 }  // namespace
 
-Pieces find_pieces(const KeyIndex& keys, const LoadRequest& request) {
+Pieces find_pieces(const KeyIndex& keys, const LoadRequest& request, bool is_part) {
   const std::string pattern = key_pattern(keys, request);
   const KeySpelling spelling(keys, pattern, request.axes);
   Pieces pieces{.keys = {pattern}, .stacked = std::vector<std::int64_t>(request.axes.size())};
   for (std::size_t place = 0; place < request.axes.size(); ++place) {
     const DeclaredAxis& axis = request.axes[place];
     if (request.selectors.empty() || pattern.find(placeholder(axis)) == std::string::npos) continue;
+    if (!axis.size && is_part)
+      throw only_a_part("file-shape", fmt::format("so it cannot give axis {} its size", axis.name));
     if (!axis.size) refuse_one_shard(request.path, axis);
     pieces.stacked[place] = axis.size ? *axis.size : count_coordinates(keys, pattern, axis, spelling);
 
@@ -185,6 +212,8 @@ Pieces find_pieces(const KeyIndex& keys, const LoadRequest& request) {
   }
   for (std::string& key : pieces.keys) {
     const auto found = keys.find(key);
+    if (found == keys.end() && is_part)
+      throw only_a_part("file-key", fmt::format("and has no key {}", in_quotes(key)));
     if (found == keys.end()) throw missing_key(keys, key);
     key = found->second;
   }
@@ -194,7 +223,7 @@ Pieces find_pieces(const KeyIndex& keys, const LoadRequest& request) {
 Array assemble(const Pieces& pieces, const LoadRequest& request,
                const std::function<Tensor(const std::string&)>& open) {
   std::optional<std::vector<std::int64_t>> shape;
-  DType dtype = DType::U8;
+  std::set<DType> dtypes;
   for_each_key(pieces, [&](const std::string& key) {
     const Tensor piece = open(key);
     check_size(piece);
@@ -206,10 +235,10 @@ Array assemble(const Pieces& pieces, const LoadRequest& request,
                                     fmt::join(piece.shape, ", "), in_quotes(pieces.keys.front())));
     }
     shape = implied;
-    dtype = widest(dtype, dtype_for(piece.encoding, request.real));
+    dtypes.insert(dtype_of_piece(piece, places, request));
   });
 
-  const Array result(dtype, shape.value());
+  const Array result(common_dtype(std::move(dtypes), request.real), shape.value());
   const std::vector<std::int64_t> strides = dense_strides(result.shape());
   std::vector<std::int64_t> stack_shape = pieces.stacked;
   std::ranges::replace(stack_shape, 0, 1);

@@ -22,7 +22,8 @@ struct Pieces {
 using KeyIndex = std::map<std::string, std::string>;
 
 // Finds the key that the request gives or implies, or one key per coordinate if it holds `{axis}`.
-[[nodiscard]] Pieces find_pieces(const KeyIndex& keys, const LoadRequest& request);
+// `is_part` says that the keys are those of one part of a split GGUF model.
+[[nodiscard]] Pieces find_pieces(const KeyIndex& keys, const LoadRequest& request, bool is_part);
 
 // Reads each piece to its place in one new array. `open` is called twice per key: first for the header alone.
 [[nodiscard]] Array assemble(const Pieces& pieces, const LoadRequest& request,

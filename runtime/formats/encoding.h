@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "runtime/array.h"
 
 namespace rosetta::formats {
 
-// How a file spells one element.
+// How a file spells one element, or one block of them.
 struct Encoding {
   enum class Kind {
     Boolean,
@@ -21,11 +22,15 @@ struct Encoding {
     E5M2Uz,
     E4M3Uz,
     E8M0,
+    Blocks,  // quantised, as in GGUF
   };
   Kind kind = Kind::Unsigned;
   std::size_t width = 1;  // in bytes
   bool big_endian = false;
+  DType blocks = DType::F32;  // their type, for Kind::Blocks
 
+  // How many elements take `width` bytes.
+  [[nodiscard]] std::int64_t elements() const;
   friend bool operator==(const Encoding&, const Encoding&) = default;
 };
 
@@ -35,7 +40,11 @@ struct Encoding {
 // The type that holds such elements, where reals are stored as `real`.
 [[nodiscard]] DType dtype_for(Encoding encoding, DType real);
 
-// Fills the start of `into` from `bytes`, which it may reorder.
+// The narrowest type that holds such elements exactly, except that reals wider than F32 become `real`.
+[[nodiscard]] DType narrow_dtype_for(Encoding encoding, DType real);
+
+// Fills the start of `into` from `bytes`, which it may reorder. If `into` is of a narrow real, that must hold
+// the elements exactly.
 void decode(Encoding encoding, std::span<std::byte> bytes, const Array& into);
 
 }  // namespace rosetta::formats

@@ -14,7 +14,7 @@ Format format_of(const std::filesystem::path& path) {
       {".csv", Format::Csv},         {".tsv", Format::Tsv},       {".txt", Format::Bytes},
       {".bin", Format::Bytes},       {".pt", Format::Pickle},     {".pth", Format::Pickle},
       {".pkl", Format::Pickle},      {".pickle", Format::Pickle}, {".ckpt", Format::Pickle},
-      {".json", Format::ShardIndex},
+      {".json", Format::ShardIndex}, {".gguf", Format::Gguf},
   };
   const std::string extension = folded(path.extension().string());
   for (const auto& [name, format] : kExtensions) {

@@ -26,7 +26,8 @@ Tensor open_idx(const InputFile& file) {
   const std::optional<Encoding> encoding = idx_encoding(tensor.data.read_unsigned(3, /*big_endian=*/true));
   if (!encoding) {
     throw malformed(
-        "it is no IDX file, and its name does not end in .npy, .npz, .safetensors, .csv, .tsv, .txt or .bin");
+        "it is no IDX file, and its name does not end in .npy, .npz, .safetensors, .gguf, .csv, .tsv, .txt "
+        "or .bin");
   }
   tensor.encoding = *encoding;
   tensor.shape.resize(tensor.data.read_unsigned(1));

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "base/unicode.h"
 #include "runtime/formats/format.h"
+#include "runtime/formats/gguf.h"
 #include "runtime/formats/npz.h"
 #include "runtime/formats/safetensors.h"
 #include "runtime/formats/text.h"
@@ -26,16 +29,27 @@ KeyIndex index_keys(const auto& by_key) {
 
 }  // namespace
 
-KeyedFiles::OpenArchive::OpenArchive(const fs::path& path)
-    : file(path),
-      archive(format_of(path) == Format::Npz ? open_npz(file) : open_safetensors(file)),
-      keys(index_keys(archive)) {}
+KeyedFiles::OpenArchive::OpenArchive(const fs::path& path) : file(path) {
+  const Format format = format_of(path);
+  if (format == Format::Gguf) {
+    GgufArchive gguf = open_gguf(file);
+    archive = std::move(gguf.tensors);
+    is_part = gguf.is_part;
+  } else {
+    archive = format == Format::Npz ? open_npz(file) : open_safetensors(file);
+  }
+  keys = index_keys(archive);
+}
 
 KeyedFiles::OpenIndex::OpenIndex(const fs::path& path)
     : shards(read_shard_index(InputFile(path))), keys(index_keys(shards)) {}
 
 const KeyIndex& KeyedFiles::keys(const fs::path& path) {
   return format_of(path) == Format::ShardIndex ? index(path).keys : archive(path).keys;
+}
+
+bool KeyedFiles::is_part(const fs::path& path) {
+  return format_of(path) != Format::ShardIndex && archive(path).is_part;
 }
 
 Tensor KeyedFiles::open(const fs::path& path, const std::string& key) {

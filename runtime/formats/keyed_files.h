@@ -14,6 +14,8 @@ namespace rosetta::formats {
 class KeyedFiles {
  public:
   [[nodiscard]] const KeyIndex& keys(const std::filesystem::path& path);
+  // Whether the file says that it is one part of a split model.
+  [[nodiscard]] bool is_part(const std::filesystem::path& path);
   // In these, `key` is one that `keys` gave.
   [[nodiscard]] Tensor open(const std::filesystem::path& path, const std::string& key);
   [[nodiscard]] std::filesystem::path shard(const std::filesystem::path& path, const std::string& key);
@@ -25,6 +27,7 @@ class KeyedFiles {
     InputFile file;
     Archive archive;
     KeyIndex keys;
+    bool is_part = false;
   };
   struct OpenIndex {
     explicit OpenIndex(const std::filesystem::path& path);

@@ -36,13 +36,13 @@ struct Placement {
 };
 
 // Reads each element to `into`, at `offset` plus its coordinates there times their strides. However it is
-// converted, transposed or reordered on the way, only a small buffer stands in between.
+// converted, transposed or reordered on the way, only a small buffer stands in between. If `into` is
+// quantised, the last dimension must be the last there too, and in order.
 void read_elements(Tensor tensor, const Array& into, std::int64_t offset, std::vector<Placement> placements);
 
 // The elements of an array as every binary format here stores them.
 [[nodiscard]] inline std::string_view raw_bytes(const Array& array) {
-  return {reinterpret_cast<const char*>(array.bytes()),
-          static_cast<std::size_t>(array.count() * byte_width(array.dtype()))};
+  return {reinterpret_cast<const char*>(array.bytes()), static_cast<std::size_t>(array.byte_count())};
 }
 
 }  // namespace rosetta::formats
