@@ -43,6 +43,10 @@ std::vector<LoadRequest> requests(const std::filesystem::path& path) {
     all.push_back({.path = path, .selectors = {"h.{layer}.ln_1.weight"}, .axes = {axes[2], axes[1]}});
     for (const char* key : {"weight", "f16", "bf16", "bool"})
       all.push_back({.path = path, .selectors = {key}, .axes = {axes[0]}});
+  } else if (format == "gguf") {
+    all.push_back({.path = path, .selectors = {"h.{layer}"}, .axes = {axes[2], axes[0], axes[1]}});
+    all.push_back({.path = path, .selectors = {"h.{layer}"}, .axes = {axes[0], axes[2], axes[1]}});
+    all.push_back({.path = path, .selectors = {"h.{layer}"}, .axes = axes});
   } else if (format == "csv") {
     all.push_back({.path = path, .selectors = {"height", "weight"}, .axes = {axes[0], axes[1]}});
     all.push_back({.path = path, .selectors = {std::size_t{1}, std::size_t{0}}, .axes = {axes[0], axes[1]}});
@@ -51,6 +55,11 @@ std::vector<LoadRequest> requests(const std::filesystem::path& path) {
                    .selectors = {"species"},
                    .axes = {axes[0]},
                    .label_axis = DeclaredAxis{"species", 2, {"cat", "dog"}}});
+  }
+  if (format == "csv") return all;
+  for (LoadRequest request : std::vector(all)) {
+    request.keeps_narrow = true;
+    all.push_back(request);
   }
   return all;
 }
