@@ -47,7 +47,7 @@ void Compilation::add_kernel(const Planned& planned, std::size_t step) {
 
 void Compilation::add_entry(const Planned& planned) {
   llvm::Function* entry = emit_entry(*module_, planned, target_);
-  entry->setName(kEntryName);
+  entry->setName(planned.entry);
   entry->setLinkage(llvm::Function::ExternalLinkage);
 }
 

@@ -14,8 +14,6 @@ class TargetMachine;
 
 namespace rosetta {
 
-inline constexpr const char* kEntryName = "rosetta_entry";
-
 // One LLVM module on its way to machine code, for the JIT and a library alike.
 class Compilation {
  public:
@@ -28,7 +26,7 @@ class Compilation {
 
   // Defines the function of the kernel at one of the plan's steps.
   void add_kernel(const Planned& planned, std::size_t step);
-  // Defines kEntryName: an Entry that runs the plan. Its kernels are added first, or else to other modules.
+  // Defines the Entry that runs the plan. Its kernels are added first, or else to other modules.
   void add_entry(const Planned& planned);
 
   // Each of these optimises the module and uses it up.

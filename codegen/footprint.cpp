@@ -53,10 +53,9 @@ std::vector<Holding> holdings(const Program& program, const Planned& planned) {
   }
   for (const Input& input : program.inputs) {
     if (!input.data) continue;
-    Holding& array = arrays.emplace_back(
-        Holding{.span = input.port.span,
-                .bytes = static_cast<double>(input.data->count() * byte_width(input.data->dtype())),
-                .axes = input.port.order});
+    Holding& array = arrays.emplace_back(Holding{.span = input.port.span,
+                                                 .bytes = static_cast<double>(input.data->byte_count()),
+                                                 .axes = input.port.order});
     if (!input.port.name.empty()) array.what = "the data of " + input.port.name;
   }
   return arrays;

@@ -1,6 +1,9 @@
 #include "codegen/jit.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <exception>
 #include <optional>
@@ -10,6 +13,8 @@
 #include "codegen/loaded_object.h"
 #include "codegen/objects.h"
 #include "codegen/threads.h"
+#include "ir/varying.h"
+#include "support/corner.h"
 #include "support/float_mode.h"
 
 namespace rosetta {
@@ -17,12 +22,36 @@ namespace {
 
 constexpr std::int64_t kArenaAlignment = 64;
 
+std::vector<std::int64_t> shape_in_call(const AxisTable& axes, const AxisOrder& order,
+                                        std::span<const std::int64_t> sizes) {
+  std::vector<std::int64_t> shape;
+  for (const AxisId axis : order)
+    shape.push_back(axes.varies(axis) ? sizes[axes[axis].formula.index()] : axes.size(axis));
+  return shape;
+}
+
+// Between an array's actual sizes and the greatest, for which compiled code lays it out.
+Array reshaped(const Array& array, const std::vector<std::int64_t>& corner, std::vector<std::int64_t> shape) {
+  if (array.shape() == shape) return array;
+  Array copy(array.dtype(), std::move(shape));
+  copy_corner(corner, byte_width(array.dtype()), array.bytes(), array.shape(), copy.bytes(), copy.shape());
+  return copy;
+}
+
+// The outermost dimension needs no room beyond its actual size.
+std::vector<std::int64_t> laid_out(const AxisTable& axes, const AxisOrder& order,
+                                   const std::vector<std::int64_t>& actual) {
+  std::vector<std::int64_t> shape = axes.shape(order);
+  if (!shape.empty()) shape[0] = actual[0];
+  return shape;
+}
+
 // Carries effects from generated code to the host. An exception cannot unwind through that code, so it waits
 // here until the call has returned.
 class EffectRelay {
  public:
-  EffectRelay(const Program& program, Host& host)
-      : program_(program), host_(host), nodes_(program.effects.size()) {
+  EffectRelay(const Program& program, Host& host, std::span<const std::int64_t> sizes)
+      : program_(program), host_(host), sizes_(sizes), nodes_(program.effects.size()) {
     for (const NodeId node : program.graph.reachable(program.roots())) {
       if (const auto* effect = program.graph[node].as<op::Effect>()) nodes_[effect->effect.index()] = node;
     }
@@ -52,20 +81,24 @@ class EffectRelay {
     for (std::size_t i = 0; i < ports.size(); ++i) {
       const Node& value = graph[graph[nodes_[effect]].operands[i + 1]];
       const std::shared_ptr<std::byte> unowned(std::shared_ptr<void>(), static_cast<std::byte*>(arrays[i]));
-      values.emplace_back(program_.dtype(value.type.element), graph.axes.shape(ports[i].order), unowned);
+      const std::vector<std::int64_t> shape = shape_in_call(graph.axes, ports[i].order, sizes_);
+      const Array stored(program_.dtype(value.type.element), laid_out(graph.axes, ports[i].order, shape),
+                         unowned);
+      values.push_back(reshaped(stored, shape, shape));
     }
     return values;
   }
 
   const Program& program_;
   Host& host_;
+  std::span<const std::int64_t> sizes_;
   std::vector<NodeId> nodes_;  // by effect
   std::exception_ptr failure_;
 };
 
 Array guarded(const Array& array, GuardPages side, bool keep_elements) {
   if (side == GuardPages::None) return array;
-  const auto bytes = static_cast<std::size_t>(array.count() * byte_width(array.dtype()));
+  const auto bytes = static_cast<std::size_t>(array.byte_count());
   Array copy(array.dtype(), array.shape(), map_guarded(bytes, side));
   if (keep_elements) std::memcpy(copy.bytes(), array.bytes(), bytes);
   return copy;
@@ -88,8 +121,8 @@ Executable::Executable(const Program& program, const JitOptions& options)
   check_footprint(program, planned, options.threads);
 
   if (!planned.uses_threads) compiled_->options.threads = 1;
-  compiled_->entry =
-      compiled_->code.emplace(compile_objects(planned, options.target)).function<Entry>(kEntryName);
+  compiled_->entry = compiled_->code.emplace(compile_objects(std::array{&planned}, options.target))
+                         .function<Entry>(planned.entry.c_str());
 
   const std::int64_t bytes = planned.arena.total(compiled_->options.threads);
   compiled_->arena = options.guard_pages == GuardPages::None
@@ -106,39 +139,49 @@ std::vector<Array> Executable::run(Host& host, int most_threads) {
   const JitOptions& options = compiled_->options;
   const int threads = std::min(options.threads, most_threads);
 
+  const AxisTable& axes = program.graph.axes;
+  std::vector<std::int64_t> sizes = sizes_of_call(program, program.chosen);
+  if (const SizeCheck* check = failed_check(program, sizes)) throw Error(check->fault);
+
   std::vector<Array> arrays;
   for (const Input& input : program.inputs) {
-    arrays.push_back(
-        input.data ? guarded(input.data->converted(input.dtype), options.guard_pages, /*keep_elements=*/true)
-                   : Array());
+    Array& array = arrays.emplace_back();
+    if (!input.data) continue;
+    const std::vector<std::int64_t> shape = shape_in_call(axes, input.port.order, sizes);
+    array =
+        guarded(reshaped(input.data->converted(input.dtype), shape, laid_out(axes, input.port.order, shape)),
+                options.guard_pages, /*keep_elements=*/true);
   }
   for (const Output& output : program.outputs) {
     const Array fresh(program.dtype(program.graph[output.node].type.element),
-                      program.graph.axes.shape(output.port.order));
+                      laid_out(axes, output.port.order, shape_in_call(axes, output.port.order, sizes)));
     arrays.push_back(guarded(fresh, options.guard_pages, /*keep_elements=*/false));
   }
   std::vector<void*> pointers(arrays.size());
   std::ranges::transform(arrays, pointers.begin(), &Array::bytes);
 
-  EffectRelay relay(program, host);
+  EffectRelay relay(program, host, sizes);
   static_assert(sizeof host.interrupted == sizeof(std::int32_t));
   CallState state = {.threads = threads,
                      .stream = host.stream,
                      .interrupted = reinterpret_cast<const std::int32_t*>(&host.interrupted),
                      .perform = EffectRelay::perform,
-                     .host = &relay};
+                     .host = &relay,
+                     .sizes = sizes.data()};
   const Pinning pinning(threads);
   const DefaultFloatMode mode;
   compiled_->entry(pointers.data(), compiled_->arena.get(), &state);
 
   relay.rethrow();
-  if (state.fault != CallState::kNoFault) {
-    const NodeId node(state.fault);
-    if (program.graph[node].is<op::CheckIndex>()) throw index_fault(program.graph, node, state.fault_value);
-    throw overflow_fault(program.graph, node);
-  }
+  if (state.fault != CallState::kNoFault)
+    throw fault_at(program, NodeId(state.fault), fmt::to_string(state.fault_value));
   if (host.interrupted != 0) throw interruption();
-  return {arrays.end() - std::ssize(program.outputs), arrays.end()};
+  std::vector<Array> results;
+  for (std::size_t slot = program.inputs.size(); const Output& output : program.outputs) {
+    const std::vector<std::int64_t> shape = shape_in_call(axes, output.port.order, sizes);
+    results.push_back(reshaped(arrays[slot++], shape, shape));
+  }
+  return results;
 }
 
 }  // namespace rosetta

@@ -39,6 +39,8 @@ class NodeHash {
   // Only the fields that tell apart many nodes with the same operands and axes.
   void mix_fields(const auto&) {}
   void mix_fields(const op::Constant& constant) { mix(bits_of(constant.value)); }
+  void mix_fields(const op::Size& size) { mix(size.formula.value); }
+  void mix_fields(const op::Enter& enter) { mix(enter.region.value); }
   void mix_fields(const op::Input& input) { mix(input.input.value); }
   void mix_fields(const op::Stream& stream) { mix(stream.seed); }
   void mix_fields(const op::Map& map) { mix(static_cast<int>(map.op)); }
@@ -69,6 +71,7 @@ RegionSet free_regions(const Graph& graph, const Node& node) {
   for (const NodeId operand : node.operands) {
     if (!free.includes(graph[operand].free)) free = free | graph[operand].free;
   }
+  if (const auto* enter = node.as<op::Enter>()) free.insert(enter->region);
   if (const auto* loop = node.as<op::Loop>()) free.erase(loop->region);
   for (const NodeId operand : node.is<op::Replay>() ? node.operands : std::vector<NodeId>()) {
     if (const auto* loop = graph[operand].as<op::Loop>()) free.erase(loop->region);
@@ -155,7 +158,13 @@ RegionId Graph::new_region(AxisId axis) {
 
 NodeId Graph::whole(std::int64_t value) { return add(op::Constant{value}); }
 
-NodeId Graph::size_of(const AxisSet& of) { return add(op::Constant{axes.volume(of), of}); }
+NodeId Graph::size(SizeId formula) {
+  return axes.sizes.is_constant(formula) ? whole(axes.sizes.most(formula)) : add(op::Size{formula});
+}
+
+NodeId Graph::size_of(const AxisSet& of) {
+  return axes.varies(of) ? add(op::Size{axes.formula(of), of}) : add(op::Constant{axes.volume(of), of});
+}
 
 NodeId Graph::real(double value) { return add(op::Constant{value}); }
 

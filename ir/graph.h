@@ -42,6 +42,7 @@ class Graph {
   // Shorthands for add().
   NodeId whole(std::int64_t value);
   NodeId real(double value);
+  NodeId size(SizeId formula);
   NodeId size_of(const AxisSet& of);
   NodeId map(ScalarOp op, std::vector<NodeId> operands);
   NodeId as_real(NodeId x);                                   // x itself if it is real

@@ -6,6 +6,13 @@ namespace rosetta {
 
 Error index_fault(const Graph& graph, NodeId check, std::string_view index) {
   const AxisId axis = std::get<op::CheckIndex>(graph[check].operation).axis;
+  if (graph.axes.varies(axis)) {
+    return {"bad-index",
+            fmt::format(
+                "index {0} is no coordinate of axis {1}, which takes the whole numbers from 0 to ≢[{1}] − 1",
+                index, graph.axes[axis].name),
+            graph[check].span};
+  }
   return {"bad-index",
           fmt::format("index {} is no coordinate of axis {}, which takes the whole numbers from 0 to {}",
                       index, graph.axes[axis].name, graph.axes.size(axis) - 1),
@@ -25,6 +32,13 @@ Error overflow_fault(const Graph& graph, NodeId node) {
   }
   return {"overflow", "whole numbers overflow 64 bits here; make one of them real, as in 1.0 × N",
           graph[node].span};
+}
+
+Error fault_at(const Program& program, NodeId node, std::string_view index) {
+  const Graph& graph = program.graph;
+  if (const auto* effect = graph[node].as<op::Effect>())
+    return Error(program.effects[effect->effect.index()].fault);
+  return graph[node].is<op::CheckIndex>() ? index_fault(graph, node, index) : overflow_fault(graph, node);
 }
 
 Error interruption() { return {"interrupted", "the run was interrupted"}; }

@@ -22,9 +22,19 @@ IndexRange range(const Affine& index, const AxisTable& axes) {
   return found;
 }
 
+bool has_formula(const IndexMap& map, const AxisTable& axes) {
+  const auto has_one = [&](AxisId axis) { return axes[axis].formula.valid(); };
+  return std::ranges::any_of(map.entries, [&](const IndexMap::Entry& entry) {
+    return has_one(entry.source) || std::ranges::any_of(entry.index.terms, has_one, &Affine::Term::axis);
+  });
+}
+
 bool reads_outside(const IndexMap::Entry& entry, const AxisTable& axes) {
+  const auto& [terms, offset] = entry.index;
+  if (offset == 0 && terms.size() == 1 && terms[0].stride == 1)
+    return !axes.is_no_longer(terms[0].axis, entry.source);
   const IndexRange read = range(entry.index, axes);
-  return read.least < 0 || read.greatest >= axes.size(entry.source);
+  return read.least < 0 || read.greatest >= axes.least(entry.source);
 }
 
 bool reads_outside(const IndexMap& map, const AxisTable& axes) {

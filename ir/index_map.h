@@ -15,7 +15,10 @@ struct IndexRange {
 // Throws an Error if the index leaves 64 bits.
 [[nodiscard]] IndexRange range(const Affine& index, const AxisTable& axes);
 
-// Whether the index ever falls outside its source axis.
+// Whether any of its axes has a size that is found at run time, or had before the sizes were fixed.
+[[nodiscard]] bool has_formula(const IndexMap& map, const AxisTable& axes);
+
+// Whether the index may fall outside its source axis.
 [[nodiscard]] bool reads_outside(const IndexMap::Entry& entry, const AxisTable& axes);
 [[nodiscard]] bool reads_outside(const IndexMap& map, const AxisTable& axes);
 

@@ -9,8 +9,10 @@
 #include "base/error.h"
 #include "ir/derive/differentiate.h"
 #include "ir/edit/rewrite.h"
+#include "ir/passes/branch_slots.h"
 #include "ir/passes/compact.h"
 #include "ir/passes/compensate_sums.h"
+#include "ir/passes/crop_masked.h"
 #include "ir/passes/fission.h"
 #include "ir/passes/formulas.h"
 #include "ir/passes/induction.h"
@@ -64,6 +66,8 @@ constexpr Pass kPasses[] = {
     {"prune-loops", prune_loops, has<op::Loop>},
     {"simplify", simplify},
     {"scale-last", scale_last, has<op::Reduce>},
+    {"enter-through-slots", enter_through_slots, has<op::Enter>},
+    {"crop-masked", crop_masked, has<op::Coordinate>, Backend::Native},
 };
 
 std::vector<Type> root_types(const Program& program) {
@@ -94,7 +98,8 @@ void lower(Program& program, Backend backend) {
       throw InternalError(fmt::format("in the pass {}: {}", pass.name, error.what()));
     }
   }
-  ensure(!has<op::Variable, op::Detach, op::Formula, op::Gradient, op::Replay, op::Weave>(program.graph),
+  ensure(!has<op::Variable, op::Detach, op::Live, op::Formula, op::Gradient, op::Replay, op::Weave>(
+             program.graph),
          "the passes leave only what an engine can run");
 }
 

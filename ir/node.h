@@ -70,6 +70,12 @@ struct Constant {
   AxisSet size_of;                               // if it was written as `≢`, until the passes forget that
   bool operator==(const Constant& other) const;  // by bits, so that NaN and −0 are themselves
 };
+// None. A size that the caller chooses, or that follows from such, as a whole scalar.
+struct Size {
+  SizeId formula;
+  AxisSet size_of;  // as for a Constant
+  bool operator==(const Size&) const = default;
+};
 // None. One of Program::inputs.
 struct Input {
   InputId input;
@@ -115,7 +121,8 @@ struct Contract {
 };
 
 // (source) or (source, scalar fill). Slices, windows, reversals, renames, splits and repeats. It has a fill
-// if and only if it reads outside the source.
+// if and only if it reads outside the source; where that depends on sizes that vary, it has one unless the
+// call's checks keep it inside.
 struct View {
   IndexMap map;
   bool operator==(const View&) const = default;
@@ -143,7 +150,8 @@ struct Scatter {
   std::vector<AxisId> axes;
   bool operator==(const Scatter&) const = default;
 };
-// (base, slice, one scalar index per axis). base with a slice replaced, which has exactly base's other axes.
+// (base, values, one index per axis). base with the elements that that Gather reads replaced. `values` has
+// exactly the axes that the Gather would have, and where the indices meet, its elements are equal.
 struct Update {
   std::vector<AxisId> axes;
   bool operator==(const Update&) const = default;
@@ -154,6 +162,14 @@ struct Concatenate {
   AxisId axis;
   std::vector<AxisId> along;
   bool operator==(const Concatenate&) const = default;
+};
+// (x, whole scalar). The start of x along `from`, as `to`. That axis has a counted size, which this sets to
+// the scalar, or to the nearest size from 1 to that of `from`. Only the program's edge reads it, until the
+// last pass.
+struct Crop {
+  AxisId from;
+  AxisId to;
+  bool operator==(const Crop&) const = default;
 };
 
 // None. The present coordinate of a loop or weave, a whole scalar.
@@ -167,15 +183,25 @@ struct Carried {
   int slot = 0;
   bool operator==(const Carried&) const = default;
 };
+// (x). x, inside a loop that may not run at all, so that what is made from it stays there.
+struct Enter {
+  RegionId region;
+  bool operator==(const Enter&) const = default;
+};
 // (each slot's first value…, each slot's next value…, each collected value…). A slot's two values have the
 // same axes. Its results are each slot's last value, then each collected value stacked along its axis in
 // `stacks`, which has the loop's size. The body is the nodes that have the region free; they may read any
 // other.
+//
+// The first slot of a counted loop is a whole scalar, from 0 to the loop's size, and the loop ends once it
+// has run as often as that says. So `until` lowers the slot, whose result is the iterations that ran, and
+// `if` is a loop of size 1. Past those iterations its stacks hold nothing of use.
 struct Loop {
   RegionId region;
   int slots = 0;
   std::vector<AxisId> stacks;
   bool reversed = false;  // Position counts down; values are still collected at Position
+  bool counted = false;
   bool operator==(const Loop&) const = default;
 };
 // (a Loop, a Gradient or a Replay). One of its results.
@@ -200,6 +226,11 @@ struct Variable {
 struct Detach {
   bool operator==(const Detach&) const = default;
 };
+// (whole scalar). Along `axis`, 1 before that length and 0 from there on: see ir/edit/padding.h.
+struct Live {
+  AxisId axis;
+  bool operator==(const Live&) const = default;
+};
 // (z), a real with all the axes. A softmax along them, or its kin: see ir/passes/formulas.h.
 struct Formula {
   enum class Kind { Softmax, LogSoftmax, LogSumExp };
@@ -223,6 +254,7 @@ struct Replay {
   bool operator==(const Replay&) const = default;
 };
 // (x). x at every Position of the region, stacked along `axis`, which x lacks. Several may share a region.
+// Of a token, it is the token after all of them.
 struct Weave {
   RegionId region;
   AxisId axis;
@@ -232,10 +264,11 @@ struct Weave {
 }  // namespace op
 
 using Operation =
-    std::variant<op::Constant, op::Input, op::Coordinate, op::Stream, op::Start, op::Map, op::Reduce,
-                 op::Scan, op::Contract, op::View, op::Spread, op::CheckIndex, op::Gather, op::Scatter,
-                 op::Update, op::Concatenate, op::Position, op::Carried, op::Loop, op::Result, op::Effect,
-                 op::Variable, op::Detach, op::Formula, op::Gradient, op::Replay, op::Weave>;
+    std::variant<op::Constant, op::Size, op::Input, op::Coordinate, op::Stream, op::Start, op::Map,
+                 op::Reduce, op::Scan, op::Contract, op::View, op::Spread, op::CheckIndex, op::Gather,
+                 op::Scatter, op::Update, op::Concatenate, op::Crop, op::Position, op::Carried, op::Enter,
+                 op::Loop, op::Result, op::Effect, op::Variable, op::Detach, op::Live, op::Formula,
+                 op::Gradient, op::Replay, op::Weave>;
 
 // Wherever a node mixes reals and whole numbers, the whole ones are converted. That goes for a loop's slot
 // too.

@@ -53,6 +53,12 @@ class OperationText {
   std::string operator()(const op::Constant& constant) const {
     return std::visit([](auto number) { return fmt::to_string(number); }, constant.value);
   }
+  std::string operator()(const op::Size& size) const { return fmt::format("size {}", size.formula.value); }
+  std::string operator()(const op::Crop& crop) const {
+    return fmt::format("crop {} to {}", axes({crop.from}), axes({crop.to}));
+  }
+  std::string operator()(const op::Live& live) const { return "live " + axes({live.axis}); }
+  std::string operator()(const op::Enter& enter) const { return "enter " + region(enter.region); }
   std::string operator()(const op::Input& input) const { return fmt::format("input {}", input.input.value); }
   std::string operator()(const op::Coordinate& kind) const { return "coordinate " + axes({kind.axis}); }
   std::string operator()(const op::Stream& stream) const { return fmt::format("stream {}", stream.seed); }
@@ -79,9 +85,9 @@ class OperationText {
     return fmt::format("carried {} slot {}", region(carried.region), carried.slot);
   }
   std::string operator()(const op::Loop& loop) const {
-    return fmt::format("loop {} {} {}, {} carried, collected along {}", region(loop.region),
-                       loop.reversed ? "down" : "over", axes({graph_.region_axis(loop.region)}), loop.slots,
-                       axes(loop.stacks));
+    return fmt::format("{}loop {} {} {}, {} carried, collected along {}", loop.counted ? "counted " : "",
+                       region(loop.region), loop.reversed ? "down" : "over",
+                       axes({graph_.region_axis(loop.region)}), loop.slots, axes(loop.stacks));
   }
   std::string operator()(const op::Result& result) const { return fmt::format("result {}", result.index); }
   std::string operator()(const op::Effect& kind) const { return fmt::format("effect {}", kind.effect.value); }
@@ -146,8 +152,9 @@ std::string describe(const Program& program) {
     text += fmt::format("axis {} = {}\n", axis_text(graph, axis), graph.axes.size(axis));
   }
   text += body;
-  for (const auto& [port, node] : program.outputs) {
-    text += fmt::format("output {} {} = %{}\n", port.name, axes_text(graph, port.order), node.value);
+  for (const Output& output : program.outputs) {
+    text += fmt::format("output {} {} = %{}\n", output.port.name, axes_text(graph, output.port.order),
+                        output.node.value);
   }
   return text;
 }

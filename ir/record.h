@@ -146,8 +146,11 @@ struct Statement {
     Assign,   // target ← value. A target is a Name; a Field or Index (an update) of a target; or a Tuple.
     Declare,  // target : [axes] ← value
     Input,    // like Declare, where `value` is the default, if there is one
-    Collect,  // target[axis] ← value, where the target is a Name
-    Loop,     // for axis {body}
+    State,    // like Declare, where `value` is the first value
+    Collect,  // target[axes] ← value, where the target is a Name; `axis` is the first of them
+    Loop,     // for axis {body}, then `until value` if it has a value
+    If,  // if value {body} else {otherwise}; one that is known at compile time leaves its block and a Setting
+    Assert,   // assert value, "text"
     Define,   // a function or an alias, called `symbol`; each signature it is called with is a Function
     Show,     // `value` alone: printed, or the result of a function if it comes last there
     Output,   // `value` is a Name, or a Tuple of them
@@ -159,9 +162,13 @@ struct Statement {
   ExprId value;
   SymbolId symbol;  // the `←`, the `for`, or the function defined
   AxisId axis;
-  RegionId region;                // Loop
+  RegionId region;                // Loop, If
   std::vector<SymbolId> carried;  // Loop: the names that an iteration takes from the one before
   std::vector<StatementId> body;
+  RegionId otherwise_region;
+  std::vector<StatementId> otherwise;
+  AxisOrder axes;
+  std::string text;
   Span span;
   NodeId latest;          // the youngest node once it was checked
   std::string comment;    // the checker gives the trailing comment as written; complete() leaves its words

@@ -27,6 +27,7 @@ class Rules {
   Type operator()(const op::Constant& constant) const {
     return leaf({.element = std::holds_alternative<double>(constant.value) ? Element::Real : Element::Whole});
   }
+  Type operator()(const op::Size&) const { return leaf({.element = Element::Whole}); }
   Type operator()(const op::Input&) const { return leaf(given_); }
   Type operator()(const op::Coordinate& coordinate) const {
     return leaf({{coordinate.axis}, Element::Whole});
@@ -64,7 +65,9 @@ class Rules {
   }
 
   Type operator()(const op::View& view) const {
-    require_count(reads_outside(view.map, graph_.axes) ? 2 : 1);
+    const bool needs_fill =
+        has_formula(view.map, graph_.axes) ? operands_.size() > 1 : reads_outside(view.map, graph_.axes);
+    require_count(needs_fill ? 2 : 1);
     require(sources(view.map, given_.axes) == data(0).axes, "the map has one entry per axis of the source");
     require(operands_.size() == 1 || data(1).axes.empty(), "a fill is a scalar");
     return {given_.axes, mixed(operands_)};
@@ -89,8 +92,7 @@ class Rules {
 
   Type operator()(const op::Update& update) const {
     require_count(2 + update.axes.size());
-    require(all_axes(operands_.subspan(2)).empty(), "the indices are scalars");
-    require(data(1).axes == gathered(update.axes), "the slice has the other axes of the base");
+    require(data(1).axes == gathered(update.axes), "the values have the axes of the gather");
     return {data(0).axes, mixed(operands_.first(2))};
   }
 
@@ -111,9 +113,20 @@ class Rules {
     return {others, mixed(operands_)};
   }
 
+  Type operator()(const op::Crop& crop) const {
+    require_count(2);
+    require(data(0).axes.contains(crop.from) && data(1) == Type{.element = Element::Whole},
+            "it has the axis, and a length for it");
+    return {(data(0).axes - AxisSet{crop.from}) | AxisSet{crop.to}, data(0).element};
+  }
+
+  Type operator()(const op::Live& live) const { return {only().axes | AxisSet{live.axis}, Element::Whole}; }
+  Type operator()(const op::Enter&) const { return only(); }
+
   Type operator()(const op::Loop& loop) const {
     const auto slots = static_cast<std::size_t>(loop.slots);
     require_count(2 * slots + loop.stacks.size());
+    require(!loop.counted || (slots > 0 && data(0).element == Element::Whole), "a count is whole");
     for (std::size_t slot = 0; slot < slots; ++slot) {
       const Node& first = graph_[operands_[slot]];
       const Type& next = graph_[operands_[slots + slot]].type;
@@ -163,6 +176,7 @@ class Rules {
   Type operator()(const op::Replay& replay) const { return derivative(replay.first_target()); }
 
   Type operator()(const op::Weave& weave) const {
+    if (graph_[operands_[0]].type.element == Element::Token) return {.element = Element::Token};
     require_stackable(only(), weave.axis, weave.region);
     return {only().axes | AxisSet{weave.axis}, only().element};
   }
@@ -181,8 +195,7 @@ class Rules {
 
   void require_stackable(const Type& value, AxisId axis, RegionId region) const {
     require(!value.axes.contains(axis), "a value lacks the axis that it is stacked along");
-    require(graph_.axes.size(axis) == graph_.axes.size(graph_.region_axis(region)),
-            "a stack has the region's size");
+    require(graph_.axes.is_as_long(axis, graph_.region_axis(region)), "a stack has the region's size");
   }
 
   [[nodiscard]] Type derivative(std::size_t first_target) const {
@@ -269,7 +282,9 @@ std::vector<NodeId> sources_of_result(const Node& several, int index) {
   const int first = first_result(several);
   const NodeId own = several.operands[first + index];
   if (!several.is<op::Loop>()) return {several.operands[0], own};
-  return index < first ? std::vector{several.operands[index], own} : std::vector{own};
+  const NodeId start = index < first ? several.operands[index] : own;
+  if (several.as<op::Loop>()->counted) return {start, own, several.operands[0], several.operands[first]};
+  return index < first ? std::vector{start, own} : std::vector{own};
 }
 
 }  // namespace rosetta

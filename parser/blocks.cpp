@@ -12,7 +12,7 @@
 namespace rosetta::syntax {
 namespace {
 
-constexpr std::string_view kTopLevelKeywords[] = {"use", "input", "output", "precision", "seed"};
+constexpr std::string_view kTopLevelKeywords[] = {"use", "input", "state", "output", "precision", "seed"};
 
 // Editors disagree on the width of a tab, so a line counts as further in only if it is so at both widths.
 struct Indent {
@@ -50,8 +50,8 @@ Broken guess_names(Cursor& cursor, std::size_t start) {
     if (!token.is(TokenKind::Name) || is_argument(token.text)) {
       cursor.take();
     } else if (is_first && at_keyword(cursor)) {
-      lists_axes =
-          token.text == "axis" || token.text == "window" || token.text == "for" || token.text == "input";
+      lists_axes = token.text == "axis" || token.text == "window" || token.text == "for" ||
+                   token.text == "input" || token.text == "state";
       cursor.take();
     } else {
       Name name = lists_axes ? parse_axis_name(cursor) : parse_name(cursor, "a name");
@@ -107,9 +107,10 @@ class BlockParser {
     const Token& token = cursor_.peek();
     if (is_top_level_ || !at_keyword(cursor_) || std::ranges::count(kTopLevelKeywords, token.text) == 0)
       return;
-    throw Error("top-level-only",
-                fmt::format("`{}` stands only at the top level, outside every loop and function", token.text),
-                token.span);
+    throw Error(
+        "top-level-only",
+        fmt::format("`{}` stands only at the top level, outside every block and function", token.text),
+        token.span);
   }
 
   void recover(std::size_t start, Diagnostic diagnostic, Statement& statement) {

@@ -18,6 +18,10 @@ namespace rosetta::syntax {
 void parse_statement(Cursor& cursor, Statement& statement);
 [[nodiscard]] bool at_keyword(const Cursor& cursor);
 
+// control.cpp: what follows `for` and `if`.
+void parse_loop(Cursor& cursor, Loop& loop);
+void parse_conditional(Cursor& cursor, Conditional& conditional);
+
 // phrases.cpp. A loop's size stops at the brace of its body.
 [[nodiscard]] Phrase parse_phrase(Cursor& cursor, bool stops_at_brace = false);
 [[nodiscard]] Item parse_item(Cursor& cursor);

@@ -45,8 +45,11 @@ Axes parse_axes(Cursor& cursor) {
     clause.axis = parse_axis_name(cursor);
     if (cursor.accept(Primitive::Congruent)) {
       parse_correspondence(cursor, clause);
+    } else if (cursor.accept(Primitive::LessEqual)) {
+      clause.kind = AxisClause::Kind::Bound;
+      clause.size = parse_phrase(cursor);
     } else {
-      cursor.expect(Primitive::Equal, "`=` and a size, or `≅` and other axes");
+      cursor.expect(Primitive::Equal, "`=` and a size, `≤` and a bound, or `≅` and other axes");
       if (cursor.peek().is(TokenKind::OpenBrace)) {
         clause.kind = AxisClause::Kind::Labels;
         clause.names = parse_labels(cursor);
@@ -65,15 +68,6 @@ Windows parse_windows(Cursor& cursor) {
     windows.windows.push_back(parse_window(cursor));
   } while (cursor.accept(TokenKind::Comma));
   return windows;
-}
-
-void parse_loop(Cursor& cursor, Loop& loop) {
-  loop.axis = parse_axis_name(cursor);
-  if (cursor.accept(Primitive::Equal)) loop.size = parse_phrase(cursor, /*stops_at_brace=*/true);
-  if (!cursor.peek().is(TokenKind::OpenBrace)) {
-    cursor.fail("`{` on the same line, as in `for step {` or `for step = 100 {`");
-  }
-  loop.body = parse_block(cursor);
 }
 
 std::vector<Place> parse_places(Cursor& cursor, std::string_view wanted) {
@@ -98,9 +92,10 @@ void allow_only(const Brackets& brackets, std::initializer_list<Entry::Kind> kin
   }
 }
 
-Declaration parse_declaration(Cursor& cursor, bool says_input) {
+// `keyword` is `input`, `state` or nothing.
+Declaration parse_declaration(Cursor& cursor, std::string_view keyword) {
   using enum Entry::Kind;
-  Declaration declaration{.name = parse_name(cursor, "the name to declare")};
+  Declaration declaration{.name = parse_name(cursor, "the name to declare"), .is_state = keyword == "state"};
   Span int_span;
   if (cursor.accept(TokenKind::Colon)) {
     if (!cursor.peek().is(TokenKind::OpenBracket)) {
@@ -112,12 +107,12 @@ Declaration parse_declaration(Cursor& cursor, bool says_input) {
     declaration.is_int = cursor.peek().text == "int";
     if (declaration.is_int) int_span = cursor.take().span;
   }
-  if (!declaration.axes || !cursor.at_statement_end()) {
+  if (!declaration.axes || declaration.is_state || !cursor.at_statement_end()) {
     cursor.expect(Primitive::Assign,
                   declaration.axes ? "`←` and a value" : "`:` and axes, or `←` and a default");
     declaration.value = parse_phrase(cursor);
   }
-  declaration.is_input = says_input || !declaration.value;
+  declaration.is_input = keyword == "input" || !declaration.value;
   if (declaration.is_int && !declaration.is_input) {
     throw Error("syntax",
                 "only an input is declared `int`; any other value is whole if what it is made from is",
@@ -231,7 +226,7 @@ void parse_assignment(Cursor& cursor, Statement& statement) {
   }
 }
 
-// Every statement that starts with a keyword, but a loop.
+// Every statement that starts with a keyword, but those with blocks.
 void parse_directive(Cursor& cursor, std::string_view keyword, Statement& statement) {
   if (keyword == "axis") {
     statement.form = parse_axes(cursor);
@@ -239,8 +234,12 @@ void parse_directive(Cursor& cursor, std::string_view keyword, Statement& statem
     statement.form = parse_windows(cursor);
   } else if (keyword == "use") {
     statement.form = Use{parse_text(cursor)};
-  } else if (keyword == "input") {
-    statement.form = parse_declaration(cursor, /*says_input=*/true);
+  } else if (keyword == "input" || keyword == "state") {
+    statement.form = parse_declaration(cursor, keyword);
+  } else if (keyword == "assert") {
+    Assertion& assertion = statement.form.emplace<Assertion>();
+    assertion.condition = parse_phrase(cursor);
+    if (cursor.accept(TokenKind::Comma)) assertion.text = parse_text(cursor);
   } else if (keyword == "output") {
     statement.form = Outputs{parse_places(cursor, "the name of a result after `output`")};
   } else if (keyword == "precision") {
@@ -261,12 +260,27 @@ bool has_assignment(const Cursor& cursor) {
   return false;
 }
 
+bool has_block(const Cursor& cursor) {
+  for (std::size_t i = cursor.position() + 1; !cursor.ends_statement(i); i = cursor.skip(i)) {
+    if (cursor.token(i).is(TokenKind::OpenBrace)) return i > cursor.position() + 1;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool at_keyword(const Cursor& cursor) {
-  return cursor.peek().is(TokenKind::Name) &&
-         std::ranges::count(keywords(), cursor.peek().text, &Keyword::word) != 0 &&
-         !cursor.peek(1).is(Primitive::Assign) && !cursor.peek(1).is(TokenKind::Colon);
+  const auto names = [&](std::size_t ahead) {
+    return cursor.peek(ahead + 1).is(Primitive::Assign) || cursor.peek(ahead + 1).is(TokenKind::Colon);
+  };
+  const std::string& word = cursor.peek().text;
+  if (!cursor.peek().is(TokenKind::Name) || std::ranges::count(keywords(), word, &Keyword::word) == 0 ||
+      names(0))
+    return false;
+  if (word == "state") return cursor.peek(1).is(TokenKind::Name) && names(1);
+  if (word == "if") return has_block(cursor) && !has_assignment(cursor);
+  if (word == "assert") return !cursor.ends_statement(cursor.position() + 1) && !has_assignment(cursor);
+  return word != "until" && word != "else";
 }
 
 void parse_statement(Cursor& cursor, Statement& statement) {
@@ -274,11 +288,17 @@ void parse_statement(Cursor& cursor, Statement& statement) {
     const std::string& keyword = cursor.take().text;
     if (keyword == "for") {
       parse_loop(cursor, statement.form.emplace<Loop>());
+    } else if (keyword == "if") {
+      parse_conditional(cursor, statement.form.emplace<Conditional>());
     } else {
       parse_directive(cursor, keyword, statement);
     }
   } else if (cursor.peek().is(TokenKind::Name) && cursor.peek(1).is(TokenKind::Colon)) {
-    statement.form = parse_declaration(cursor, /*says_input=*/false);
+    statement.form = parse_declaration(cursor, {});
+  } else if (cursor.peek().is(TokenKind::Name) && cursor.peek().text == "else" &&
+             (cursor.peek(1).is(TokenKind::OpenBrace) || has_block(cursor)) && !has_assignment(cursor)) {
+    throw Error("syntax", "`else` goes on the line of the `}` before it, as in `} else {`",
+                cursor.peek().span);
   } else if (has_assignment(cursor)) {
     parse_assignment(cursor, statement);
   } else {

@@ -16,7 +16,7 @@
 //
 // The parser has already refused what needs no meaning to see: `A/B`, `A**B`, `A^B`, `A@B`, `A==B`,
 // `1 -2 3`, `-1 2 3`, a statement `X = …`, over-indented lines, an assignment inside an expression, `−/`,
-// and `use input output precision seed` inside a block. The rules that depend on what is a function are
+// and `use input state output precision seed` inside a block. The rules that depend on what is a function are
 // the checker's: those on grouping, `A⍟B` and `2 X`.
 namespace rosetta::syntax {
 
@@ -195,6 +195,7 @@ struct Item {
 struct AxisClause {
   enum class Kind {
     Size,     // `a = size`
+    Bound,    // `a ≤ size`
     Labels,   // `G = {i, f}`; the names are all different
     Alias,    // `R ≅ D`; one name
     Product,  // `K ≅ G × R`; two or more names
@@ -215,13 +216,15 @@ struct Windows {
   std::vector<Window> windows;
 };
 
-// `X : [axes] ← value`, `X : [axes] int`, `input X : [axes] ← value` or `input η ← value`.
+// `X : [axes] ← value`, `X : [axes] int`, `input X : [axes] ← value` or `input η ← value`; or either
+// of the last two with `state`.
 struct Declaration {
   Name name;
   std::optional<Brackets> axes;  // Axis, Bound, Virtual and Rest entries; absent only in `input η ← value`
   std::optional<Phrase> value;
   bool is_input = false;  // it says `input`, or has no value
   bool is_int = false;    // only if it is an input
+  bool is_state = false;
 };
 
 // `X ← value`, `P.w ← value` or `(a b) ← value`. The value may prove to be a function, or a `load`: that is
@@ -248,11 +251,25 @@ struct Definition {
   Span header;
 };
 
-// `for axis = size {body}`
+// `for axis = size {body}`, or `for axis ≤ size {body} until condition`
 struct Loop {
   Name axis;
   std::optional<Phrase> size;
   Block body;
+  std::optional<Block> until;  // one Expression statement, so that its grouping is judged by itself
+};
+
+// `if condition {then} else {otherwise}`
+struct Conditional {
+  Block condition;  // as Loop::until
+  Block then;
+  Block otherwise;  // empty without an `else`; after `else if`, that one statement
+};
+
+// `assert condition, "text"`
+struct Assertion {
+  Phrase condition;
+  std::optional<Text> text;
 };
 
 struct Expression {
@@ -295,8 +312,8 @@ struct Comment {
 };
 
 struct Statement {
-  std::variant<Axes, Windows, Declaration, Assignment, Update, Definition, Loop, Expression, Use, Outputs,
-               SetPrecision, Seed, Save, Broken>
+  std::variant<Axes, Windows, Declaration, Assignment, Update, Definition, Loop, Conditional, Assertion,
+               Expression, Use, Outputs, SetPrecision, Seed, Save, Broken>
       form;
   Span span;  // without its comment
   // The comment that ends it. Failing that, if it has several lines, the one that ends its first.

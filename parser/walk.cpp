@@ -28,6 +28,7 @@ class Walker {
   void operator()(const Assignment& assignment) const { (*this)(assignment.value); }
   void operator()(const Update& update) const { each(update.indices, update.value); }
   void operator()(const Loop& loop) const { (*this)(loop.size); }
+  void operator()(const Assertion& assertion) const { (*this)(assertion.condition); }
   void operator()(const Expression& expression) const { (*this)(expression.value); }
   void operator()(const Seed& seed) const { (*this)(seed.value); }
 

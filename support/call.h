@@ -16,12 +16,15 @@ struct CallState {
   // Performs Program::effects[effect] on dense arrays. The call returns if the result is not 0.
   std::int32_t (*perform)(void* host, std::int64_t effect, void* const* arrays) = nullptr;
   void* host = nullptr;
+  // By the number of each SizeRule. The call writes those that it counts.
+  std::int64_t* sizes = nullptr;
 
   static constexpr std::int64_t kNoFault = INT64_MAX;
 };
 
-// `arrays` has one pointer per Program::inputs, then one per output; those that the program never reads may
-// be null. The arena is aligned to 64 bytes, holds ArenaSize::total(threads), and needs no clearing.
+// `arrays` has one pointer per Program::inputs, then one per output, then one per prepared array; those that
+// the program never reads may be null. Each is laid out for its greatest sizes, but is touched only within
+// the actual ones. The arena is aligned to 64 bytes, holds ArenaSize::total(threads), and needs no clearing.
 // The caller holds a DefaultFloatMode.
 using Entry = void (*)(void* const* arrays, void* arena, CallState* state);
 

@@ -68,7 +68,7 @@ void do_share(void* shared) {
 
 void rosetta_launch(Frame* frame, KernelFunction kernel, std::int64_t tasks, std::int64_t portions) {
   const std::int64_t threads = frame->state->threads;
-  if (threads == 1) return kernel(frame, 0, tasks, frame->scratch, nullptr);
+  if (threads == 1 || tasks == 1) return kernel(frame, 0, tasks, frame->scratch, nullptr);
   Launch launch = {frame, kernel, tasks, std::min(portions / threads, kMostPortions), nullptr};
   if (launch.portions > 1) {
     // With one to spare, so that the first shares no line with what the threads read.

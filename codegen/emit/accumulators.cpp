@@ -43,7 +43,7 @@ Value* Accumulators::combined(const Expr& reduce, Value* a, Value* b) {
 Value* Accumulators::with_term(const Expr& reduce, Value* so_far, RegisterTile::Cell cell) {
   const ActiveLanes lanes = tile_.lanes(cell);
   const bool masked =
-      lanes.active < lanes.width && (plan::has(nest_.reduced(), nest_.schedule.lane) || reduce.check.valid());
+      lanes.is_partial() && (plan::has(nest_.reduced(), nest_.schedule.lane) || reduce.check.valid());
   if (context_.target.has_fma && nest_.sums_products(reduce)) {
     // Masking the factors rather than the sum leaves the accumulator in its register.
     const auto factor = [&](std::size_t n) {

@@ -40,8 +40,21 @@ llvm::Value* FunctionContext::position_slot(int depth) const {
   return at_offset(builder, frame, static_cast<std::int64_t>(sizeof(Frame) + sizeof(std::int64_t) * depth));
 }
 
+llvm::Value* FunctionContext::size_slot(Builder& writer, int size) const {
+  llvm::Value* sizes = load_field(writer, writer.getPtrTy(), state_, offsetof(CallState, sizes));
+  return writer.CreateConstGEP1_64(writer.getInt64Ty(), sizes, size);
+}
+
+llvm::Value* FunctionContext::value(const plan::Length& length) {
+  return divided_up(builder, value(length.count), length.unit);
+}
+
 llvm::Value* FunctionContext::value(plan::Var var) {
+  // A size changes only between kernels.
+  const bool is_size = var.kind == plan::Var::Kind::Size;
+  if (is_size && !scratch_) return builder.CreateLoad(builder.getInt64Ty(), size_slot(builder, var.index));
   llvm::Value*& known = variables_[var];
+  if (!known && is_size) known = prologue_.CreateLoad(builder.getInt64Ty(), size_slot(prologue_, var.index));
   if (!known)
     known =
         load_field(prologue_, builder.getInt64Ty(), frame, sizeof(Frame) + sizeof(std::int64_t) * var.index);

@@ -22,7 +22,16 @@ class FunctionContext {
   // Any variable but those of a nest.
   [[nodiscard]] llvm::Value* value(plan::Var var);
   [[nodiscard]] llvm::Value* value(const plan::Linear& linear);
-  void define(plan::Var var, llvm::Value* value) { variables_[var] = value; }
+  [[nodiscard]] llvm::Value* value(const plan::Length& length);
+  void define(plan::Var var, llvm::Value* value, std::int64_t multiple_of = 1) {
+    variables_[var] = value;
+    multiples_[var] = multiple_of;
+  }
+  // What a variable is known to be a multiple of.
+  [[nodiscard]] std::int64_t multiple(plan::Var var) const {
+    return multiples_.contains(var) ? multiples_.at(var) : 1;
+  }
+  [[nodiscard]] llvm::Value* size_slot(Builder& writer, int size) const;
 
   [[nodiscard]] llvm::Value* state_field(std::size_t offset) const {
     return at_offset(builder, state_, static_cast<std::int64_t>(offset));
@@ -45,6 +54,7 @@ class FunctionContext {
   llvm::Value* arrays_;
   std::map<plan::BufferId, llvm::Value*> bases_;
   std::map<plan::Var, llvm::Value*> variables_;
+  std::map<plan::Var, std::int64_t> multiples_;
 };
 
 [[nodiscard]] llvm::Value* load_field(Builder& builder, llvm::Type* type, llvm::Value* record,

@@ -47,6 +47,12 @@ llvm::Value* emit_call(Builder& builder, llvm::Type* result, const char* name,
   return builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, a, b);
 }
 
+// Of a count that is not negative.
+[[nodiscard]] inline llvm::Value* divided_up(Builder& builder, llvm::Value* count, std::int64_t step) {
+  if (step == 1) return count;
+  return builder.CreateUDiv(builder.CreateAdd(count, builder.getInt64(step - 1)), builder.getInt64(step));
+}
+
 [[nodiscard]] llvm::Value* at_offset(Builder& builder, llvm::Value* pointer, std::int64_t bytes);
 // For reading, into the second-level cache.
 void emit_prefetch(Builder& builder, llvm::Value* pointer);

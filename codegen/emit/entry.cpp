@@ -63,16 +63,34 @@ class StepEmitter {
   }
 
   void emit(const plan::LoopBegin& loop, int depth) {
-    emit_loop(builder_, builder_.getInt64(0), builder_.getInt64(loop.count), 1, [&](Value* turn) {
-      emit_return_if(builder_, context_.interrupted());
-      builder_.CreateStore(loop.reversed ? builder_.CreateSub(builder_.getInt64(loop.count - 1), turn) : turn,
-                           context_.position_slot(depth));
-      emit_block(depth + 1);
-    });
+    const auto count = [&]() -> Value* {
+      if (loop.counter.valid())
+        return builder_.CreateLoad(builder_.getInt64Ty(), context_.base(loop.counter));
+      return loop.length ? context_.value(*loop.length) : builder_.getInt64(loop.count);
+    };
+    const auto iterate = [&] {
+      std::vector<Value*> turn = {builder_.getInt64(0)};
+      emit_do_while(builder_, turn, [&] {
+        emit_return_if(builder_, context_.interrupted());
+        Value* done = builder_.CreateNSWAdd(turn[0], builder_.getInt64(1));
+        builder_.CreateStore(loop.reversed ? builder_.CreateSub(count(), done) : turn[0],
+                             context_.position_slot(depth));
+        emit_block(depth + 1);
+        turn[0] = done;
+        return builder_.CreateICmpSLT(done, count());
+      });
+    };
+    if (!loop.counter.valid()) return iterate();
+    emit_if(builder_, builder_.CreateIsNotNull(count()), iterate);
+  }
+
+  void emit(const plan::SetSize& set, int /*depth*/) {
+    Value* size = builder_.CreateLoad(builder_.getInt64Ty(), context_.base(set.value));
+    builder_.CreateStore(size, context_.size_slot(builder_, set.size.value));
   }
 
   void emit(const plan::Kernel& kernel, int /*depth*/) {
-    emit_launch(context_, kernel, declare_kernel(module_, next_ - 1));
+    emit_launch(context_, kernel, declare_kernel(module_, context_.plan, next_ - 1));
     // An interrupted kernel leaves its work half done, and an index from it could point anywhere.
     if (!kernel.splits.empty()) emit_return_if(builder_, context_.interrupted());
     if (!kernel.checks().empty()) emit_return_if(builder_, context_.faulted());
@@ -84,6 +102,7 @@ class StepEmitter {
   }
 
   void emit(const plan::Perform& perform, int /*depth*/) {
+    if (!perform.effect.valid()) return;
     for (std::size_t n = 0; n < perform.values.size(); ++n) {
       store_field(builder_, context_.base(perform.values[n]), values_, sizeof(void*) * n);
     }

@@ -37,7 +37,7 @@ class KernelEmitter {
   void emit_task(Value* task) {
     const std::vector<SplitId> splits = kernel_.splits.all_ids();
     for (const SplitId split : std::views::reverse(splits)) {
-      Value* chunks = builder_.getInt64(kernel_.splits[split].chunks());
+      Value* chunks = count_chunks(context_, kernel_.splits[split]);
       context_.define(chunk_of(split), builder_.CreateURem(task, chunks));
       task = builder_.CreateUDiv(task, chunks);
     }
@@ -60,30 +60,34 @@ class KernelEmitter {
     Value* first = builder_.CreateMul(context_.value(chunk_of(at)), builder_.getInt64(split.run));
     const auto emit_turn = [&](Value* turn) {
       tiles_[at] = builder_.CreateAdd(first, turn);
-      if (split.from_both_ends) tiles_[at] = from_both_ends(tiles_[at], split.tiles());
+      if (split.from_both_ends) tiles_[at] = from_both_ends(tiles_[at], count_tiles(context_, split));
       context_.define(turn_of(at), turn);
-      context_.define(origin_of(at), builder_.CreateMul(tiles_[at], builder_.getInt64(split.tile)));
+      Value* origin = builder_.CreateMul(tiles_[at], builder_.getInt64(split.tile));
+      context_.define(origin_of(at), origin, split.tile);
+      if (split.length) {
+        Value* left = builder_.CreateSub(context_.value(*split.length), origin);
+        context_.define(extent_of(at), lesser(builder_, left, builder_.getInt64(split.tile)));
+      }
       emit_runs(depth + 1);
     };
     if (split.run == 1) return emit_turn(builder_.getInt64(0));
-    Value* left = builder_.CreateSub(builder_.getInt64(split.tiles()), first);
+    Value* left = builder_.CreateSub(count_tiles(context_, split), first);
     emit_loop(builder_, builder_.getInt64(0), lesser(builder_, left, builder_.getInt64(split.run)), 1,
               emit_turn);
   }
 
-  Value* from_both_ends(Value* number, std::int64_t count) {
+  Value* from_both_ends(Value* number, Value* count) {
     Value* half = builder_.CreateLShr(number, 1);
     return builder_.CreateSelect(builder_.CreateTrunc(number, builder_.getInt1Ty()),
-                                 builder_.CreateSub(builder_.getInt64(count - 1), half), half);
+                                 builder_.CreateSub(builder_.CreateSub(count, builder_.getInt64(1)), half),
+                                 half);
   }
 
   void define_limit(const plan::Skipping& skipping) {
     Value* granule = builder_.getInt64(skipping.granule);
     Value* all = builder_.getInt64(skipping.columns);
     Value* shown = greater(builder_, context_.value(skipping.shown), granule);
-    shown = builder_.CreateMul(
-        builder_.CreateUDiv(builder_.CreateAdd(shown, builder_.getInt64(skipping.granule - 1)), granule),
-        granule);
+    shown = builder_.CreateMul(divided_up(builder_, shown, skipping.granule), granule);
     context_.define({Var::Kind::Limit, 0},
                     builder_.CreateSelect(speculating_, lesser(builder_, shown, all), all));
   }
@@ -162,15 +166,15 @@ class KernelEmitter {
 
 }  // namespace
 
-llvm::Function* declare_kernel(llvm::Module& module, std::size_t step) {
-  const std::string name = "kernel." + std::to_string(step + 1);
+llvm::Function* declare_kernel(llvm::Module& module, const plan::Plan& plan, std::size_t step) {
+  const std::string name = "kernel" + plan.name + "." + std::to_string(step + 1);
   llvm::Function* known = module.getFunction(name);
   return known != nullptr ? known : declare_function(module, name, "piipp");
 }
 
 void emit_kernel(llvm::Module& module, const plan::Plan& plan, std::size_t step, const Target& target) {
   const auto& kernel = std::get<Kernel>(plan.steps[step]);
-  llvm::Function* function = declare_kernel(module, step);
+  llvm::Function* function = declare_kernel(module, plan, step);
   Builder builder(llvm::BasicBlock::Create(module.getContext(), "", function));
   FunctionContext context(builder, plan, target, function->getArg(0), function->getArg(3));
   KernelEmitter emitter(context, kernel);

@@ -17,7 +17,7 @@ Value* whole(Value* like, std::int64_t number) {
 }
 
 Value* in_active_lanes(Builder& builder, Value* condition, ActiveLanes lanes) {
-  return condition->getType()->isVectorTy() && lanes.active < lanes.width
+  return condition->getType()->isVectorTy() && lanes.is_partial()
              ? builder.CreateAnd(condition, lanes.mask(builder))
              : condition;
 }
@@ -100,7 +100,8 @@ llvm::Type* scalar_type(Builder& builder, ValueType type) {
 }
 
 llvm::Type* stored_type(Builder& builder, DType dtype) {
-  return dtype == DType::U8 ? builder.getInt8Ty() : scalar_type(builder, plan::value_type(dtype));
+  const auto bytes = static_cast<unsigned>(byte_width(dtype));
+  return bytes < 4 ? builder.getIntNTy(8 * bytes) : scalar_type(builder, plan::value_type(dtype));
 }
 
 llvm::Constant* constant_of(Builder& builder, const plan::Expr& constant) {
@@ -115,7 +116,9 @@ Value* spread(Builder& builder, Value* value, int width) {
 
 Value* convert(Builder& builder, Value* value, ValueType to) {
   // A byte converts more quickly than the 64 bits that it was widened to.
-  const auto* widened = llvm::dyn_cast<llvm::ZExtInst>(value);
+  const auto* widened =
+      llvm::isa<llvm::ZExtInst, llvm::SExtInst>(value) ? llvm::cast<llvm::CastInst>(value) : nullptr;
+  if (widened && to == ValueType::Whole) return value;
   if (widened) value = widened->getOperand(0);
   llvm::Type* from = value->getType();
   llvm::Type* type = from->getWithNewType(scalar_type(builder, to));
@@ -127,8 +130,8 @@ Value* convert(Builder& builder, Value* value, ValueType to) {
   if (to == ValueType::Whole) return builder.CreateZExt(value, type);
   if (from->isIntOrIntVectorTy(1))
     return builder.CreateSelect(value, llvm::ConstantFP::get(type, 1), llvm::ConstantFP::get(type, 0));
-  return builder.CreateSIToFP(widened ? builder.CreateZExt(value, from->getWithNewBitWidth(32)) : value,
-                              type);
+  return builder.CreateSIToFP(
+      widened ? builder.CreateCast(widened->getOpcode(), value, from->getWithNewBitWidth(32)) : value, type);
 }
 
 Value* apply(FunctionContext& context, ScalarOp op, const std::vector<Value*>& operands, NodeId check,
@@ -169,7 +172,9 @@ Value* check_index(FunctionContext& context, const plan::Expr& check, Value* ind
     Value* exact = builder.CreateFCmpOEQ(builder.CreateSIToFP(coordinate, type), bounded);
     coordinate = builder.CreateSelect(exact, coordinate, whole(coordinate, -1));
   }
-  Value* bad = builder.CreateICmpUGE(coordinate, whole(coordinate, check.constant));
+  Value* end = check.linear.terms().empty() ? builder.getInt64(check.constant) : context.value(check.linear);
+  Value* bad =
+      builder.CreateICmpUGE(coordinate, type->isVectorTy() ? spread(builder, end, lanes.width) : end);
   context.report_if(in_active_lanes(builder, bad, lanes), check.check, index);
   return builder.CreateSelect(bad, whole(coordinate, 0), coordinate);
 }

@@ -40,9 +40,9 @@ RegisterTile::RegisterTile(FunctionContext& context, const plan::ScheduledNest& 
   values_.resize(nest.exprs.size() * size_);
 }
 
-void RegisterTile::within(LoopId loop, Value* start, std::int64_t count, const std::function<void()>& body) {
+void RegisterTile::within(LoopId loop, const OpenLoop& iterations, const std::function<void()>& body) {
   const std::size_t before = remembered_.size();
-  open_[loop] = {start, count};
+  open_[loop] = iterations;
   opened_ |= bit(loop);
   body();
   opened_ &= ~bit(loop);
@@ -87,7 +87,8 @@ RegisterTile::Cell RegisterTile::restricted(Cell cell, LoopMask loops) const {
 ActiveLanes RegisterTile::lanes(Cell cell) const {
   if (!has_lanes(opened_)) return {schedule_.width, schedule_.width};
   const std::int64_t left = open_[schedule_.lane].count - iteration(cell, schedule_.lane);
-  return {schedule_.width, static_cast<int>(std::min<std::int64_t>(left, schedule_.width))};
+  return {schedule_.width, static_cast<int>(std::min<std::int64_t>(left, schedule_.width)),
+          open_[schedule_.lane].lanes};
 }
 
 Value*& RegisterTile::slot(ExprId id, Cell cell) {
@@ -109,7 +110,9 @@ Value* RegisterTile::vector(ExprId id, Cell cell) {
 }
 
 bool RegisterTile::is_zero_padded(ExprId id) const {
-  return nest_[id].kind == Expr::Kind::Load && walks_.at(&nest_[id].access).strides[schedule_.lane] == 1;
+  if (nest_[id].kind != Expr::Kind::Load) return false;
+  const Walk& walk = walks_.at(&nest_[id].access);
+  return walk.strides[schedule_.lane] == 1 && !is_quantised(walk.dtype);
 }
 
 Value* RegisterTile::compute(ExprId id, Cell cell) {
@@ -135,9 +138,13 @@ Value* RegisterTile::compute(ExprId id, Cell cell) {
     case Expr::Kind::Load: {
       const Walk& walk = walks_.at(&expr.access);
       const LoopId transposed = walk.transposed_loop(schedule_);
-      if (!transposed.valid()) return load(walk, cell, 1)[0];
+      const auto typed = [&](Value* loaded) {
+        return is_real(expr.type) ? convert(builder_, loaded, expr.type) : loaded;
+      };
+      if (!transposed.valid()) return typed(load(walk, cell, 1)[0]);
       const Cell first = restricted(cell, ~bit(transposed));
-      const std::vector<Value*> columns = load(walk, first, count(transposed));
+      std::vector<Value*> columns = load(walk, first, count(transposed));
+      for (Value*& column : columns) column = typed(column);
       for (int column = 0; column < count(transposed); ++column)
         define(id, first + column * radix_[transposed], columns[column]);
       return columns[coordinate(cell, transposed)];
@@ -207,7 +214,7 @@ Value* RegisterTile::origin(const Walk& walk) {
     const std::int64_t stride = access.flat.stride(local(loop));
     if (stride == 0) continue;
     advance(open_[loop].start, stride);
-    if (loop == access.panel_loop && schedule_.tile(loop) != walk.panel) {
+    if (loop == access.panel_loop && open_[loop].multiple != walk.panel) {
       advance(builder_.CreateURem(open_[loop].start, builder_.getInt64(walk.panel)), 1 - stride);
     }
   }
@@ -243,7 +250,43 @@ Value* RegisterTile::lane_addresses(const Walk& walk, Cell cell) {
   return builder_.CreateGEP(first.element, first.start, offsets);
 }
 
+// Of the cell's first lane, but for an index that is computed for each lane.
+QuantisedPlace RegisterTile::quantised_place(const Walk& walk, Cell cell) {
+  QuantisedPlace place(context_, walk.access->buffer, walk.access->flat.offset());
+  for (const auto& [var, stride] : walk.access->flat.terms()) {
+    if (var.kind == Var::Kind::Local) {
+      place.add(open_[var.loop()].start, stride, open_[var.loop()].multiple);
+      place.add(iteration(cell, var.loop()) * stride);
+    } else if (var.kind != Var::Kind::Value) {
+      place.add(context_.value(var), stride, context_.multiple(var));
+    } else if (!has_lanes(masks_[var.index])) {
+      place.add(value(ExprId(var.index), cell), stride);
+    }
+  }
+  return place;
+}
+
+std::vector<Value*> RegisterTile::load_quantised(const Walk& walk, Cell cell, int columns) {
+  const QuantisedPlace first = quantised_place(walk, cell);
+  if (!has_lanes(walk.loops)) return {builder_.CreateExtractElement(first.decode(1), std::uint64_t{0})};
+  const ActiveLanes active = lanes(cell);
+  const std::int64_t stride = walk.strides[schedule_.lane];
+  if (stride == 1 && !has_lanes(walk.computed) && first.is_multiple_of(active.width))
+    return {first.decode(active.width)};
+  return columns_of_rows(builder_, active, columns, [&](int lane, int width) {
+    QuantisedPlace row = first;
+    Value* own = active.nearest(builder_, lane);
+    row.add(own, stride);
+    for (const auto& [var, step] : walk.access->flat.terms()) {
+      if (var.kind == Var::Kind::Value && has_lanes(masks_[var.index]))
+        row.add(builder_.CreateExtractElement(value(ExprId(var.index), cell), own), step);
+    }
+    return row.decode(width, columns);
+  });
+}
+
 std::vector<Value*> RegisterTile::load(const Walk& walk, Cell cell, int columns) {
+  if (is_quantised(walk.dtype)) return load_quantised(walk, cell, columns);
   const StridedBlock place = block(walk, cell);
   std::vector<Value*> loaded;
   if (!has_lanes(walk.loops)) {
@@ -255,10 +298,7 @@ std::vector<Value*> RegisterTile::load(const Walk& walk, Cell cell, int columns)
   } else {
     loaded = load_columns(builder_, place, columns);
   }
-  for (Value*& column : loaded) {
-    if (walk.element_bytes == 1)
-      column = builder_.CreateZExt(column, column->getType()->getWithNewBitWidth(64));
-  }
+  for (Value*& column : loaded) column = widened(context_, column, walk.dtype);
   return loaded;
 }
 

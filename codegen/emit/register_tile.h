@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "codegen/emit/operations.h"
+#include "codegen/emit/widening.h"
 #include "codegen/plan/walk.h"
 
 namespace rosetta::emit {
@@ -14,10 +15,18 @@ class RegisterTile {
  public:
   using Cell = int;
 
+  // So many iterations of a loop.
+  struct OpenLoop {
+    llvm::Value* start = nullptr;
+    std::int64_t count = 0;
+    std::int64_t multiple = 1;     // that the start is of
+    llvm::Value* lanes = nullptr;  // how many are active, if they are one vector that ends at run time
+  };
+
   RegisterTile(FunctionContext& context, const plan::ScheduledNest& nest);
 
-  // Runs `body` with the tile at `count` iterations of a loop, from `start`.
-  void within(plan::LoopId loop, llvm::Value* start, std::int64_t count, const std::function<void()>& body);
+  // Runs `body` with the tile at those iterations.
+  void within(plan::LoopId loop, const OpenLoop& iterations, const std::function<void()>& body);
   // Emits now what does not depend on the loops that are still to be opened.
   void hoist();
 
@@ -43,11 +52,6 @@ class RegisterTile {
   void store(bool inside, llvm::Value* adds = nullptr);
 
  private:
-  struct OpenLoop {
-    llvm::Value* start = nullptr;
-    std::int64_t count = 0;
-  };
-
   [[nodiscard]] int coordinate(Cell cell, plan::LoopId loop) const {
     return cell / radix_[loop] % schedule_.unroll[loop];
   }
@@ -63,6 +67,8 @@ class RegisterTile {
   llvm::Value* origin(const plan::Walk& walk);
   StridedBlock block(const plan::Walk& walk, Cell cell);
   llvm::Value* lane_addresses(const plan::Walk& walk, Cell cell);
+  QuantisedPlace quantised_place(const plan::Walk& walk, Cell cell);
+  std::vector<llvm::Value*> load_quantised(const plan::Walk& walk, Cell cell, int columns);
   std::vector<llvm::Value*> load(const plan::Walk& walk, Cell cell, int columns);
   void write(const plan::Walk& walk, Cell cell, std::vector<llvm::Value*> columns);
 

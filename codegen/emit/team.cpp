@@ -4,9 +4,20 @@ namespace rosetta::emit {
 
 using llvm::Value;
 
+Value* count_tiles(FunctionContext& context, const plan::Split& split) {
+  return split.length ? divided_up(context.builder, context.value(*split.length), split.tile)
+                      : context.builder.getInt64(split.tiles());
+}
+
+Value* count_chunks(FunctionContext& context, const plan::Split& split) {
+  return divided_up(context.builder, count_tiles(context, split), split.run);
+}
+
 void emit_launch(FunctionContext& context, const plan::Kernel& kernel, llvm::Function* function) {
   Builder& builder = context.builder;
-  Value* tasks = builder.getInt64(kernel.tasks());
+  Value* tasks = builder.getInt64(1);
+  for (const plan::Split& split : kernel.splits)
+    tasks = builder.CreateMul(tasks, count_chunks(context, split));
   if (kernel.parallel) {
     emit_call(builder, builder.getVoidTy(), "rosetta_launch",
               {context.frame, function, tasks, builder.getInt64(kernel.portions)});

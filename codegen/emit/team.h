@@ -7,6 +7,10 @@
 
 namespace rosetta::emit {
 
+// In this call.
+[[nodiscard]] llvm::Value* count_tiles(FunctionContext& context, const plan::Split& split);
+[[nodiscard]] llvm::Value* count_chunks(FunctionContext& context, const plan::Split& split);
+
 // Does all of a kernel's tasks: on all the call's threads if it is parallel, and else on this one.
 void emit_launch(FunctionContext& context, const plan::Kernel& kernel, llvm::Function* function);
 

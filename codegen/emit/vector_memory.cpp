@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "codegen/plan/walk.h"
 
@@ -17,6 +18,13 @@ llvm::Align alignment(llvm::Type* element) { return llvm::Align(element->getScal
 
 Value* advanced(Builder& builder, const StridedBlock& block, std::int64_t elements) {
   return at_offset(builder, block.start, elements * (block.element->getScalarSizeInBits() / 8));
+}
+
+// The block's elements from those of one lane on, or of the last active one.
+StridedBlock from_lane(Builder& builder, StridedBlock block, int lane) {
+  Value* elements = builder.CreateMul(block.lanes.nearest(builder, lane), builder.getInt64(block.stride));
+  block.start = builder.CreateGEP(block.element, block.start, elements);
+  return block;
 }
 
 template <typename Source>
@@ -36,14 +44,14 @@ llvm::Constant* mask_where(Builder& builder, int width, Test holds) {
 Value* load_run(Builder& builder, const StridedBlock& block, std::int64_t from, ActiveLanes lanes) {
   auto* type = llvm::FixedVectorType::get(block.element, lanes.width);
   Value* place = advanced(builder, block, from);
-  if (lanes.active >= lanes.width) return builder.CreateAlignedLoad(type, place, alignment(type));
+  if (!lanes.is_partial()) return builder.CreateAlignedLoad(type, place, alignment(type));
   return builder.CreateMaskedLoad(type, place, alignment(type), lanes.mask(builder),
                                   llvm::Constant::getNullValue(type));
 }
 
 void store_run(Builder& builder, const StridedBlock& block, std::int64_t from, Value* vector,
                ActiveLanes lanes) {
-  if (lanes.active < lanes.width && block.has_quick_masks) {
+  if (lanes.count || (lanes.is_partial() && block.has_quick_masks)) {
     builder.CreateMaskedStore(vector, advanced(builder, block, from), alignment(block.element),
                               lanes.mask(builder));
     return;
@@ -88,9 +96,9 @@ StridedBlock forwards(Builder& builder, const StridedBlock& block) {
 }
 
 Values load_shuffled(Builder& builder, const StridedBlock& block, int columns) {
-  const auto [width, active] = block.lanes;
+  const int width = block.lanes.width;
   const int stride = static_cast<int>(block.stride);
-  const int span = (active - 1) * stride + columns;
+  const int span = (block.lanes.active - 1) * stride + columns;
   Values runs;
   for (int from = 0; from < span; from += width)
     runs.push_back(load_run(builder, block, from, {width, span - from}));
@@ -148,24 +156,12 @@ Values zipped(Builder& builder, const Values& vectors, int width) {
   return result;
 }
 
-Values load_transposed(Builder& builder, const StridedBlock& block, int columns) {
-  const int row = static_cast<int>(std::bit_ceil(static_cast<unsigned>(columns)));
-  Values vectors;
-  for (int lane = 0; lane < block.lanes.width; ++lane) {
-    vectors.push_back(lane < block.lanes.active
-                          ? load_run(builder, block, lane * block.stride, {row, columns})
-                          : vectors[0]);
-  }
-  for (int length = 2 * row; length <= block.lanes.width; length *= 2) {
-    for (std::size_t pair = 0; pair < vectors.size(); pair += 2) {
-      vectors[pair / 2] =
-          shuffle(builder, vectors[pair], vectors[pair + 1], length, [](int lane) { return lane; });
-    }
-    vectors.resize(vectors.size() / 2);
-  }
-  for (int round = 1; round < row; round *= 2) vectors = unzipped(builder, vectors, block.lanes.width);
-  vectors.resize(columns);
-  return vectors;
+// Lanes past a count go to the last active one's place, before that one does.
+std::vector<int> lanes_to_store(ActiveLanes lanes) {
+  std::vector<int> order(lanes.active);
+  std::iota(order.begin(), order.end(), 0);
+  if (lanes.count) std::ranges::reverse(order);
+  return order;
 }
 
 void store_transposed(Builder& builder, const StridedBlock& block, Values vectors) {
@@ -173,21 +169,30 @@ void store_transposed(Builder& builder, const StridedBlock& block, Values vector
   const int width = block.lanes.width;
   vectors.resize(row.width, llvm::PoisonValue::get(vectors[0]->getType()));
   for (int round = 1; round < row.width; round *= 2) vectors = zipped(builder, vectors, width);
-  for (int lane = 0; lane < block.lanes.active; ++lane) {
+  for (const int lane : lanes_to_store(block.lanes)) {
     const int first = lane * row.width;
     Value* piece = shuffle(builder, vectors[first / width], nullptr, row.width,
                            [&](int column) { return first % width + column; });
-    store_run(builder, block, lane * block.stride, piece, row);
+    store_run(builder, from_lane(builder, block, lane), 0, piece, row);
   }
 }
 
 bool is_shuffled(const StridedBlock& block) {
-  return block.stride != 0 && std::abs(block.stride) <= plan::kWidestShuffledStride;
+  return block.stride != 0 && !block.lanes.count && std::abs(block.stride) <= plan::kWidestShuffledStride;
 }
 
 }  // namespace
 
-llvm::Constant* ActiveLanes::mask(Builder& builder) const {
+Value* ActiveLanes::nearest(Builder& builder, int lane) const {
+  if (!count || lane == 0) return builder.getInt64(lane);
+  return lesser(builder, builder.getInt64(lane), builder.CreateSub(count, builder.getInt64(1)));
+}
+
+Value* ActiveLanes::mask(Builder& builder) const {
+  if (count) {
+    Value* end = builder.CreateVectorSplat(width, builder.CreateTrunc(count, builder.getInt32Ty()));
+    return builder.CreateICmpSLT(ramp(builder.getInt32Ty(), 1), end);
+  }
   return mask_where(builder, width, [&](int lane) { return lane < active; });
 }
 
@@ -198,18 +203,40 @@ llvm::Constant* ActiveLanes::ramp(llvm::IntegerType* type, std::int64_t step) co
   return llvm::ConstantVector::get(steps);
 }
 
+Values columns_of_rows(Builder& builder, ActiveLanes lanes, int columns,
+                       const std::function<Value*(int lane, int width)>& row) {
+  const int width = static_cast<int>(std::bit_ceil(static_cast<unsigned>(columns)));
+  Values vectors;
+  for (int lane = 0; lane < lanes.width; ++lane)
+    vectors.push_back(lane < lanes.active ? row(lane, width) : vectors[0]);
+  for (int length = 2 * width; length <= lanes.width; length *= 2) {
+    for (std::size_t pair = 0; pair < vectors.size(); pair += 2) {
+      vectors[pair / 2] =
+          shuffle(builder, vectors[pair], vectors[pair + 1], length, [](int lane) { return lane; });
+    }
+    vectors.resize(vectors.size() / 2);
+  }
+  for (int round = 1; round < width; round *= 2) vectors = unzipped(builder, vectors, lanes.width);
+  vectors.resize(columns);
+  return vectors;
+}
+
 Values load_columns(Builder& builder, const StridedBlock& block, int columns) {
   if (block.stride == 1) return {load_run(builder, block, 0, block.lanes)};
   if (is_shuffled(block) && block.stride < 0) {
     return {reversed(builder, load_columns(builder, forwards(builder, block), 1)[0], block.lanes)};
   }
   if (is_shuffled(block)) return load_shuffled(builder, block, columns);
-  if (columns > 1) return load_transposed(builder, block, columns);
+  if (columns > 1) {
+    return columns_of_rows(builder, block.lanes, columns, [&](int lane, int width) {
+      return load_run(builder, from_lane(builder, block, lane), 0, {width, columns});
+    });
+  }
   // Single loads are as quick as a gather, and on some processors much quicker.
   Value* vector = llvm::Constant::getNullValue(llvm::FixedVectorType::get(block.element, block.lanes.width));
   for (int lane = 0; lane < block.lanes.active; ++lane) {
     vector = builder.CreateInsertElement(
-        vector, builder.CreateLoad(block.element, advanced(builder, block, lane * block.stride)), lane);
+        vector, builder.CreateLoad(block.element, from_lane(builder, block, lane).start), lane);
   }
   return {vector};
 }
@@ -223,10 +250,9 @@ void store_columns(Builder& builder, const StridedBlock& block, Values columns) 
   if (is_shuffled(block) && (block.has_quick_masks || !leaves_gaps))
     return store_shuffled(builder, block, columns);
   if (columns.size() > 1) return store_transposed(builder, block, std::move(columns));
-  for (int lane = 0; lane < block.lanes.active; ++lane) {
+  for (const int lane : lanes_to_store(block.lanes))
     builder.CreateStore(builder.CreateExtractElement(columns[0], lane),
-                        advanced(builder, block, lane * block.stride));
-  }
+                        from_lane(builder, block, lane).start);
 }
 
 }  // namespace rosetta::emit

@@ -11,9 +11,13 @@ namespace rosetta::emit {
 
 struct ActiveLanes {
   int width = 1;
-  int active = 1;  // the first so many
+  int active = 1;                // the first so many
+  llvm::Value* count = nullptr;  // or fewer still, but at least one, as is found at run time
 
-  [[nodiscard]] llvm::Constant* mask(Builder& builder) const;
+  [[nodiscard]] bool is_partial() const { return active < width || count; }
+  // The number of an active lane: this one, or else the last.
+  [[nodiscard]] llvm::Value* nearest(Builder& builder, int lane) const;
+  [[nodiscard]] llvm::Value* mask(Builder& builder) const;
   // 0, step, 2 × step…
   [[nodiscard]] llvm::Constant* ramp(llvm::IntegerType* type, std::int64_t step) const;
 };
@@ -29,6 +33,10 @@ struct StridedBlock {
 
 [[nodiscard]] std::vector<llvm::Value*> load_columns(Builder& builder, const StridedBlock& block,
                                                      int columns);
+// `row` gives an active lane's elements, one for each column, as a vector of the width that it is told.
+[[nodiscard]] std::vector<llvm::Value*> columns_of_rows(
+    Builder& builder, ActiveLanes lanes, int columns,
+    const std::function<llvm::Value*(int lane, int width)>& row);
 void store_columns(Builder& builder, const StridedBlock& block, std::vector<llvm::Value*> columns);
 
 }  // namespace rosetta::emit

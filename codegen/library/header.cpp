@@ -43,19 +43,20 @@ bool may_be_taken(const std::string& name) {
 }
 
 // An input and an output may share a name in M, and a name there need not be one in C.
-std::vector<std::string> parameter_names(const Signature& signature) {
-  std::vector<std::string> names;
-  std::set<std::string> used;
-  for (const Argument& argument : signature) {
-    std::string name = c_name(argument.name);
-    if (name.empty() || !std::isalpha(name.front())) name = fmt::format("arg{}", names.size());
-    if (used.contains(name) && argument.is_output) name += "_out";
+class ParameterNames {
+ public:
+  std::string add(std::string_view wanted, bool is_output) {
+    std::string name = c_name(wanted);
+    if (name.empty() || !std::isalpha(name.front())) name = fmt::format("arg{}", used_.size());
+    if (used_.contains(name) && is_output) name += "_out";
     if (may_be_taken(name)) name += "_";
-    while (!used.insert(name).second) name += std::to_string(names.size());
-    names.push_back(name);
+    while (used_.contains(name)) name += std::to_string(used_.size());
+    return *used_.insert(name).first;
   }
-  return names;
-}
+
+ private:
+  std::set<std::string> used_;
+};
 
 // Nothing in the text may end the comment or its line, open another, be a trigraph or reorder the display.
 std::string commented(std::string_view text) {
@@ -76,9 +77,14 @@ std::string commented(std::string_view text) {
 std::string documentation(const Argument& argument, const std::string& parameter) {
   std::vector<std::string> axes;
   for (std::size_t i = 0; i < argument.axes.size(); ++i) {
-    axes.push_back(fmt::format("{}={}", argument.axes[i], argument.shape[i]));
+    axes.push_back(
+        fmt::format("{}{}{}", argument.axes[i], argument.varies[i] ? "<=" : "=", argument.shape[i]));
   }
-  std::string line = fmt::format("{} {}", argument.is_output ? "out" : "in ", parameter);
+  std::string line = fmt::format("{} {}",
+                                 argument.role == Argument::Role::Input   ? "in "
+                                 : argument.role == Argument::Role::State ? "state"
+                                                                          : "out",
+                                 parameter);
   if (parameter != argument.name) line += fmt::format(" ({})", argument.name);
   line += fmt::format(" [{}]", fmt::join(axes, ", "));
   if (argument.has_default) line += ", or null for its default";
@@ -101,18 +107,38 @@ std::string c_name(std::string_view text) {
 }
 
 std::string c_header(std::string_view prefix, const Signature& signature, std::string_view cpu) {
-  const std::vector<std::string> names = parameter_names(signature);
+  ParameterNames names;
   std::string arguments;
   std::vector<std::string> parameters;
-  for (std::size_t i = 0; i < signature.size(); ++i) {
-    const Argument& argument = signature[i];
-    arguments += documentation(argument, names[i]);
-    parameters.push_back(
-        fmt::format("{}{} *{}", argument.is_output ? "" : "const ", c_type(argument.dtype), names[i]));
+  std::vector<std::string> state;
+  for (const SizeArgument& size : signature.callers_sizes) {
+    const std::string name = names.add(size.axis, false);
+    arguments += fmt::format(" *   in  {}: the size of axis {}, from 1 to {}\n", name, commented(size.axis),
+                             size.most);
+    parameters.push_back("int64_t " + name);
   }
+  for (const Argument& argument : signature.arrays) {
+    const std::string name = names.add(argument.name, argument.role == Argument::Role::Output);
+    arguments += documentation(argument, name);
+    parameters.push_back(fmt::format("{}{} *{}", argument.role == Argument::Role::Input ? "const " : "",
+                                     c_type(argument.dtype), name));
+    if (argument.role == Argument::Role::State) state.push_back(parameters.back());
+  }
+  for (const SizeArgument& size : signature.programs_sizes) {
+    const std::string name = names.add(size.axis, true);
+    arguments += fmt::format(" *   out {}: the size of axis {}; the outputs need room for {}\n", name,
+                             commented(size.axis), size.most);
+    parameters.push_back("int64_t *" + name);
+  }
+  const std::string start =
+      state.empty() ? ""
+                    : fmt::format(
+                          "\n/* Gives the state its first values. The second form takes it in an array. */\n"
+                          "int {0}_start({1});\nint {0}_start_call(void *const *state);\n",
+                          prefix, fmt::join(state, ", "));
   if (parameters.empty()) parameters.emplace_back("void");
   return fmt::format(fmt::runtime(embedded::library_header()), fmt::arg("prefix", prefix),
-                     fmt::arg("cpu", cpu), fmt::arg("arguments", arguments),
+                     fmt::arg("cpu", cpu), fmt::arg("start", start), fmt::arg("arguments", arguments),
                      fmt::arg("parameters", fmt::to_string(fmt::join(parameters, ", "))));
 }
 

@@ -62,23 +62,14 @@ void write_scratch(const std::string& path, const std::function<void(std::ostrea
   if (!file) throw Error("file-write", fmt::format("cannot write {}: {}", path, std::strerror(errno)));
 }
 
-std::int64_t data_bytes(const Input& input) { return input.data->count() * byte_width(input.dtype); }
-
-void write_data(const Program& program, std::ostream& file) {
-  for (const auto& [index, offset] : data_offsets(program)) {
-    const Input& input = program.inputs[index];
-    file.seekp(offset);
-    file.write(reinterpret_cast<const char*>(input.data->converted(input.dtype).bytes()), data_bytes(input));
-  }
-}
-
 // The data go last, where gigabytes of them do not put the rest out of the reach of 32-bit offsets.
 std::string linker_script(std::string_view prefix) {
   std::string script = fmt::format(
       "SECTIONS {{ .m_data : ALIGN({}) {{ HIDDEN({} = .); *data.bin(.data) }} }} INSERT AFTER .bss;\n"
       "VERSION {{ {{ global: m_*; local: *; }}; }}\n",
       kDataAlignment, kDataSymbol);
-  for (const char* ending : {"", "_call", "_call_seeded", "_error", "_manifest", "_release", "_seed"})
+  for (const char* ending : {"", "_call", "_call_seeded", "_error", "_manifest", "_release", "_seed",
+                             "_share", "_start", "_start_call", "_weights"})
     script += fmt::format("{0}{2} = {1}{2};\n", prefix, kPlainFunctionSymbol, ending);
   return script;
 }
@@ -122,21 +113,12 @@ void run_linker(std::vector<std::string> command, const ScratchFolder& scratch) 
 
 }  // namespace
 
-std::map<std::size_t, std::int64_t> data_offsets(const Program& program) {
-  std::map<std::size_t, std::int64_t> offsets;
-  std::int64_t end = 0;
-  for (std::size_t index = 0; index < program.inputs.size(); ++index) {
-    if (!program.inputs[index].data) continue;
-    offsets[index] = end;
-    end += (data_bytes(program.inputs[index]) + kDataAlignment - 1) & -kDataAlignment;
-  }
-  return offsets;
-}
-
-void link_library(const std::vector<std::string>& objects, const Program& program, std::string_view prefix,
+void link_library(const std::vector<std::string>& objects, const Weights* weights, std::string_view prefix,
                   const fs::path& path) {
   const ScratchFolder scratch;
-  write_scratch(scratch / "data.bin", [&](std::ostream& file) { write_data(program, file); });
+  write_scratch(scratch / "data.bin", [&](std::ostream& file) {
+    if (weights != nullptr) weights->write(file);
+  });
   write_scratch(scratch / "script", [&](std::ostream& file) { file << linker_script(prefix); });
   write_scratch(scratch / "support.a", [&](std::ostream& file) { file << embedded::support_archive(); });
   std::vector<std::string> command = {find_linker(), "-shared", "-Bsymbolic", "-znow", "-znoexecstack"};

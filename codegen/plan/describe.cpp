@@ -40,23 +40,25 @@ class Describer {
   }
 
   void describe(BufferId id) {
-    constexpr const char* kHomes[] = {"input", "output", "shared", "scratch"};
-    constexpr const char* kTypes[] = {"f32", "f64", "i64", "u8"};
+    constexpr const char* kHomes[] = {"input", "output", "state", "shared", "scratch"};
     const Buffer& buffer = plan_[id];
     std::vector<std::int64_t> shape;
     for (const int dimension : buffer.order) shape.push_back(buffer.extents[dimension]);
     line(fmt::format("{}: {} {}[{}]{}, {}", name(id), kHomes[static_cast<int>(buffer.home)],
-                     kTypes[static_cast<int>(buffer.dtype)], fmt::join(shape, ", "),
+                     name_of(buffer.dtype), fmt::join(shape, ", "),
                      buffer.panel ? fmt::format(" in panels of {}", buffer.panel) : "",
                      in_units(buffer.bytes())));
   }
 
   void describe(const LoopBegin& loop) {
-    line(fmt::format("for {} = {}{}", loop.name, loop.count, loop.reversed ? ", backwards" : ""));
+    line(fmt::format("for {} {} {}{}", loop.name, loop.length || loop.counter.valid() ? "≤" : "=", loop.count,
+                     loop.reversed ? ", backwards" : ""));
     ++depth_;
   }
   void describe(const LoopEnd&) { --depth_; }
+  void describe(const SetSize& set) { line(fmt::format("size {} ← {}", set.size.value, name(set.value))); }
   void describe(const Perform& perform) {
+    if (!perform.effect.valid()) return line("state may change from here on");
     std::vector<std::string> names;
     for (const BufferId value : perform.values) names.push_back(name(value));
     line(fmt::format("hand to the host: {}", fmt::join(names, ", ")));
@@ -66,7 +68,8 @@ class Describer {
     std::string heading = fmt::format("kernel {}, ", ++kernels_);
     heading += kernel.parallel ? fmt::format("{} tasks", kernel.tasks()) : "one thread";
     for (const Split& split : kernel.splits) {
-      heading += fmt::format("; {} = {} in tiles of {}", split.name, split.extent, split.tile);
+      heading += fmt::format("; {} {} {} in tiles of {}", split.name, split.length ? "≤" : "=", split.extent,
+                             split.tile);
       if (split.run > 1) heading += fmt::format(", {} to a task", split.run);
     }
     line(heading);
@@ -99,8 +102,8 @@ class Describer {
     const Schedule& schedule = nest.schedule;
     std::vector<std::string> loops;
     for (const LoopId loop : schedule.order) {
-      loops.push_back(fmt::format("{}{} = {}", has(nest.reduced(), loop) ? "/" : "", nest.loops[loop].name,
-                                  nest.loops[loop].extent));
+      loops.push_back(fmt::format("{}{} {} {}", has(nest.reduced(), loop) ? "/" : "", nest.loops[loop].name,
+                                  nest.loops[loop].length ? "≤" : "=", nest.loops[loop].extent));
       if (nest.loops[loop].end) loops.back() += " up to the diagonal";
       if (schedule.slab != 0 && has(nest.reduced(), loop))
         loops.back() += fmt::format(" in slabs of {}", schedule.slab);

@@ -39,6 +39,11 @@ LiveRange Lifetimes::between(int first, int last) const {
   return range;
 }
 
+int Lifetimes::through_loops(int time) const {
+  for (int loop = around_[time / 2]; loop >= 0; loop = around_[loop]) time = 2 * end_[loop];
+  return time;
+}
+
 LiveRange Lifetimes::whole(BufferId buffer) const {
   const std::vector<Use>& all = uses(buffer);
   return all.empty() ? LiveRange{} : between(all.front().time(), all.back().time());

@@ -30,6 +30,8 @@ class Lifetimes {
   [[nodiscard]] const std::vector<Use>& uses(BufferId buffer) const { return uses_[buffer.index()]; }
   // From one time to a later one, widened over each loop that holds one of them but not the other.
   [[nodiscard]] LiveRange between(int first, int last) const;
+  // The end of the outermost loop around a time, or else that time.
+  [[nodiscard]] int through_loops(int time) const;
   [[nodiscard]] LiveRange whole(BufferId buffer) const;
   // The same in steps, since all the buffers of one step are live at once.
   [[nodiscard]] LiveRange steps(BufferId buffer) const {

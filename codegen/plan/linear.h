@@ -13,9 +13,11 @@ namespace rosetta::plan {
 struct Var {
   enum class Kind : std::uint8_t {
     Position,  // of the program's loop at this depth
+    Size,      // the present value of one of the program's SizeRules
     Chunk,     // which run of tiles a task has, along one of its kernel's splits
     Turn,      // which tile of that run it is at
     Origin,    // the first coordinate of that tile
+    Extent,    // its coordinates, along a split that has a length
     Limit,     // the columns that a kernel does not skip in that tile
     Staged,    // where in scratch that tile starts, for one of the arrays that are written behind
     Local,     // one of the nest's own loops
@@ -34,6 +36,7 @@ struct Var {
 [[nodiscard]] inline Var chunk_of(SplitId split) { return {Var::Kind::Chunk, split.value}; }
 [[nodiscard]] inline Var turn_of(SplitId split) { return {Var::Kind::Turn, split.value}; }
 [[nodiscard]] inline Var origin_of(SplitId split) { return {Var::Kind::Origin, split.value}; }
+[[nodiscard]] inline Var extent_of(SplitId split) { return {Var::Kind::Extent, split.value}; }
 
 // offset + Σ stride × variable. The terms are sorted, and none has stride 0.
 class Linear {
@@ -68,6 +71,14 @@ class Linear {
  private:
   std::vector<Term> terms_;
   std::int64_t offset_ = 0;
+};
+
+// How far a loop runs, where that is found at run time: `count` over `unit`, rounded up. It is from 1 to the
+// loop's extent, for which the loop is planned and its arrays are laid out.
+struct Length {
+  Linear count;
+  std::int64_t unit = 1;
+  friend auto operator<=>(const Length&, const Length&) = default;
 };
 
 [[nodiscard]] constexpr std::int64_t divide_up(std::int64_t count, std::int64_t step) {

@@ -71,7 +71,7 @@ void mark(const Store& store, std::vector<bool>& marked) {
 
 ValueType value_type(DType dtype) {
   if (is_whole(dtype)) return ValueType::Whole;
-  return dtype == DType::F32 ? ValueType::F32 : ValueType::F64;
+  return dtype == DType::F64 ? ValueType::F64 : ValueType::F32;
 }
 
 Expr constant_expr(ValueType type, double value) {
@@ -92,6 +92,14 @@ LoopMask Nest::loops_that_are(NestLoop::Role role) const {
   LoopMask mask = 0;
   for (const LoopId loop : loops.ids()) {
     if (loops[loop].role == role) mask |= bit(loop);
+  }
+  return mask;
+}
+
+LoopMask Nest::varying() const {
+  LoopMask mask = 0;
+  for (const LoopId loop : loops.ids()) {
+    if (loops[loop].length) mask |= bit(loop);
   }
   return mask;
 }
@@ -343,7 +351,7 @@ void coalesce_loops(Nest& nest) {
   const auto continues = [&](LoopId outer, LoopId inner) {
     const NestLoop& a = nest.loops[outer];
     const NestLoop& b = nest.loops[inner];
-    if (a.end || b.end) return false;
+    if (a.end || b.end || b.length || (a.length && a.length->unit != 1)) return false;
     if (a.extent == 1 || b.extent == 1 ||
         (a.role == NestLoop::Role::Reduced) != (b.role == NestLoop::Role::Reduced) ||
         (panelled & (bit(outer) | bit(inner))))
@@ -355,6 +363,8 @@ void coalesce_loops(Nest& nest) {
   const auto absorb_one = [&](LoopId inner) {
     for (const LoopId outer : nest.loops.ids()) {
       if (outer == inner || !continues(outer, inner)) continue;
+      if (const std::optional<Length>& rows = nest.loops[outer].length)
+        nest.loops[inner].length = {rows->count * nest.loops[inner].extent};
       nest.loops[inner].extent *= std::exchange(nest.loops[outer].extent, 1);
       nest.loops[inner].role = std::max(nest.loops[inner].role, nest.loops[outer].role);
       nest.loops[inner].name = nest.loops[outer].name + "×" + nest.loops[inner].name;

@@ -40,10 +40,10 @@ struct Expr {
     Stream,      // the caller's random stream, plus `constant`
     Index,       // `linear`
     Compare,     // 0 `op` `linear`, which fits in 32 bits
-    Load,        // `access`
+    Load,        // `access`, widened to the type
     Convert,     // (x)
     Map,         // `op` of the operands
-    CheckIndex,  // (x) as a coordinate below `constant`
+    CheckIndex,  // (x) as a coordinate below `constant`, and below `linear` if that has terms
     Reduce,      // `op` of (x) over the nest's reduced loops
   };
   Kind kind = Kind::Constant;
@@ -104,7 +104,8 @@ struct NestLoop {
   std::int64_t extent = 1;
   Role role = Role::Free;
   std::string name;
-  std::optional<End> end;  // if it may stop short at run time
+  std::optional<Length> length;
+  std::optional<End> end;  // if it may stop shorter still, at the diagonal of a mask
 };
 
 // How accurate a nest's sums of floats must be, from least to most. summation.cpp has the lengths.
@@ -137,6 +138,7 @@ struct Nest {
   [[nodiscard]] LoopMask loops_that_are(NestLoop::Role role) const;
   [[nodiscard]] LoopMask reduced() const { return loops_that_are(NestLoop::Role::Reduced); }
   [[nodiscard]] LoopMask all_loops() const { return loops.ids().bits; }
+  [[nodiscard]] LoopMask varying() const;  // the loops that have a length
   [[nodiscard]] double volume(LoopMask over) const;
   [[nodiscard]] Extents extents() const;
   [[nodiscard]] bool reduces() const;

@@ -16,6 +16,7 @@
 #include "codegen/plan/memory/arena.h"
 #include "codegen/plan/memory/copies.h"
 #include "codegen/plan/memory/natural_order.h"
+#include "codegen/plan/prepare.h"
 #include "codegen/plan/summation.h"
 #include "codegen/plan/verify/verify.h"
 #include "codegen/plan/winograd/winograd.h"
@@ -46,6 +47,7 @@ constexpr Pass kPasses[] = {
     {"winograd", use_winograd},  // before layouts, since its own buffers keep their order
     {"layouts", choose_layouts},
     {"packs", add_packs},
+    {"prepare", for_any_target<extract_preparations>},  // what it takes out goes through the rest
     {"summations", for_any_target<choose_summations>},  // before any sum is cut into pieces
     {"fuse", fuse_into_kernels},
     {"skip-dead-tiles", on_each_kernel<skip_dead_tiles>},

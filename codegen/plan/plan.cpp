@@ -55,7 +55,8 @@ std::vector<std::int64_t> Buffer::strides() const {
 
 std::int64_t Buffer::bytes() const {
   std::vector<std::int64_t> strides;
-  return saturating_product(lay_out(*this, strides), byte_width(dtype));
+  const std::int64_t elements = lay_out(*this, strides);
+  return is_quantised(dtype) ? bytes_for(dtype, elements) : saturating_product(elements, byte_width(dtype));
 }
 
 std::int64_t count_tasks(const Splits& splits) {
@@ -71,6 +72,7 @@ Kernel::Stage Kernel::Stage::part(LoopMask kept, NestLoop::Role role) const {
     part.nest.loops[loop].role = role;
     if (has(kept, loop)) continue;
     part.nest.loops[loop].extent = 1;
+    part.nest.loops[loop].length.reset();
     std::ranges::replace(part.loops, loop, LoopId());
   }
   return part;
@@ -132,6 +134,10 @@ void for_each_use(const Step& step, const std::function<void(BufferId, bool)>& v
   if (const auto* perform = std::get_if<Perform>(&step)) {
     for (const BufferId value : perform->values) visit(value, false);
   }
+  if (const auto* set = std::get_if<SetSize>(&step)) visit(set->value, false);
+  if (const auto* begin = std::get_if<LoopBegin>(&step); begin && begin->counter.valid())
+    visit(begin->counter, false);
+  if (const auto* end = std::get_if<LoopEnd>(&step); end && end->counter.valid()) visit(end->counter, false);
 }
 
 Linear address(const Buffer& buffer, const Access& access) {

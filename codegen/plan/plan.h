@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -18,18 +19,21 @@ struct Buffer {
   enum class Home : std::uint8_t {
     Input,
     Output,
+    State,    // an input that the call replaces
     Shared,   // in the arena
     Scratch,  // one tile, in the arena of the thread that works on it
   };
   Home home = Home::Shared;
   DType dtype = DType::F64;
   std::vector<std::int64_t> extents;
-  NodeId node;       // the value that it holds
-  std::string name;  // of an input or an output
+  std::vector<SizeId> sizes;  // of a node's own axes: each that varies, or no valid id
+  NodeId node;                // the value that it holds
+  std::string name;           // of an input or an output
 
   std::vector<int> order;  // the dimensions, outermost first
   bool dense = false;      // others read it, so it has no padding
   bool keeps_order = false;
+  bool is_constant = false;       // an input that is the same in every call, in a plan that may prepare
   bool carried = false;           // a loop's slot
   std::int64_t row_multiple = 1;  // the innermost dimension is padded to this
   // If not 0, the innermost dimension is cut into panels this wide, and the other dimensions from
@@ -40,7 +44,7 @@ struct Buffer {
   std::size_t argument = 0;  // of an input or an output: its number among the entry's arrays
   std::int64_t offset = 0;   // of any other: in bytes, once the plan has an arena
 
-  [[nodiscard]] bool external() const { return home == Home::Input || home == Home::Output; }
+  [[nodiscard]] bool external() const { return home != Home::Shared && home != Home::Scratch; }
   [[nodiscard]] double volume() const;
   // In elements. A panelled dimension's holds at the multiples of the panel.
   [[nodiscard]] std::vector<std::int64_t> strides() const;
@@ -53,11 +57,12 @@ struct Split {
   std::int64_t extent = 1;
   std::int64_t tile = 1;
   std::int64_t run = 1;
-  bool from_both_ends = false;  // its tiles are taken as 0, last, 1, last − 1…
+  std::optional<Length> length;  // with one, any tile may be the last
+  bool from_both_ends = false;   // its tiles are taken as 0, last, 1, last − 1…
 
   [[nodiscard]] std::int64_t tiles() const { return divide_up(extent, tile); }
   [[nodiscard]] std::int64_t chunks() const { return divide_up(tiles(), run); }
-  [[nodiscard]] bool has_tail() const { return extent % tile != 0; }
+  [[nodiscard]] bool has_tail() const { return !length && extent % tile != 0; }
 };
 
 using Splits = PerSplit<Split>;
@@ -123,18 +128,40 @@ struct LoopBegin {
   std::string name;
   std::int64_t count = 1;
   bool reversed = false;
+  std::optional<Length> length;
+  BufferId counter;  // of a counted loop: see op::Loop
 };
-struct LoopEnd {};
+struct LoopEnd {
+  BufferId counter;
+};
 
+// Gives a counted size the value of a whole scalar.
+struct SetSize {
+  SizeId size;
+  BufferId value;
+};
+
+// With no valid effect, it only keeps the values as they are until then.
 struct Perform {
   EffectId effect;
   std::vector<BufferId> values;
 };
 
 // A plan starts with bare nests, and ends with kernels in their place.
-using Step = std::variant<Nest, Kernel, LoopBegin, LoopEnd, Perform>;
+using Step = std::variant<Nest, Kernel, LoopBegin, LoopEnd, SetSize, Perform>;
+
+struct Plan;
+
+// What fills one of a plan's inputs from others that are constant: see prepare.h.
+struct Preparation {
+  BufferId array;
+  std::shared_ptr<Plan> plan;
+  std::vector<BufferId> origins;  // for each of that plan's buffers, the one that it stands for
+};
 
 struct Plan {
+  std::string name;                       // that tells its functions from those of other plans
+  std::vector<Preparation> preparations;  // each after those that it reads
   std::deque<Buffer> buffers;
   std::vector<Step> steps;
   std::optional<ArenaSize> arena;  // once its buffers are placed

@@ -14,6 +14,7 @@ Walk follow(const Plan& plan, const Nest& nest, const Reference& reference,
   const Buffer& buffer = plan[access.buffer];
   Walk walk{.access = &access,
             .loops = dependence(access, of_exprs),
+            .dtype = buffer.dtype,
             .element_bytes = byte_width(buffer.dtype),
             .writes = reference.writes,
             .adds = reference.adds};

@@ -16,6 +16,7 @@ struct Walk {
   PerLoop<std::int64_t> strides;
   LoopMask loops = 0;     // that it depends on
   LoopMask computed = 0;  // those that reach it through a computed index
+  DType dtype = DType::F64;
   std::int64_t element_bytes = 0;
   std::int64_t panel = 0;
   std::int64_t panel_stride = 0;

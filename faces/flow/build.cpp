@@ -72,6 +72,7 @@ class Builder {
     Leaves value = statement.value.valid() ? evaluate(statement.value) : Leaves();
     switch (statement.kind) {
       case Statement::Kind::Input:
+      case Statement::Kind::State:
       case Statement::Kind::Declare:
       case Statement::Kind::Assign: assignment(statement, value); break;
       case Statement::Kind::Collect:
@@ -83,6 +84,8 @@ class Builder {
       case Statement::Kind::Show:
         if (!context_.in_function) show(value);
         break;
+      case Statement::Kind::If:
+      case Statement::Kind::Assert:
       case Statement::Kind::Define:
       case Statement::Kind::Setting: break;
     }

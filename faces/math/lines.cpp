@@ -72,6 +72,7 @@ class Writer {
       case Statement::Kind::Assign:
       case Statement::Kind::Declare:
       case Statement::Kind::Input:
+      case Statement::Kind::State:
       case Statement::Kind::Collect: return assignment(id, equations);
       case Statement::Kind::Loop: return loop(id, equations);
       case Statement::Kind::Define: return definition(id);
@@ -79,6 +80,8 @@ class Writer {
         if (!is_shown(id) || record_[statement.value].kind == Kind::Text) return;
         define_anonymous(id);
         return add(id, equations.expression(statement.value));
+      case Statement::Kind::If:
+      case Statement::Kind::Assert:
       case Statement::Kind::Output:
       case Statement::Kind::Save:
       case Statement::Kind::Setting: return;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/check/assumed_sizes.h"
+#include "ir/check/chosen_sizes.h"
 #include "ir/check/context.h"
 #include "ir/check/statements/statements.h"
 
@@ -14,7 +15,8 @@ bool Checked::ok() const {
 
 namespace {
 
-Checked check_once(Sources& sources, FileId main, const CheckOptions& options) {
+// Adds to `options.real_state` what it finds.
+Checked check_once(Sources& sources, FileId main, CheckOptions& options) {
   check::Context cx(sources, options);
   if (options.record) cx.recorder.start(main);
   cx.interface.note_used(sources[main].name());
@@ -22,20 +24,29 @@ Checked check_once(Sources& sources, FileId main, const CheckOptions& options) {
   for (Diagnostic& error : cx.review.finish()) cx.report(std::move(error));
   for (Diagnostic& error : cx.reporter.failures() == 0 ? cx.dropouts.errors() : std::vector<Diagnostic>())
     cx.report(std::move(error));
+  std::vector<Listing> ledger = cx.ledger.listing();  // before any size is fixed
+  std::vector<Listing> names = cx.names();
   try {
-    if (!cx.recovery.gave_up) finish_outputs(cx);
+    if (!cx.recovery.gave_up) {
+      finish_outputs(cx);
+      finish_state(cx);
+    }
     cx.settle_precision();
+    if (cx.reporter.failures() == 0) finish_sizes(cx);
   } catch (const Error& error) {
     cx.report(error.diagnostic);
+  } catch (const check::AlreadyReported&) {
+    cx.recorder.stop();
   }
+  options.real_state.merge(cx.interface.turned_real);
   if (cx.reporter.failures() == 0) {
     check_defines(cx);
     check_supplied(cx);
   }
   Checked checked{.diagnostics = cx.reporter.take(),
                   .has_output_statement = !cx.interface.outputs.empty(),
-                  .ledger = cx.ledger.listing(),
-                  .names = cx.names(),
+                  .ledger = std::move(ledger),
+                  .names = std::move(names),
                   .files = cx.interface.files,
                   .record = cx.recorder.finish(cx.top)};
   ensure(cx.reporter.failures() == 0 || !checked.ok(), "a statement that fails has a diagnostic");
@@ -43,11 +54,22 @@ Checked check_once(Sources& sources, FileId main, const CheckOptions& options) {
   return checked;
 }
 
+// State is guessed to be whole if its first value is. Where that was wrong, the program is checked again.
+Checked check_with_state(Sources& sources, FileId main, CheckOptions options) {
+  Files disk;  // so that each file is read once
+  if (options.files == nullptr) options.files = &disk;
+  while (true) {
+    const std::size_t known = options.real_state.size();
+    Checked checked = check_once(sources, main, options);
+    if (options.real_state.size() == known) return checked;
+  }
+}
+
 }  // namespace
 
 Checked check_program(Sources& sources, FileId main, const CheckOptions& options) {
   return check::check_with_assumed_sizes(
-      options, [&](const CheckOptions& tried) { return check_once(sources, main, tried); });
+      options, [&](const CheckOptions& tried) { return check_with_state(sources, main, tried); });
 }
 
 }  // namespace rosetta

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -37,6 +38,7 @@ struct CheckOptions {
   std::optional<std::int64_t> assumed_size;  // for each axis of an input that nothing else sizes
   // Of those axes, the ones that a later statement sizes. check_program finds them.
   std::map<std::string, std::int64_t> later_sizes;
+  std::set<std::string> real_state;    // the leaves that start whole and end real. check_program finds them.
   std::optional<Precision> precision;  // overrides the program's
   bool no_dropout = false;             // `dropout` keeps every element, as a trained model wants
   bool record = false;                 // fill in Checked::record
@@ -48,7 +50,7 @@ struct CheckOptions {
 struct Listing {
   std::string name;
   std::string description;           // an axis's size and relations, or a value's type
-  std::optional<std::int64_t> size;  // of an axis that has one
+  std::optional<std::int64_t> size;  // of an axis that has a fixed one
 };
 
 struct Checked {

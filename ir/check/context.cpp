@@ -4,6 +4,7 @@
 #include <charconv>
 #include <numbers>
 
+#include "ir/check/lengths.h"
 #include "parser/parser.h"
 
 namespace rosetta::embedded {
@@ -37,7 +38,11 @@ void Interface::note_file(const std::filesystem::path& path) {
 }
 
 Context::Context(Sources& all_sources, CheckOptions given)
-    : sources(all_sources), options(std::move(given)), ledger(graph.axes, sizes_in(options.defines)) {
+    : sources(all_sources),
+      options(std::move(given)),
+      ledger(graph.axes, sizes_in(options.defines), [this](SizeId lesser, SizeId greater, Diagnostic fault) {
+        check_at_run_time(*this, lesser, greater, std::move(fault));
+      }) {
   program.precision = options.precision.value_or(Precision::F64);
   define_predefined_names();
 }
@@ -95,6 +100,7 @@ void Context::settle_precision() {
   const DType real = program.dtype(Element::Real);
   for (Input& input : program.inputs) {
     if (rosetta::is_whole(input.dtype) || input.dtype == real) continue;
+    if (input.role == Input::Role::Data && input.dtype != DType::F64) continue;
     input.dtype = real;
     if (input.data) input.data = input.data->converted(real);
   }

@@ -42,6 +42,12 @@ struct RandomStream {
 
 // What the top-level statements have said about the program's edge.
 struct Interface {
+  struct State {
+    Value first;  // as a call finds it
+    Span span;
+    std::vector<InputId> inputs;  // in a library, one for each leaf
+  };
+
   std::vector<NamedTensor> inputs;    // the leaves of those declared
   std::set<std::string> input_names;  // and those of their leaves
   std::vector<std::pair<const syntax::Outputs*, record::StatementId>> outputs;
@@ -52,6 +58,15 @@ struct Interface {
   Span precision_span;
   std::set<std::filesystem::path> used;
   std::vector<std::filesystem::path> files;
+
+  std::map<std::string, State> state;
+  bool has_assigned_state = false;
+  std::set<std::string> turned_real;  // the leaves of state that start whole and end real
+
+  AxisOrder bounded;  // by `axis a ≤ n`
+  // While an input's default is checked: the varying axes that it fills, and with how many elements.
+  std::optional<std::vector<std::pair<AxisOrder, std::int64_t>>> default_sizes;
+  std::map<SizeId, std::int64_t> sizes_of_defaults;  // in a library
 
   // Whether the source file is new, under any of its paths.
   bool note_used(const std::filesystem::path& path);
@@ -100,8 +115,8 @@ class Context {
   [[nodiscard]] bool is_whole(NodeId node) const { return graph[node].type.element == Element::Whole; }
   // Adds an input to the program, and returns its node.
   NodeId add_input(Input input);
-  // Rounds the real inputs to the program's precision. Until then a literal keeps all its digits, since a
-  // size may be worked out from it.
+  // Rounds the real inputs to the program's precision, but widens no data. Until then a literal keeps all its
+  // digits, since a size may be worked out from it.
   void settle_precision();
 
   // The top-level names as `mc --check` lists them, in the order first assigned.
@@ -132,6 +147,9 @@ class Context {
   // Errors that stand only if a value is still whole once every loop is closed.
   std::vector<std::pair<NodeId, Diagnostic>> if_whole;
   std::size_t terms_checked = 0;
+  int open_blocks = 0;
+  std::map<SizeId, NodeId> counts;  // the iterations that each loop with `until` ran, until its axis ends
+  std::map<AxisId, AxisId> cropped_axes;  // what the program's edge sees of each padded axis
 
   // Counts one more level of brackets, blocks, calls or used files while it lives.
   class Nested {

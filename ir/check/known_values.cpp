@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/error.h"
@@ -11,6 +12,7 @@
 namespace rosetta::check {
 namespace {
 
+constexpr std::string_view kVaryingSize = "a size that is chosen at run time";
 constexpr double kMostElements = 1e8;  // the interpreter takes seconds over so many
 
 void check_work(const Graph& graph, NodeId scalar) {
@@ -65,6 +67,8 @@ KnownValues::Fact KnownValues::derive(NodeId id) const {
   if (const auto* input = node.as<op::Input>()) {
     return {program_.inputs[input->input.index()].role == Input::Role::Data ? "loaded data" : kInput};
   }
+  const auto varies = [&](AxisId axis) { return program_.graph.axes[axis].formula.valid(); };
+  if (node.is<op::Size>()) return {kVaryingSize};
   if (node.is<op::Stream>()) return {"random numbers"};
   if (node.is<op::Gradient>() || node.is<op::Replay>()) return {"a derivative"};
   if (node.is<op::Carried>()) return {"a carried name"};
@@ -76,6 +80,7 @@ KnownValues::Fact KnownValues::derive(NodeId id) const {
     if (known.value) operands.push_back(*known.value);
   }
   if (node.is<op::Loop>()) return {"a loop"};
+  if (std::ranges::any_of(node.type.axes, varies)) return {kVaryingSize};
   if (operands.size() < node.operands.size()) return {};
   if (node.is<op::Variable>() || node.is<op::Detach>()) return {.value = operands.front()};
   if (const auto* map = node.as<op::Map>()) return {.value = evaluate(map->op, operands, Precision::F64)};

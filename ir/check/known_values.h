@@ -21,6 +21,7 @@ class KnownValues {
   void note_literal(NodeId input) { exceptions_[input] = {}; }
   // An input is not known, though it takes its default.
   void note_default(NodeId variable) { exceptions_[variable] = kInput; }
+  void note_state(NodeId variable) { exceptions_[variable] = "state"; }
 
   // What keeps it from being known, as in "an input"; empty if nothing does.
   [[nodiscard]] std::string_view obstacle(NodeId node);

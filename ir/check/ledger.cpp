@@ -14,12 +14,6 @@ namespace rosetta::check {
 namespace {
 
 constexpr std::string_view kPrime = "′";
-constexpr std::int64_t kMaxSize = std::int64_t{1} << 62;
-
-// Wide enough for a product of two sizes, so that no test of a size can itself overflow.
-using Wide = __int128;
-
-std::int64_t saturated(Wide size) { return static_cast<std::int64_t>(std::min<Wide>(size, kMaxSize + 1)); }
 
 std::string coefficient(std::int64_t factor) { return factor == 1 ? "" : std::to_string(factor); }
 
@@ -33,6 +27,8 @@ AxisId Ledger::add(const std::string& name, AxisId copy_of) {
   entries_[axis] = {.root = root, .sized = made.size.has_value(), .labelled = !made.labels.empty()};
   entries_.at(root).family.push_back(axis);
   if (copy_of.valid()) {
+    entries_[axis].size = entries_.at(root).size;
+    entries_[axis].per_slice = entries_.at(root).per_slice;
     entries_[axis].declared = entries_.at(root).declared;
     entries_[axis].unnamed = entries_.at(root).unnamed;
     entries_[axis].own = entries_.at(root).own;
@@ -122,6 +118,28 @@ void Ledger::retire(const std::map<AxisId, AxisId>& heirs, Span span) {
   }
 }
 
+AxisId Ledger::renew(AxisId axis) {
+  const AxisId fresh = add(name(axis), {});
+  entries_.at(fresh).own = entries_.at(axis).own;
+  if (entries_.at(axis).overridden) overridden_own_.insert(name(axis));
+  const bool had_name =
+      std::erase_if(by_name_, [&](const auto& named) { return entries_.at(named.second).root == axis; }) > 0;
+  if (had_name) by_name_[name(fresh)] = fresh;
+  return fresh;
+}
+
+void Ledger::end(SizeId count) {
+  has_ended_axes_ = true;
+  for (auto& [axis, entry] : entries_)
+    entry.ended =
+        entry.ended || (entry.sized && std::ranges::count(table_->sizes.counts(entry.size), count) > 0);
+  const auto has_ended = [&](AxisId axis) { return entries_.at(axis).ended; };
+  std::erase_if(by_name_, [&](const auto& named) { return has_ended(named.second); });
+  std::erase_if(windows_, [&](const Window& window) {
+    return has_ended(window.source) || has_ended(window.position) || has_ended(window.kernel);
+  });
+}
+
 AxisId Ledger::unnamed(std::int64_t length) {
   AxisId& axis = unnamed_[length];
   if (!axis.valid()) {
@@ -180,60 +198,10 @@ std::optional<std::int64_t> Ledger::label(AxisId axis, const std::string& text) 
   return found - labels.begin();
 }
 
-AxisOrder Ledger::sized_together(AxisId axis) const {
-  AxisOrder roots = {entries_.at(axis).root};
-  std::set<AxisId> seen = {roots[0]};
-  for (std::size_t next = 0; next < roots.size(); ++next) {
-    for (const AxisId other : entries_.at(roots[next]).awaiting) {
-      if (seen.insert(other).second) roots.push_back(other);
-    }
-  }
-  return roots;
-}
-
-std::optional<std::int64_t> Ledger::implied_size(AxisId axis) const {
-  const auto is_sized = [&](AxisId other) { return entries_.at(other).sized; };
-  if (is_sized(axis)) return table_->size(axis);
-  const AxisSet alike(sized_together(axis));
-  for (const Window& window : windows_) {
-    if (!alike.contains(entries_.at(window.position).root) || !is_sized(window.source) ||
-        !is_sized(window.kernel))
-      continue;
-    if (const std::int64_t positions = positions_that_fit(window, *table_); positions >= 1) return positions;
-  }
-  return std::nullopt;
-}
-
-std::optional<std::int64_t> Ledger::find_size(AxisId axis) {
-  const std::optional<std::int64_t> size = implied_size(axis);
-  if (size) set_size(axis, *size, entries_.at(axis).declared);
-  return size;
-}
-
 bool Ledger::is_excused(AxisId axis) const {
   const auto is_named = [&](AxisId member) { return excused_.contains(name(member)); };
   return !entries_.at(axis).sized &&
          (all_excused_ || std::ranges::any_of(entries_.at(entries_.at(axis).root).family, is_named));
-}
-
-std::int64_t Ledger::size(AxisId axis, Span use) {
-  if (const auto found = find_size(axis)) {
-    mention(axis, use);  // one that only -D sizes
-    return *found;
-  }
-  if (is_excused(axis)) throw AlreadyReported{};
-  const Span declared = entries_.at(axis).declared;
-  if (!declared.valid()) {
-    Fault("unknown-axis", use, fmt::format("there is no axis {}{}", name(axis), suggestion(axis)))
-        .note(fmt::format("Declare it first, as in `axis {0} = 8`, or here, as in `[{0}=8]`.", name(axis)))
-        .raise();
-  }
-  Fault("unsized-axis", use,
-        fmt::format("axis {0} has no size; give it one, as in `axis {0} = 8` or `-D {0}=8`", name(axis)))
-      .note(
-          "An axis takes its size only from a number, or from a vector, a file or an input that it is "
-          "declared on. A scalar sizes nothing.")
-      .raise();
 }
 
 std::string Ledger::suggestion(AxisId axis) const {
@@ -256,29 +224,6 @@ void Ledger::note_declared(AxisId axis, Span span) {
   if (root.order == 0 && span.valid()) root.order = ++declarations_;
 }
 
-void Ledger::set_size(AxisId axis, std::int64_t size, Span span) {
-  const Entry& root = entries_.at(entries_.at(axis).root);
-  if (size > kMaxSize) {
-    throw Error("too-large", fmt::format("axis {} would have more than 2⁶² coordinates", name(axis)), span);
-  }
-  if (root.sized) {
-    const std::int64_t old = table_->size(axis);
-    if (old == size) return mention(axis, span);
-    Fault("resized-axis", span, fmt::format("axis {} has size {} already, not {}", name(axis), old, size))
-        .note(root.overridden ? "Its size was given by -D." : "It got its size here.", root.declared)
-        .note(
-            "L1: there is one ledger, and an axis has one size in it. Give the other axis a name of its own.")
-        .raise();
-  }
-  for (const AxisId alike : sized_together(axis)) {
-    for (const AxisId member : entries_.at(alike).family) {
-      (*table_)[member].size = size;
-      entries_.at(member).sized = true;
-      note_declared(member, span);
-    }
-  }
-}
-
 void Ledger::set_labels(AxisId axis, const std::vector<std::string>& labels, Span span) {
   if (entries_.at(axis).labelled && (*table_)[axis].labels != labels) {
     Fault("resized-axis", span,
@@ -295,106 +240,6 @@ void Ledger::set_labels(AxisId axis, const std::vector<std::string>& labels, Spa
   }
 }
 
-AxisId Ledger::unknown_of(AxisId whole, const AxisOrder& parts, Span span) {
-  AxisOrder all = parts;
-  all.push_back(whole);
-  AxisSet unknown;
-  for (const AxisId axis : all) {
-    if (!find_size(axis)) unknown.insert(axis);
-  }
-  if (unknown.size() > 1) {
-    if (std::ranges::any_of(unknown, [&](AxisId axis) { return is_excused(axis); })) throw AlreadyReported{};
-    Fault("bad-congruence", span,
-          fmt::format("{} have no size yet, but in a product or a sum at most one axis may be new; size the "
-                      "others first",
-                      joined(unknown.items(), " and ")))
-        .raise();
-  }
-  for (const AxisId axis : all) mention(axis, span);
-  return unknown.empty() ? AxisId{} : *unknown.begin();
-}
-
-void Ledger::refuse_sizes(AxisId whole, const AxisOrder& parts, const std::string& sign, AxisId unknown,
-                          Span span) const {
-  const auto size_text = [&](AxisId axis) {
-    return axis == unknown ? name(axis) : std::to_string(table_->size(axis));
-  };
-  std::vector<std::string> sizes;
-  for (const AxisId part : parts) sizes.push_back(size_text(part));
-  const std::string relation = fmt::format("`{} ≅ {}`", name(whole), joined(parts, sign));
-  const std::string equation = fmt::format("{} = {}", size_text(whole), fmt::join(sizes, sign));
-  Fault("bad-congruence", span,
-        unknown.valid() ? fmt::format("{} gives {} no whole size of at least 1: it needs {}", relation,
-                                      name(unknown), equation)
-                        : fmt::format("{} does not hold: it needs {}", relation, equation))
-      .note("L7, L8: a `≅` pairs coordinates one for one, so both sides have the same number of them.")
-      .raise();
-}
-
-void Ledger::add_alias(AxisId whole, AxisId other, Span span) {
-  if (!find_size(whole) && !find_size(other)) {
-    for (const auto& [axis, partner] : {std::pair(whole, other), std::pair(other, whole)}) {
-      mention(axis, span);
-      entries_.at(entries_.at(axis).root).awaiting.push_back(entries_.at(partner).root);
-    }
-    return link(whole, other);
-  }
-  const AxisId unknown = unknown_of(whole, {other}, span);
-  if (unknown.valid()) set_size(unknown, size(unknown == whole ? other : whole, span), span);
-  if (table_->size(whole) != table_->size(other)) refuse_sizes(whole, {other}, "", {}, span);
-  link(whole, other);
-}
-
-void Ledger::add_product(AxisId whole, const AxisOrder& factors, Span span) {
-  if ((AxisSet(factors) | AxisSet{whole}).size() != factors.size() + 1) {
-    Fault("duplicate-axis", span,
-          fmt::format("`{} ≅ {}` names an axis twice; prime one copy, as in `a × a′`", name(whole),
-                      joined(factors, " × ")))
-        .raise();
-  }
-  const AxisId unknown = unknown_of(whole, factors, span);
-  std::int64_t known = 1;
-  for (const AxisId factor : factors) {
-    if (factor != unknown) known = saturated(Wide{known} * table_->size(factor));
-  }
-  if (unknown == whole) set_size(whole, known, span);
-  const std::int64_t size = table_->size(whole);
-  const bool solving = unknown.valid() && unknown != whole;
-  if (solving ? size % known != 0 : size != known) refuse_sizes(whole, factors, " × ", unknown, span);
-  if (solving) set_size(unknown, size / known, span);
-  std::vector<AxisOrder>& products = entries_.at(whole).products;
-  if (std::ranges::find(products, factors) != products.end()) return;
-  products.push_back(factors);
-  for (const AxisId factor : factors) entries_.at(factor).wholes.push_back(whole);
-}
-
-void Ledger::add_sum(AxisId whole, const AxisOrder& parts, Span span) {
-  const AxisOrder& old = entries_.at(whole).sum;
-  if (!old.empty() && old != parts) {
-    Fault("bad-congruence", span,
-          fmt::format("axis {} is the sum {} already, and may have only one sum", name(whole),
-                      joined(old, " + ")))
-        .raise();
-  }
-  if (std::ranges::find(parts, whole) != parts.end()) {
-    Fault("duplicate-axis", span, fmt::format("axis {} cannot be a part of itself", name(whole))).raise();
-  }
-  const AxisId unknown = unknown_of(whole, parts, span);
-  std::int64_t known = 0;
-  for (const AxisId part : parts) {
-    if (part != unknown) known = saturated(Wide{known} + table_->size(part));
-  }
-  if (unknown == whole) set_size(whole, known, span);
-  const std::int64_t rest = table_->size(whole) - known;
-  const std::int64_t copies = std::ranges::count(parts, unknown);
-  if (copies > 0 ? rest < 1 || rest % copies != 0 : rest != 0)
-    refuse_sizes(whole, parts, " + ", unknown, span);
-  if (copies > 0) set_size(unknown, rest / copies, span);
-  if (!old.empty()) return;
-  entries_.at(whole).sum = parts;
-  for (const AxisId part : parts) entries_.at(part).wholes.push_back(whole);
-}
-
 void Ledger::add_window(const Window& window, Span span) {
   for (const AxisId axis : {window.source, window.position, window.kernel}) mention(axis, span);
   if (std::ranges::count(windows_, window) == 0) windows_.push_back(window);
@@ -403,7 +248,7 @@ void Ledger::add_window(const Window& window, Span span) {
 void Ledger::restore(const Ledger& earlier) {
   *this = earlier;
   for (const auto& [axis, entry] : entries_) {
-    if (!entry.sized) (*table_)[axis].size.reset();
+    if (!entry.sized) (*table_)[axis] = {.name = name(axis)};
     if (!entry.labelled) (*table_)[axis].labels.clear();
   }
 }
@@ -426,23 +271,18 @@ std::vector<Listing> Ledger::listing() const {
   std::vector<Listing> lines;
   for (const AxisId axis : declared_axes()) {
     const Entry& entry = entries_.at(axis);
-    const std::optional<std::int64_t> size = implied_size(axis);
-    std::string text = size ? std::to_string(*size) : "no size";
+    if (entry.ended) continue;
+    const SizeId size = implied_size(axis);
+    std::string text = size.valid() ? describe(size) : "no size";
     if (entry.labelled) text += fmt::format(" {{{}}}", fmt::join((*table_)[axis].labels, ", "));
     for (const AxisId other : entry.congruent) text += fmt::format(" ≅ {}", name(other));
     for (const AxisOrder& factors : entry.products) text += " ≅ " + joined(factors, " × ");
     if (!entry.sum.empty()) text += " ≅ " + joined(entry.sum, " + ");
-    lines.push_back({name(axis), text, size});
+    lines.push_back({name(axis), text});
+    if (size.valid() && table_->sizes.is_constant(size)) lines.back().size = table_->sizes.most(size);
   }
   for (const Window& window : windows_) lines.push_back({"window", describe(window)});
   return lines;
-}
-
-std::int64_t positions_that_fit(const Window& window, const AxisTable& axes) {
-  const Wide padding = window.offset < 0 ? -2 * Wide{window.offset} : -Wide{window.offset};
-  const Wide room =
-      axes.size(window.source) + padding - Wide{window.dilation} * (axes.size(window.kernel) - 1) - 1;
-  return room < 0 ? 0 : saturated(room / window.stride + 1);
 }
 
 }  // namespace rosetta::check

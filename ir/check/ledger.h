@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -30,16 +31,22 @@ class Ledger {
     AxisOrder awaiting;     // in a root with no size: the roots that will get the same one
     int order = 0;          // in a root: its place among declarations, from 1
     std::string size_name;  // `Mw`, after `axis kernel-y = Mw`
+    SizeId size;            // if it has one
     bool sized = false;
     bool labelled = false;
     bool unnamed = false;
     bool own = false;         // it belongs to one call of a function, and the program cannot name it
     bool from_call = false;   // a call's result brought it
     bool overridden = false;  // its size is from -D
+    bool ended = false;       // a loop counted its size, which no longer holds
+    bool per_slice = false;   // a loop in a weave counted it, so it has only a size
   };
 
-  Ledger(AxisTable& table, std::map<std::string, std::int64_t> overrides)
-      : table_(&table), overrides_(std::move(overrides)) {}
+  // Has the running program check that one size is at most another.
+  using Defer = std::function<void(SizeId lesser, SizeId greater, Diagnostic fault)>;
+
+  Ledger(AxisTable& table, std::map<std::string, std::int64_t> overrides, Defer defer)
+      : table_(&table), overrides_(std::move(overrides)), defer_(std::move(defer)) {}
 
   // The axis of this name. One that is new has no size.
   AxisId named(const std::string& name);
@@ -69,17 +76,41 @@ class Ledger {
   [[nodiscard]] bool is_congruent(AxisId a, AxisId b) const { return leader(a) == leader(b); }
   [[nodiscard]] std::optional<std::int64_t> label(AxisId axis, const std::string& text) const;
 
-  // Its size, which a declared window may supply now.
+  // Its size, which a declared window may supply now; the greatest, if it varies.
   std::optional<std::int64_t> find_size(AxisId axis);
-  // The same, or an error at `use`.
-  std::int64_t size(AxisId axis, Span use);
+  // The same as a formula, or an error at `use`.
+  SizeId size(AxisId axis, Span use);
+  // The same for a use of its coordinates, which an axis that each slice of a weave counts does not have.
+  SizeId coordinates(AxisId axis, Span use);
+  // Of axes that have sizes.
+  [[nodiscard]] SizeId volume(const AxisOrder& axes) const;
+  // False only if it has a size, and that is found at run time.
+  [[nodiscard]] bool is_fixed(AxisId axis) const;
+  // Whether a loop counts its size, or one that it follows from.
+  [[nodiscard]] bool is_padded(AxisId axis) const;
+  // The largest number of positions that fit, which may be less than 1.
+  [[nodiscard]] SizeId positions_that_fit(const Window& window) const;
+  // `5`, or `at most 5`.
+  [[nodiscard]] std::string describe(SizeId size) const;
+  // Raises the fault if the first size must be the greater, and leaves it to run time if it may be.
+  void require_at_most(SizeId lesser, SizeId greater, const std::function<Diagnostic()>& fault) const;
+
+  // A new axis with no size in place of this one, for a loop to count.
+  AxisId renew(AxisId axis);
+  void note_per_slice(AxisId axis) { entries_.at(axis).per_slice = true; }
+  // Ends each axis whose size follows from this counted one, and frees its name.
+  void end(SizeId count);
+  [[nodiscard]] bool has_ended_axes() const { return has_ended_axes_; }
 
   // Notes a declaration that gives no size.
   void mention(AxisId axis, Span span);
   // Notes that its size was written as the name of a value.
   void name_size(AxisId axis, const std::string& name) { entries_.at(axis).size_name = name; }
   // Fails if it has another size already.
-  void set_size(AxisId axis, std::int64_t size, Span span);
+  void set_size(AxisId axis, SizeId size, Span span);
+  void set_size(AxisId axis, std::int64_t size, Span span) {
+    set_size(axis, table_->sizes.constant(size), span);
+  }
   void set_labels(AxisId axis, const std::vector<std::string>& labels, Span span);
   // whole ≅ parts. Each solves for an axis that has no size; an alias may wait for one.
   void add_alias(AxisId whole, AxisId other, Span span);
@@ -119,14 +150,16 @@ class Ledger {
   // The axis, and all that are ≅ to it and share its lack of a size.
   [[nodiscard]] AxisOrder sized_together(AxisId axis) const;
   // Its size, or the one that a declared window would give it.
-  [[nodiscard]] std::optional<std::int64_t> implied_size(AxisId axis) const;
+  [[nodiscard]] SizeId implied_size(AxisId axis) const;
   // The one axis of a ≅ that has no size, if any.
   AxisId unknown_of(AxisId whole, const AxisOrder& parts, Span span);
-  [[noreturn]] void refuse_sizes(AxisId whole, const AxisOrder& parts, const std::string& sign,
-                                 AxisId unknown, Span span) const;
+  [[nodiscard]] Diagnostic unequal_sides(AxisId whole, const AxisOrder& parts, const std::string& sign,
+                                         AxisId unknown, Span span) const;
+  void require_equal(SizeId a, SizeId b, const std::function<Diagnostic()>& fault) const;
 
   AxisTable* table_;
   std::map<std::string, std::int64_t> overrides_;
+  Defer defer_;
   std::unordered_map<std::string, AxisId> by_name_;
   std::map<std::int64_t, AxisId> unnamed_;
   std::map<AxisId, Entry> entries_;
@@ -137,9 +170,7 @@ class Ledger {
   bool all_excused_ = false;
   bool doubted_ = false;
   bool suggests_ = true;
+  bool has_ended_axes_ = false;
 };
-
-// The largest number of positions that fit, which may be less than 1.
-[[nodiscard]] std::int64_t positions_that_fit(const Window& window, const AxisTable& axes);
 
 }  // namespace rosetta::check

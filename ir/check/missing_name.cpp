@@ -78,7 +78,7 @@ void refuse_unknown(Context& cx, Scope& scope, const syntax::Name& name) {
                 name.span);
   }
   for (const OpenLoop* loop : scope.loops) {
-    if (const auto found = loop->collects.find(text); found != loop->collects.end()) {
+    if (const auto found = loop->targets.collects.find(text); found != loop->targets.collects.end()) {
       refuse_reading_collected(name, found->second);
     }
   }
@@ -100,7 +100,8 @@ void refuse_unknown(Context& cx, Scope& scope, const syntax::Name& name) {
     advice = fmt::format("; did you mean `{}`?", *nearest);
   }
   for (const OpenLoop* loop : scope.loops) {
-    if (loop->assigned.contains(text)) note = "A loop carries only a name that has a value before it starts.";
+    if (loop->targets.assigned.contains(text))
+      note = "A loop carries only a name that has a value before it starts.";
   }
   Fault("unknown-name", name.span, fmt::format("`{}` is not defined{}", text, advice)).note(note).raise();
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/unicode.h"
+#include "ir/check/lengths.h"
 #include "ir/check/missing_name.h"
 #include "ir/check/own_axes.h"
 
@@ -24,6 +25,9 @@ void carry(Context& cx, Scope& scope, OpenLoop& loop, const std::string& name) {
   binding.value = fresh(cx, entry, binding);
   cx.recorder.bound(scope, name, binding.value, loop.region->id);
   binding.declared = {entry, binding.span, true};
+  for (OpenBranch* branch : scope.branches) {
+    if (branch->opened_at > loop.opened_at && branch->before.contains(name)) branch->before[name] = binding;
+  }
 }
 
 // A loop carries a name that its body reads before assigning it.
@@ -31,8 +35,8 @@ void carry_if_unassigned(Context& cx, Scope& scope, const std::string& name) {
   const Binding& binding = *scope.local(name);
   if (binding.coordinate_of.valid()) return;
   for (OpenLoop* loop : scope.loops) {
-    const bool changes =
-        loop->assigned.contains(name) || (loop->collects.contains(name) && binding.assigned_at > 0);
+    const bool changes = loop->targets.assigned.contains(name) ||
+                         (loop->targets.collects.contains(name) && binding.assigned_at > 0);
     if (changes && binding.assigned_at < loop->opened_at && loop->carried_names.insert(name).second)
       carry(cx, scope, *loop, name);
   }
@@ -71,8 +75,18 @@ Found find_name(Scope& scope, const std::string& name) {
 Found require_name(Context& cx, Scope& scope, const syntax::Name& name) {
   const Found found = find_name(scope, name.text);
   if (!found) refuse_unknown(cx, scope, name);
+  const auto refuse = [&](const std::string& why) {
+    Fault("unreadable-name", name.span, fmt::format("`{}` cannot be read here, since {}", name.text, why))
+        .label(found.binding->span, "assigned here")
+        .label(name.span, "")
+        .raise();
+  };
+  if (!found.binding->unreadable.empty()) refuse(found.binding->unreadable);
   if (found.binding->value.failed()) throw AlreadyReported{};
   if (found.binding->collected_by.valid()) refuse_reading_collected(name, found.binding->span);
+  if (const AxisId ended = ended_axis(cx, found.binding->value); ended.valid())
+    refuse(fmt::format("its axis {} has ended; reduce it first, or give each loop an axis of its own",
+                       cx.say.name(ended)));
   return found;
 }
 
@@ -85,7 +99,8 @@ Found read_name(Context& cx, Scope& scope, const syntax::Name& name) {
 
   std::vector<Scope*> copiers;
   for (Scope* level = &scope; level != found.owner; level = level->parent) {
-    if (!level->loops.empty() && level->loops.front()->assigned.contains(name.text)) copiers.push_back(level);
+    if (!level->loops.empty() && level->loops.front()->targets.assigned.contains(name.text))
+      copiers.push_back(level);
   }
   for (auto level = copiers.rbegin(); level != copiers.rend(); ++level) {
     found = copy_into_loops(cx, **level, name.text, *found.binding);
@@ -202,7 +217,10 @@ Binding& rebind(Context& cx, Scope& scope, const syntax::Name& name) {
         name.span);
   }
   if (binding.must_be_read && !binding.declared.exists()) cx.report(unread_assignment(name.text, binding));
+  if (!scope.is_function() && cx.interface.state.contains(name.text))
+    cx.interface.has_assigned_state |= !is_new;
   binding.must_be_read = false;
+  binding.unreadable.clear();
   binding.span = name.span;
   binding.assigned_at = cx.tick();
   return binding;

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <ranges>
 #include <utility>
 
+#include "ir/check/lengths.h"
 #include "ir/check/names.h"
 
 namespace rosetta::check {
@@ -43,6 +45,15 @@ void claim(Context& cx, Scope& scope, AxisId axis) {
   ++cx.axes_claimed;
 }
 
+bool is_counted(const Context& cx, AxisId axis) {
+  return axis.valid() && cx.counts.contains(cx.ledger[axis].size);
+}
+
+// One loop's axis gives way to another's.
+void end_counted(Context& cx, AxisId axis) {
+  if (is_counted(cx, axis)) end_axes(cx, std::array{cx.ledger[axis].size});
+}
+
 [[noreturn]] void refuse_clash(const Context& cx, AxisId own, AxisId theirs, const std::string& problem,
                                Span call) {
   Fault("resized-axis", call,
@@ -56,6 +67,8 @@ void claim(Context& cx, Scope& scope, AxisId axis) {
 AxisId declare_in_caller(Context& cx, AxisId own, Span call) {
   Scope& caller = cx.calls.empty() ? cx.top : *cx.calls.back();
   const std::string name = cx.ledger.name(own);
+  if (is_counted(cx, own))
+    end_counted(cx, caller.is_function() ? declared_in(caller, name) : cx.ledger.find(name));
   if (is_claimable(cx, caller, name)) {
     claim(cx, caller, own);
     return own;
@@ -67,12 +80,16 @@ AxisId declare_in_caller(Context& cx, AxisId own, Span call) {
   const AxisId theirs = axis_named(cx, caller, {name});
   if (cx.ledger[theirs].order == 0) cx.ledger.note_from_call(theirs);
   const Axis given = cx.graph.axes[own];
-  if (const auto size = cx.ledger.find_size(theirs); size && size != given.size)
-    refuse_clash(cx, own, theirs, fmt::format("of size {}, but here it has {}", given.size.value(), *size),
+  const SizeId size = cx.ledger[own].size;
+  if (cx.ledger.find_size(theirs) && cx.ledger[theirs].size != size) {
+    refuse_clash(cx, own, theirs,
+                 fmt::format("of size {}, but here it has {}", cx.ledger.describe(size),
+                             cx.ledger.describe(cx.ledger[theirs].size)),
                  call);
+  }
   if (cx.ledger[own].labelled && cx.ledger[theirs].labelled && cx.graph.axes[theirs].labels != given.labels)
     refuse_clash(cx, own, theirs, "but here it has other labels", call);
-  cx.ledger.set_size(theirs, given.size.value(), call);
+  cx.ledger.set_size(theirs, size, call);
   if (cx.ledger[own].labelled) cx.ledger.set_labels(theirs, given.labels, call);
   return theirs;
 }
@@ -83,6 +100,7 @@ Heirs find_heirs(Context& cx, const Scope& callee, const Operand& result) {
     returned.insert(cx.ledger[axis].root);
   Heirs heirs;
   for (const AxisId own : callee.own_axes | std::views::values) {
+    if (cx.ledger[own].ended) continue;
     AxisId heir = returned.contains(own) ? declare_in_caller(cx, own, result.span) : AxisId();
     if (heir == own) continue;
     for (const AxisId member : AxisOrder(cx.ledger[own].family)) {
@@ -134,6 +152,11 @@ void claim_axis(Context& cx, Scope& scope, const std::string& name) {
 void claim_if_unsized(Context& cx, Scope& scope, const std::string& name) {
   const std::string root = unprimed(name);
   if (!would_hide(cx, scope, root)) claim_axis(cx, scope, root);
+}
+
+void claim_for_counting(Context& cx, Scope& scope, const std::string& name) {
+  end_counted(cx, scope.is_function() ? declared_in(scope, name) : cx.ledger.find(name));
+  if (scope.is_function() && !scope.own_axes.contains(name)) claim(cx, scope, cx.ledger.add_own(name));
 }
 
 bool would_hide(Context& cx, const Scope& scope, const std::string& name) {

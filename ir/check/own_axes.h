@@ -19,6 +19,8 @@ namespace rosetta::check {
 void claim_axis(Context& cx, Scope& scope, const std::string& name);
 // For a place that leaves a sized axis as it is, such as `X : [k] ← 1 2 3`.
 void claim_if_unsized(Context& cx, Scope& scope, const std::string& name);
+// For `for a ≤ n`, whose axis is always a call's own. An earlier loop's axis of that name ends.
+void claim_for_counting(Context& cx, Scope& scope, const std::string& name);
 // Whether claiming the name would hide an axis that has a size.
 [[nodiscard]] bool would_hide(Context& cx, const Scope& scope, const std::string& name);
 

@@ -5,10 +5,39 @@
 
 namespace rosetta::check {
 
-Region& Regions::open(AxisId axis, bool is_weave) {
-  const RegionId id = program_.graph.new_region(axis);
+Region& Regions::open(Region::Kind kind, AxisId axis, AxisId room, NodeId count) {
+  const RegionId id = program_.graph.new_region(room);
   const NodeId position = program_.graph.add(op::Position{id});
-  return open_.emplace_back(Region{.id = id, .axis = axis, .position = position, .is_weave = is_weave});
+  Region& region = open_.emplace_back(
+      Region{.id = id, .kind = kind, .axis = axis, .position = position, .is_counted = count.valid()});
+  if (count.valid()) add_slot(region, count);
+  return region;
+}
+
+Region& Regions::open_loop(AxisId axis, SizeId most, AxisId room, NodeId count) {
+  Region& loop = open(Region::Kind::Loop, axis, room, count);
+  loop.most = most;
+  return loop;
+}
+
+Region& Regions::open_branch(NodeId count) {
+  return open(Region::Kind::Branch, {}, program_.graph.axes.add({.name = "if", .size = 1}), count);
+}
+
+Region Regions::leave() {
+  Region left = std::move(open_.back());
+  open_.pop_back();
+  return left;
+}
+
+void Regions::note_count(SizeId count) {
+  if (!open_.empty()) open_.back().counts.push_back(count);
+}
+
+void Regions::end_weave() {
+  const Region& weave = open_.back();
+  if (weave.token.valid())
+    token(open_.size() - 1) = program_.graph.add(op::Weave{weave.id, weave.axis}, {weave.token});
 }
 
 NodeId Regions::add_slot(Region& loop, NodeId first) {
@@ -20,17 +49,18 @@ NodeId Regions::add_slot(Region& loop, NodeId first) {
   return carried;
 }
 
-NodeId Regions::close_loop(const std::vector<NodeId>& collected) {
-  const Region& loop = open_.back();
+NodeId Regions::close(Region& loop, const std::vector<NodeId>& collected) {
+  // An `else` comes after the effects of the block before it, which was closed meanwhile.
+  if (loop.token_slot >= 0) loop.firsts[loop.token_slot] = token(open_.size());
   std::vector<NodeId> operands = loop.firsts;
   operands.insert(operands.end(), loop.nexts.begin(), loop.nexts.end());
   operands.insert(operands.end(), collected.begin(), collected.end());
   const NodeId closed = program_.graph.close_loop({.region = loop.id,
                                                    .slots = static_cast<int>(loop.firsts.size()),
-                                                   .stacks = AxisOrder(collected.size(), loop.axis)},
+                                                   .stacks = AxisOrder(collected.size(), loop.axis),
+                                                   .counted = loop.is_counted},
                                                   std::move(operands));
-  if (loop.token_slot >= 0) token(open_.size() - 1) = program_.graph.result(closed, loop.token_slot);
-  open_.pop_back();
+  if (loop.token_slot >= 0) token(open_.size()) = program_.graph.result(closed, loop.token_slot);
   return closed;
 }
 
@@ -40,6 +70,10 @@ NodeId& Regions::token(std::size_t depth) {
     return program_.last_effect;
   }
   Region& loop = open_[depth - 1];
+  if (loop.kind == Region::Kind::Weave) {
+    if (!loop.token.valid()) loop.token = token(depth - 1);
+    return loop.token;
+  }
   if (loop.token_slot < 0) {
     add_slot(loop, token(depth - 1));
     loop.token_slot = static_cast<int>(loop.firsts.size()) - 1;
@@ -55,7 +89,8 @@ void Regions::perform(Effect effect, std::vector<NodeId> values) {
 }
 
 void Regions::trace(NodeId scalar) {
-  if (!open_.empty() && weave() == nullptr) open_.back().traced = scalar;
+  if (std::ranges::count(open_, Region::Kind::Loop, &Region::kind) > 0 && weave() == nullptr)
+    open_.back().traced = scalar;
 }
 
 void Regions::end_iteration(Span loop) {
@@ -63,6 +98,7 @@ void Regions::end_iteration(Span loop) {
   Effect effect{.kind = Effect::Kind::Trace, .values = {Port{.name = "loss"}}, .span = loop};
   std::vector<NodeId> values = {open_.back().traced};
   for (const Region& region : open_) {
+    if (region.kind != Region::Kind::Loop) continue;
     effect.loops.push_back(region.axis);
     effect.values.push_back({.name = program_.graph.axes[region.axis].name});
     values.push_back(region.position);
@@ -71,8 +107,13 @@ void Regions::end_iteration(Span loop) {
 }
 
 const Region* Regions::weave() const {
-  const auto found = std::ranges::find_if(open_, &Region::is_weave);
+  const auto found = std::ranges::find(open_, Region::Kind::Weave, &Region::kind);
   return found == open_.end() ? nullptr : &*found;
+}
+
+const Region* Regions::branch() const {
+  const auto found = std::ranges::find(open_.rbegin(), open_.rend(), Region::Kind::Branch, &Region::kind);
+  return found == open_.rend() ? nullptr : &*found;
 }
 
 }  // namespace rosetta::check

@@ -8,29 +8,44 @@
 
 namespace rosetta::check {
 
-// A loop or a weave whose body is being checked.
+// A loop, a weave or a block of a run-time `if`, whose body is being checked.
 struct Region {
-  RegionId id;
-  AxisId axis;
-  NodeId position;
-  bool is_weave = false;
+  enum class Kind { Loop, Weave, Branch };
 
+  RegionId id;
+  Kind kind = Kind::Loop;
+  AxisId axis;  // the ledger's, which a branch lacks
+  NodeId position;
+  SizeId most;  // of a loop: what its position stays below
+
+  bool is_counted = false;     // see op::Loop
   std::vector<NodeId> firsts;  // of each slot
   std::vector<NodeId> nexts;
   int token_slot = -1;  // a loop carries a token only once its body has an effect
+  NodeId token;         // a weave's latest, likewise
   NodeId traced;        // the scalar that its body last differentiated
+
+  std::vector<SizeId> counts;  // of the loops with `until` directly inside it, whose axes end with it
 };
 
-// The open loops and weaves, and the chain of effects that runs through them.
+// The open regions, and the chain of effects that runs through them.
 class Regions {
  public:
   explicit Regions(Program& program) : program_(program) {}
 
-  Region& open(AxisId axis, bool is_weave);
-  // Leaves the innermost region, having made no node of it.
-  void abandon() { open_.pop_back(); }
-  // Leaves the innermost region, a loop whose `nexts` are all set, and returns its Loop node.
-  NodeId close_loop(const std::vector<NodeId>& collected);
+  // With a valid `count`, the loop is counted, and runs along `room`.
+  Region& open_loop(AxisId axis, SizeId most, AxisId room, NodeId count);
+  Region& open_weave(AxisId axis) { return open(Region::Kind::Weave, axis, axis, {}); }
+  // `count` is 1 or 0.
+  Region& open_branch(NodeId count);
+  // Takes the innermost region off the open ones.
+  Region leave();
+  // The Loop node of a region that has just been left, and whose `nexts` are all set.
+  NodeId close(Region& loop, const std::vector<NodeId>& collected);
+  // Puts the assertions of the innermost region, a weave, before what follows it.
+  void end_weave();
+  // Notes a count that ends with the innermost region, if there is one.
+  void note_count(SizeId count);
 
   // Adds a slot, whose next value is at first its own, and returns its Carried node.
   NodeId add_slot(Region& loop, NodeId first);
@@ -45,8 +60,11 @@ class Regions {
   [[nodiscard]] const std::deque<Region>& all() const { return open_; }
   // The outermost open weave, if there is one.
   [[nodiscard]] const Region* weave() const;
+  // The innermost open branch, likewise.
+  [[nodiscard]] const Region* branch() const;
 
  private:
+  Region& open(Region::Kind kind, AxisId axis, AxisId room, NodeId count);
   // The latest token, inside the outermost `depth` regions.
   NodeId& token(std::size_t depth);
 

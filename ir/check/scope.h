@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "ir/check/regions.h"
+#include "ir/check/statements/targets.h"
 #include "ir/check/value.h"
 
 namespace rosetta::check {
@@ -21,6 +23,13 @@ struct Declared {
   [[nodiscard]] bool exists() const { return like.is_data(); }
 };
 
+// `H[a, b] ← v`
+struct Collection {
+  AxisOrder axes;               // as written
+  std::vector<RegionId> loops;  // those that have yet to end, outermost first
+  bool operator==(const Collection&) const = default;
+};
+
 struct Binding {
   Value value;
   Declared declared;
@@ -31,6 +40,14 @@ struct Binding {
   bool must_be_read = false;  // it is a function's assignment, and nothing has read it yet
   AxisId coordinate_of;       // it is a loop's coordinate
   RegionId collected_by;      // it holds one iteration's slice
+  Collection collection;      // if so
+  std::string unreadable;     // why, if an `if` has left it with no value
+};
+
+// A run-time `if`, one of whose blocks is being checked.
+struct OpenBranch {
+  std::int64_t opened_at = 0;
+  std::map<std::string, std::optional<Binding>> before;  // of each name that a block may assign
 };
 
 // A `for` whose body is being checked.
@@ -45,9 +62,8 @@ struct OpenLoop {
   Region* region = nullptr;
   syntax::Name name;
   std::int64_t opened_at = 0;
-  std::map<std::string, Span> assigned;  // by the body; a name that it only collects is left out
-  std::map<std::string, Span> collects;  // the targets of each `H[a] ← v` over a loop of this scope
-  std::set<std::string> read_first;      // assigned names that the body read beforehand
+  Targets targets;
+  std::set<std::string> read_first;  // assigned names that the body read beforehand
   std::vector<Carried> carried;
   std::set<std::string> carried_names;
 };
@@ -62,7 +78,14 @@ struct Scope {
   std::map<std::string, AxisId> own_axes;
   int axes_at_definition = 0;    // how many the ledger had declared where the function was defined
   std::vector<OpenLoop*> loops;  // outermost first
+  std::vector<OpenBranch*> branches;
 
+  [[nodiscard]] std::vector<std::string> loop_names() const {
+    std::vector<std::string> names;
+    names.reserve(loops.size());
+    for (const OpenLoop* loop : loops) names.push_back(loop->name.text);
+    return names;
+  }
   [[nodiscard]] bool is_function() const { return body != nullptr; }
   [[nodiscard]] Binding* local(const std::string& name) {
     const auto found = bindings.find(name);

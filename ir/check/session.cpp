@@ -21,6 +21,9 @@ struct Snapshot {
         ledger(cx.ledger),
         stream(cx.stream),
         interface(cx.interface),
+        counts(cx.counts),
+        size_checks(cx.program.size_checks),
+        chosen(cx.program.chosen),
         precision(cx.program.precision),
         nodes(cx.graph.size()) {}
 
@@ -29,6 +32,9 @@ struct Snapshot {
     cx.ledger.restore(ledger);
     cx.stream = stream;
     cx.interface = interface;
+    cx.counts = counts;
+    cx.program.size_checks = size_checks;
+    cx.program.chosen = chosen;
     cx.program.precision = precision;
     cx.known_values.forget_since(nodes);  // an axis may yet get another size
   }
@@ -37,6 +43,9 @@ struct Snapshot {
   Ledger ledger;
   RandomStream stream;
   Interface interface;
+  std::map<SizeId, NodeId> counts;
+  std::vector<SizeCheck> size_checks;
+  std::map<SizeId, std::int64_t> chosen;
   Precision precision;
   std::size_t nodes;
 };
@@ -72,6 +81,7 @@ struct Session::State {
     cx.interface.last_assigned.clear();
     cx.interface.inputs.clear();
     cx.interface.input_names.clear();
+    cx.interface.state.clear();
     cx.recovery = {};
     cx.dropouts = {};
     cx.file_order = {};
@@ -148,6 +158,7 @@ std::vector<Output> Session::values() const {
     for (const auto& [name, binding] : scope->bindings) add_leaves(binding.value, name, values);
   }
   add_leaves(state_->cx.stream.run_time_seed, "seed", values);
+  for (const auto& [size, count] : state_->cx.counts) add_leaves(Tensor{count}, "≢", values);
   return values;
 }
 
@@ -211,6 +222,7 @@ void Session::move_to(Program smaller, std::span<const NodeId> moved) {
     for (auto& [name, binding] : scope->bindings) move(binding.value);
   }
   move(cx.stream.run_time_seed);
+  for (auto& [size, count] : cx.counts) count = moved[count.index()];
   commit();
 }
 

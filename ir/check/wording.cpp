@@ -18,7 +18,9 @@ std::string Wording::brackets(const ArrayType& type, bool full) const {
   if (type.is_scalar()) return "scalar";
   std::vector<std::string> parts;
   for (const AxisId axis : type.real) {
-    parts.push_back(full ? fmt::format("{}={}", ledger_.name(axis), graph_.axes.size(axis)) : name(axis));
+    parts.push_back(full ? fmt::format("{}{}{}", ledger_.name(axis), ledger_.is_fixed(axis) ? "=" : "≤",
+                                       graph_.axes.size(axis))
+                         : name(axis));
   }
   for (const AxisId axis : type.repeats) parts.push_back(fmt::format("({})", name(axis)));
   if (type.repeats_over_any) parts.emplace_back("…");
@@ -74,7 +76,7 @@ std::string Wording::origins(const AxisOrder& axes) const {
     const Ledger::Entry& entry = ledger_[axis];
     if (entry.unnamed || !entry.declared.valid() || seen.contains(axis)) continue;
     seen.insert(axis);
-    const std::string size = entry.sized ? fmt::format("size {}", graph_.axes.size(axis)) : "no size";
+    const std::string size = entry.sized ? "size " + ledger_.describe(entry.size) : "no size";
     parts.push_back(fmt::format("{}{} has {} ({})", name(axis), entry.own ? ", the call's own," : "", size,
                                 sources_.place(entry.declared)));
   }

@@ -94,7 +94,8 @@ Adjoint Algebra::only_where(NodeId condition, bool wanted, Adjoint g) {
 Adjoint Algebra::sum(Adjoint g, const AxisSet& axes) {
   const AxisSet present = axes & graph_.axes_of(g.node);
   g.node = graph_.reduce(Add, g.node, present);
-  if (is_textbook() && present != axes) return times(g, graph_.size_of(axes - present));
+  if (present != axes && (is_textbook() || graph_.axes.varies(axes - present)))
+    return times(g, graph_.size_of(axes - present));
   return scaled(g, static_cast<double>(graph_.axes.volume(axes - present)));
 }
 

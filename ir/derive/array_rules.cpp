@@ -24,6 +24,7 @@ std::optional<Share::Part> as_part(const IndexMap& map, const AxisTable& axes) {
   };
   if (std::ranges::count_if(map.entries, is_changed) != 1 || reads_outside(map, axes)) return std::nullopt;
   const auto& [axis, index] = *std::ranges::find_if(map.entries, is_changed);
+  if (has_formula({{{axis, index}}}, axes)) return std::nullopt;
   if (index.terms.empty()) return Share::Part{.axis = axis, .start = index.offset};
   const AxisId along = index.terms[0].axis;
   const bool is_run = index.terms.size() == 1 && index.terms[0].stride == 1 &&
@@ -43,10 +44,11 @@ class ArrayRules {
   }
 
  private:
-  template <OneOf<op::Constant, op::Input, op::Coordinate, op::Stream, op::Start, op::CheckIndex,
-                  op::Position, op::Carried, op::Loop, op::Result, op::Effect, op::Variable, op::Detach,
-                  op::Gradient, op::Replay, op::Weave, op::Map, op::Formula>
-                Kind>
+  template <
+      OneOf<op::Constant, op::Size, op::Crop, op::Live, op::Enter, op::Input, op::Coordinate, op::Stream,
+            op::Start, op::CheckIndex, op::Position, op::Carried, op::Loop, op::Result, op::Effect,
+            op::Variable, op::Detach, op::Gradient, op::Replay, op::Weave, op::Map, op::Formula>
+          Kind>
   Share rule(const Kind&) {
     throw InternalError("no adjoint is sent through this kind of node");
   }
@@ -128,7 +130,8 @@ std::span<const NodeId> differentiable_operands(const Node& node) {
                          is_rounded_quotient(op) || op == WrappingAdd || op == Uniform || op == Normal;
     return operands.subspan(is_flat ? operands.size() : op == Where ? 1 : 0);
   }
-  if (node.is<op::Detach>() || node.is<op::CheckIndex>() || node.is<op::Effect>()) return {};
+  if (node.is<op::Detach>() || node.is<op::CheckIndex>() || node.is<op::Live>() || node.is<op::Effect>())
+    return {};
   if (node.is<op::Gather>()) return operands.first(1);
   if (node.is<op::Scatter>() || node.is<op::Update>()) return operands.first(2);
   return operands;
@@ -138,7 +141,7 @@ void send_shares(Algebra& algebra, NodeId node, const Shares& shares, const Node
                  const Send& send) {
   const Graph& graph = algebra.graph();
   const Nodes& operands = graph[node].operands;
-  if (graph[node].is<op::Variable>()) {
+  if (graph[node].is<op::Variable>() || graph[node].is<op::Enter>()) {
     for (const Share& share : shares) send(operands[0], share);
     return;
   }

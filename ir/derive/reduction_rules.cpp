@@ -1,17 +1,13 @@
 #include "ir/derive/reduction_rules.h"
 
 #include "ir/edit/loop.h"
+#include "ir/edit/views.h"
 
 namespace rosetta::derive {
 namespace {
 
 using enum ScalarOp;
 using namespace edit;
-
-NodeId reversed(Graph& graph, NodeId x, AxisId axis) {
-  const Affine index{.terms = {{axis, -1}}, .offset = graph.axes.size(axis) - 1};
-  return graph.view(x, {{axis, index}}, graph.axes_of(x));
-}
 
 // Each element's predecessor along the axis.
 NodeId previous(Graph& graph, NodeId x, AxisId axis, NodeId fill) {

@@ -107,7 +107,13 @@ class Sweep {
     Sweep body(derivative_, forward.region);
     Loop& reverse = body.reverse_;
     reverse = {.region = graph_.new_region(graph_.region_axis(forward.region)),
-               .reversed = !forward.reversed};
+               .reversed = !forward.reversed,
+               .counted = forward.counted};
+    if (forward.counted) {
+      const NodeId count = graph_.add(op::Carried{reverse.region, 0}, {}, {.element = Element::Whole});
+      reverse.slots.push_back({forward.slots[0].first, count, count});
+    }
+    const std::size_t first_adjoint = reverse.slots.size();
 
     // The adjoint of each slot is carried the other way.
     std::vector<Loop::Slot> active_slots;
@@ -132,7 +138,8 @@ class Sweep {
 
     body.run();
     for (std::size_t at = 0; at < active_slots.size(); ++at) {
-      reverse.slots[at].next = value_of(active_slots[at].first, body.carried_[active_slots[at].carried]);
+      reverse.slots[first_adjoint + at].next =
+          value_of(active_slots[at].first, body.carried_[active_slots[at].carried]);
     }
     const std::vector<Stacked> stacked = body.close_outside();
     for (const auto& [outer, slot] : body.running_) reverse.slots[slot].first = take(outer);
@@ -140,7 +147,9 @@ class Sweep {
     derivative_.tapes.connect(forward, reverse);
     const Nodes results = reverse.results(graph_);
     for (std::size_t at = 0; at < active_slots.size(); ++at) {
-      if (is_active(active_slots[at].carried)) send(active_slots[at].first, {{results[at]}});
+      // A loop that does not run leaves its first values.
+      if (forward.counted || is_active(active_slots[at].carried))
+        send(active_slots[at].first, {{results[first_adjoint + at]}});
     }
     for (const auto& [outer, slot] : body.running_) send(outer, {{results[slot]}});
     for (std::size_t at = 0; at < stacked.size(); ++at) {
@@ -197,7 +206,7 @@ class Sweep {
   // If the share goes to the slice at the loop's position, collects it, and leaves the place of the stack.
   bool collect(Share& share) {
     auto* place = std::get_if<Share::Indexed>(&share.place);
-    if (place == nullptr) return false;
+    if (place == nullptr || reverse_.counted) return false;
     Nodes& indices = place->indices;
     const auto position = std::ranges::find_if(indices, [&](NodeId index) { return is_inside(index); });
     const auto is_fixed = [&](NodeId index) { return !is_inside(index) && graph_.axes_of(index).empty(); };
@@ -206,7 +215,7 @@ class Sweep {
       return false;
     }
     const auto axis = place->axes.begin() + (position - indices.begin());
-    if (graph_.axes.size(*axis) != graph_.axes.size(graph_.region_axis(region_))) return false;
+    if (!graph_.axes.is_as_long(*axis, graph_.region_axis(region_))) return false;
 
     reverse_.collect(share.adjoint.node, *axis);
     place->axes.erase(axis);

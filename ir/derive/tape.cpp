@@ -10,7 +10,8 @@ using namespace edit;
 bool is_cheap(const Node& node, const Annotations* annotations) {
   if (annotations != nullptr && (node.is<op::Concatenate>() || node.is<op::Spread>())) return true;
   return node.is<op::Map>() || node.is<op::View>() || node.is<op::Gather>() || node.is<op::CheckIndex>() ||
-         node.is<op::Position>() || node.is<op::Detach>() || node.is<op::Variable>();
+         node.is<op::Position>() || node.is<op::Enter>() || node.is<op::Live>() || node.is<op::Detach>() ||
+         node.is<op::Variable>();
 }
 
 // Of the forward values, oldest first, which to keep so that each wanted one is kept or can be recomputed.
@@ -82,9 +83,18 @@ void Tapes::connect(const Loop& forward, Loop& reverse) {
     stacks_.insert(stack);
     moved.replace(kept[at], present_slice(graph_, stack, axis, reverse.region));
   }
-  moved.copy(
-      graph_.reachable(outputs, [&](NodeId node) { return in_iteration(node) && !moved.has_met(node); }));
+  moved.run(
+      graph_.reachable(outputs, [&](NodeId node) { return in_iteration(node) && !moved.has_met(node); }),
+      [&](NodeId node, Nodes operands) {
+        if (graph_[node].operation == Operation(op::Enter{forward.region}))
+          return graph_.add(op::Enter{reverse.region}, std::move(operands));
+        return graph_.with_operands(node, std::move(operands));
+      });
   reverse.update(moved);
+  if (forward.counted && forward.slots[0].next != forward.slots[0].carried) {
+    stacks_.insert(results[0]);
+    reverse.slots[0].first = results[0];
+  }
 }
 
 // One for each region, so that two derivatives through a loop share their tapes.

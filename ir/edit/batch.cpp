@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/edit/dependences.h"
+#include "ir/edit/loop.h"
 #include "ir/edit/views.h"
 
 namespace rosetta::edit {
@@ -39,19 +40,7 @@ class Batcher::Rules {
   NodeId operator()(const op::Scatter&) { return with_batched(2); }
   NodeId operator()(const op::Concatenate&) { return with_batched(operands_.size()); }
 
-  // Where each iteration replaces another slice, the update becomes a choice.
-  NodeId operator()(const op::Update& update) {
-    bool indices_vary = false;
-    for (std::size_t at = 2; at < operands_.size(); ++at) indices_vary = indices_vary || is_batched(at);
-    if (!indices_vary) return with_batched(2);
-    NodeId chosen;
-    for (std::size_t at = 0; at < update.axes.size(); ++at) {
-      const NodeId coordinate = graph_.add(op::Coordinate{update.axes[at]});
-      const NodeId here = graph_.map(ScalarOp::Equal, {coordinate, operands_[2 + at]});
-      chosen = chosen.valid() ? graph_.map(ScalarOp::And, {chosen, here}) : here;
-    }
-    return graph_.map(ScalarOp::Where, {chosen, operands_[1], operands_[0]});
-  }
+  NodeId operator()(const op::Update&) { return with_batched(2); }
 
   NodeId operator()(const op::Loop& loop) {
     const auto slots = static_cast<std::size_t>(loop.slots);
@@ -97,7 +86,12 @@ NodeId Batcher::operator()(NodeId node) {
 
   rewriter_.run(nodes, [&](NodeId id, Nodes operands) {
     const Node& old = graph_[id];
-    if (old.is<op::Carried>() && varying.contains(id)) {
+    if (const auto* loop = old.as<op::Loop>();
+        loop != nullptr && loop->counted && (has_axis(operands[0]) || has_axis(operands[loop->slots]))) {
+      rewriter_.replace_results(id, slice_by_slice(id));
+      return id;
+    }
+    if (old.is<op::Carried>() && varying.contains(id) && old.type.element != Element::Token) {
       return graph_.add(old.operation, {}, {old.type.axes | AxisSet{axis_}, old.type.element});
     }
     if (std::ranges::none_of(operands, has_axis)) return graph_.with_operands(id, std::move(operands));
@@ -106,8 +100,44 @@ NodeId Batcher::operator()(NodeId node) {
   return rewriter_(node);
 }
 
+// A slice that has stopped, or that did not choose a block, then does no work and finds no fault.
+Nodes Batcher::slice_by_slice(NodeId loop) {
+  Loop slices{.region = graph_.new_region(axis_)};
+  const Loop inner = Loop::of(graph_, loop);
+  Nodes nodes = nested_in(graph_, graph_[loop].operands, graph_[loop].free);
+  nodes.push_back(loop);
+  Rewriter sliced(graph_);
+  for (const NodeId node : nodes) {
+    for (const NodeId operand : graph_[node].operands) {
+      if (!graph_[loop].free.includes(graph_[operand].free) || sliced.has_met(operand)) continue;
+      NodeId value = rewriter_(operand);
+      if (graph_[value].type.element == Element::Token) {
+        slices.slots.push_back({.first = value});
+        value = graph_.add(op::Carried{slices.region, 0}, {}, graph_[value].type);
+      }
+      sliced.replace(operand, graph_.axes_of(value).contains(axis_)
+                                  ? present_slice(graph_, value, axis_, slices.region)
+                                  : value);
+    }
+  }
+  sliced.copy(nodes);
+
+  std::vector<int> places;
+  for (int index = 0; index < std::ssize(inner.outputs()); ++index) {
+    const NodeId result = graph_.result(sliced(loop), index);
+    const bool is_token = graph_[result].type.element == Element::Token;
+    if (is_token) slices.slots[0].next = result;
+    places.push_back(is_token ? 0 : slices.collect(result, axis_));
+  }
+  const NodeId built = slices.build(graph_);
+  Nodes results;
+  for (const int place : places) results.push_back(graph_.result(built, place));
+  return results;
+}
+
 NodeId Batcher::along(AxisId axis, NodeId node) {
   const NodeId batch = (*this)(node);
+  if (graph_[batch].type.element == Element::Token) return batch;
   return graph_.axes_of(batch).contains(axis_) ? graph_.rename(batch, {{axis_, axis}})
                                                : graph_.broadcast(batch, {axis});
 }

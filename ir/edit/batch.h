@@ -8,7 +8,8 @@ namespace rosetta::edit {
 //
 //   weave p: W +.× X[p]    becomes    W +.× X
 //
-// What does not depend on the iteration stays as it is. A loop inside stays one loop, over whole batches.
+// What does not depend on the iteration stays as it is. A loop inside stays one loop, over whole batches,
+// unless each iteration counts it differently: it then runs for one slice after another.
 class Batcher {
  public:
   Batcher(Graph& graph, RegionId region);
@@ -26,6 +27,9 @@ class Batcher {
 
  private:
   class Rules;
+
+  // The batches of a loop's results.
+  [[nodiscard]] Nodes slice_by_slice(NodeId loop);
 
   Graph& graph_;
   RegionId region_;

@@ -12,6 +12,10 @@ std::optional<double> Constants::of(NodeId node) {
 
 std::optional<Scalar> Constants::work_out(const Node& node) const {
   if (const auto* constant = node.as<op::Constant>()) return constant->value;
+  if (const auto* size = node.as<op::Size>()) {
+    const SizeTable& sizes = program_.graph.axes.sizes;
+    if (sizes.least(size->formula) == sizes.most(size->formula)) return sizes.most(size->formula);
+  }
   if (node.is<op::View>() && node.operands.size() == 1) return known_[node.operands[0].index()];
 
   const auto* map = node.as<op::Map>();

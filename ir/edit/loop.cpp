@@ -8,7 +8,7 @@ Loop Loop::of(const Graph& graph, NodeId loop) {
   const op::Loop& kind = *graph[loop].as<op::Loop>();
   const Nodes& operands = graph[loop].operands;
   const auto slots = static_cast<std::size_t>(kind.slots);
-  Loop parts{.region = kind.region, .reversed = kind.reversed};
+  Loop parts{.region = kind.region, .reversed = kind.reversed, .counted = kind.counted};
   for (std::size_t slot = 0; slot < slots; ++slot) {
     parts.slots.push_back({.first = operands[slot], .next = operands[slots + slot]});
   }
@@ -53,7 +53,8 @@ void Loop::update(const Rewriter& rewriter) {
 }
 
 NodeId Loop::build(Graph& graph) const {
-  op::Loop kind{.region = region, .slots = static_cast<int>(slots.size()), .reversed = reversed};
+  op::Loop kind{
+      .region = region, .slots = static_cast<int>(slots.size()), .reversed = reversed, .counted = counted};
   for (const Stack& stack : stacks) kind.stacks.push_back(stack.axis);
   Nodes operands;
   for (const Slot& slot : slots) operands.push_back(slot.first);
@@ -88,6 +89,7 @@ Nodes running_sum(const Graph& graph, const Loop::Slot& slot, const Loop::Users&
 RegionId* region_of(Operation& operation) {
   if (auto* position = std::get_if<op::Position>(&operation)) return &position->region;
   if (auto* carried = std::get_if<op::Carried>(&operation)) return &carried->region;
+  if (auto* enter = std::get_if<op::Enter>(&operation)) return &enter->region;
   if (auto* loop = std::get_if<op::Loop>(&operation)) return &loop->region;
   if (auto* weave = std::get_if<op::Weave>(&operation)) return &weave->region;
   return nullptr;
@@ -109,7 +111,7 @@ AxisId sliced_axis(const Graph& graph, NodeId node, RegionId region) {
   const Nodes& operands = graph[node].operands;
   const bool is_slice = is_position(graph, operands[1], region) &&
                         !graph[operands[0]].free.contains(region) &&
-                        graph.axes.size(gather->axes[0]) == graph.axes.size(graph.region_axis(region));
+                        graph.axes.is_as_long(gather->axes[0], graph.region_axis(region));
   return is_slice ? gather->axes[0] : AxisId();
 }
 

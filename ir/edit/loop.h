@@ -21,6 +21,7 @@ struct Loop {
 
   RegionId region;
   bool reversed = false;
+  bool counted = false;
   std::vector<Slot> slots;
   std::vector<Stack> stacks;
 
@@ -45,7 +46,7 @@ struct Loop {
 // with it.
 [[nodiscard]] Nodes running_sum(const Graph& graph, const Loop::Slot& slot, const Loop::Users& users);
 
-// The region that a Position, a Carried, a Loop or a Weave names; otherwise null.
+// The region that a Position, a Carried, an Enter, a Loop or a Weave names; otherwise null.
 [[nodiscard]] RegionId* region_of(Operation& operation);
 
 // Whether the node is the region's Position, checked or not.

@@ -97,6 +97,10 @@ bool Match::matches(NodeId pattern, NodeId node) {
   const Node& form = patterns_.graph()[pattern];
   if (form.is<op::Input>()) return matches_name(pattern, node);
   if (const auto* number = form.as<op::Constant>()) {
+    if (!number->size_of.empty() && graph_.axes.varies(axes_)) {
+      const auto* size = graph_[node].as<op::Size>();
+      return size != nullptr && size->formula == graph_.axes.formula(axes_);
+    }
     const double wanted = number->size_of.empty() ? to_real(number->value, Precision::F64)
                                                   : static_cast<double>(graph_.axes.volume(axes_));
     const std::optional<double> found = constants_.of(node);

@@ -1,7 +1,9 @@
 #include "ir/edit/stabiliser.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "ir/edit/padding.h"
 #include "ir/edit/pattern.h"
 #include "ir/edit/views.h"
 
@@ -24,6 +26,10 @@ bool is_maximum_of(const Graph& graph, NodeId node, NodeId z, const AxisSet& ove
 bool is_shifted_by_hand(const Graph& graph, NodeId z, const AxisSet& over) {
   const Nodes& sides = graph[z].operands;
   return is_map(graph[z], Subtract) && is_maximum_of(graph, attached(graph, sides[1]), sides[0], over);
+}
+
+bool is_without_padding(const Graph& graph, NodeId terms) {
+  return is_map(graph[terms], Where) && graph[graph[terms].operands[0]].is<op::Live>();
 }
 
 const Match::Options kThroughMoves = {.through_moves = true};
@@ -63,16 +69,24 @@ std::vector<Stabiliser::Exponentials> Stabiliser::summed_exponentials(NodeId sum
     AxisSet over;
     for (; is_reduction(graph_[terms], Add); terms = graph_[terms].operands[0])
       over = over | graph_[terms].as<op::Reduce>()->axes;
+    Nodes masks;
+    for (; is_without_padding(graph_, terms); terms = graph_[terms].operands[1])
+      masks.push_back(graph_[terms].operands[0]);
     const NodeId z = exponent(terms);
     if (!z.valid()) return {};
     reduces = reduces || !over.empty();
-    parts.push_back({z, over});
+    parts.push_back({z, over, masks});
   }
   return reduces ? parts : std::vector<Exponentials>();
 }
 
 NodeId Stabiliser::formula(Kind kind, const Exponentials& part) {
-  return graph_.add(op::Formula{kind, part.over}, {graph_.as_real(part.z)});
+  NodeId z = graph_.as_real(part.z);
+  for (const NodeId mask : part.masks) z = graph_.map(Where, {mask, z, graph_.real(-INFINITY)});
+  NodeId made = graph_.add(op::Formula{kind, part.over}, {z});
+  for (const NodeId mask : kind == Kind::LogSumExp ? Nodes() : part.masks)
+    made = padded(graph_, made, graph_[mask].as<op::Live>()->axis, graph_[mask].operands[0]);
+  return made;
 }
 
 Stabiliser::Exponentials Stabiliser::stacked(const std::vector<Exponentials>& parts) {
@@ -102,7 +116,11 @@ NodeId Stabiliser::logarithm(NodeId x) {
   const Node& node = graph_[x];
   if (const auto* known = node.as<op::Formula>(); known != nullptr && known->kind == Kind::Softmax)
     return formula(Kind::LogSoftmax, {node.operands[0], known->axes});
-  if (is_map(node, Divide) && constants_.of(node.operands[1]) > 0.0) {
+  const auto is_count = [&](NodeId divisor) {
+    const std::optional<double> known = constants_.of(divisor);
+    return known ? *known > 0 : graph_[divisor].type == Type{.element = Element::Whole};
+  };
+  if (is_map(node, Divide) && is_count(node.operands[1])) {
     const NodeId sum = log_of_sum(node.operands[0]);
     return sum.valid() ? graph_.map(Subtract, {sum, graph_.map(Log, {node.operands[1]})}) : sum;
   }
@@ -130,6 +148,8 @@ bool may_be_step(const Graph& graph, NodeId node) {
     if (is_map(step, Exp) || is_map(step, Logistic) || step.is<op::Formula>()) return true;
     if (is_map(step, Add) || is_map(step, Subtract) || is_map(step, Divide)) {
       node = step.operands[graph[step.operands[1]].is<op::Constant>() ? 0 : 1];
+    } else if (is_without_padding(graph, node)) {
+      node = step.operands[1];
     } else if (only_moves(graph, step) || is_reduction(step, Add) || step.is<op::Variable>()) {
       node = step.operands[0];
     } else {

@@ -33,6 +33,7 @@ class Stabiliser {
   struct Exponentials {
     NodeId z;
     AxisSet over;
+    std::vector<NodeId> masks;  // of the axes among those that are padded
   };
   // One part for a sum of exponentials, or one for each leaf for a tuple's `total` of them.
   std::vector<Exponentials> summed_exponentials(NodeId sum);

@@ -38,9 +38,13 @@ bool enumerates(const IndexMap::Entry& entry, const AxisTable& axes) {
   std::int64_t count = 1;
   for (const Affine::Term& digit : digits) {
     if (digit.stride != count) return false;
+    if (axes.varies(digit.axis)) {
+      return entry.index.offset == 0 && &digit == &digits.back() && axes.varies(entry.source) &&
+             axes.sizes.is_multiple(axes[entry.source].formula, axes[digit.axis].formula, count);
+    }
     count *= axes.size(digit.axis);
   }
-  return entry.index.offset == 0 && count == axes.size(entry.source);
+  return entry.index.offset == 0 && count == axes.size(entry.source) && !axes.varies(entry.source);
 }
 
 constexpr int kMaxIndexDepth = 4;
@@ -90,7 +94,8 @@ bool only_moves(const Graph& graph, const Node& node) {
     return is_one_to_one(spread->map, graph.axes) &&
            axes_read(spread->map) == graph.axes_of(node.operands[0]);
   }
-  return node.is<op::Gather>() || node.is<op::Detach>() || (node.is<op::View>() && node.operands.size() == 1);
+  return node.is<op::Gather>() || node.is<op::Detach>() || node.is<op::Enter>() ||
+         (node.is<op::View>() && node.operands.size() == 1);
 }
 
 NodeId under_moves(const Graph& graph, NodeId node, Nodes& moves) {
@@ -107,6 +112,14 @@ NodeId moved(Graph& graph, NodeId x, const Nodes& moves) {
     x = graph.with_operands(move, std::move(operands));
   }
   return x;
+}
+
+NodeId reversed(Graph& graph, NodeId x, AxisId axis) {
+  if (!graph.axes.varies(axis))
+    return graph.view(x, {{axis, {{{axis, -1}}, graph.axes.size(axis) - 1}}}, graph.axes_of(x));
+  const NodeId last = graph.map(ScalarOp::Subtract, {graph.size_of({axis}), graph.whole(1)});
+  return graph.add(op::Gather{{axis}},
+                   {x, graph.map(ScalarOp::Subtract, {last, graph.add(op::Coordinate{axis})})});
 }
 
 NodeId unrepeated(Graph& graph, NodeId x) {
@@ -134,7 +147,7 @@ NodeId inside_mask(Graph& graph, const IndexMap& map) {
 std::optional<IndexMap> composed(const IndexMap& outer, const IndexMap& inner, const AxisTable& axes) {
   for (const IndexMap::Entry& edge : outer.entries) {
     const auto keeps_edge = [&](const IndexMap::Entry& entry) {
-      return plain_axis(entry.index) == edge.source && axes.size(entry.source) == axes.size(edge.source);
+      return plain_axis(entry.index) == edge.source && axes.is_as_long(entry.source, edge.source);
     };
     if (reads_outside(edge, axes) && std::ranges::none_of(inner.entries, keeps_edge)) return std::nullopt;
   }

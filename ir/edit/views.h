@@ -22,6 +22,9 @@ namespace rosetta::edit {
 // x, moved in the same way.
 [[nodiscard]] NodeId moved(Graph& graph, NodeId x, const Nodes& moves);
 
+// x from its end along the axis.
+[[nodiscard]] NodeId reversed(Graph& graph, NodeId x, AxisId axis);
+
 // x without the axes along which a View only repeats its source.
 [[nodiscard]] NodeId unrepeated(Graph& graph, NodeId x);
 

@@ -73,8 +73,8 @@ class Compensation {
       return graph_[step].is<op::Scatter>() && volume(step) > kSparse * volume(graph_[step].operands[1]);
     };
     const auto fits = [&](NodeId step) {
-      return volume(graph_[step].operands[1]) * iterations(loop_.region) <=
-             std::max(volume(step), kFreeElements);
+      return !loop_.counted && volume(graph_[step].operands[1]) * iterations(loop_.region) <=
+                                   std::max(volume(step), kFreeElements);
     };
     const auto must_stay = [&](NodeId step) { return is_sparse(step) && !fits(step); };
     if (terms <= kManyTerms && std::ranges::any_of(steps, must_stay)) return std::nullopt;

@@ -249,18 +249,19 @@ class Fission {
   double budget_ = 0;  // in bytes
 };
 
+// What left a counted loop would be done for iterations that do not run.
+void move_out_of_loops(Program& program, Nodes (Fission::*move)()) {
+  rewrite_loops(program, [&](Loop loop) {
+    return loop.counted ? Nodes() : (Fission(program, std::move(loop)).*move)();
+  });
+}
+
 }  // namespace
 
-void hoist_products(Program& program) {
-  rewrite_loops(program, [&](Loop loop) { return Fission(program, std::move(loop)).hoist_products(); });
-}
+void hoist_products(Program& program) { move_out_of_loops(program, &Fission::hoist_products); }
 
-void sink_sums(Program& program) {
-  rewrite_loops(program, [&](Loop loop) { return Fission(program, std::move(loop)).sink_sums(); });
-}
+void sink_sums(Program& program) { move_out_of_loops(program, &Fission::sink_sums); }
 
-void sink_products(Program& program) {
-  rewrite_loops(program, [&](Loop loop) { return Fission(program, std::move(loop)).sink_products(); });
-}
+void sink_products(Program& program) { move_out_of_loops(program, &Fission::sink_products); }
 
 }  // namespace rosetta::passes

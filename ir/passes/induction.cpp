@@ -24,8 +24,10 @@ NodeId step_of(const Graph& graph, const Loop::Slot& slot, RegionId region) {
 }
 
 Nodes without_counters(Graph& graph, Ranges& ranges, Loop loop) {
-  const std::int64_t count = graph.axes.size(graph.region_axis(loop.region));
-  const std::int64_t greatest_step = std::numeric_limits<std::int64_t>::max() / count;
+  if (loop.counted) return {};
+  const AxisId axis = graph.region_axis(loop.region);
+  const SizeId count = graph.axes.formula({axis});
+  const std::int64_t greatest_step = std::numeric_limits<std::int64_t>::max() / graph.axes.size(axis);
   Rewriter rewriter(graph);
   std::map<std::size_t, NodeId> lasts;
   for (std::size_t at = 0; at < loop.slots.size(); ++at) {
@@ -41,8 +43,9 @@ Nodes without_counters(Graph& graph, Ranges& ranges, Loop loop) {
     const NodeId position = graph.add(op::Position{loop.region});
     rewriter.replace(
         slot.carried,
-        after(loop.reversed ? graph.map(Subtract, {graph.whole(count - 1), position}) : position));
-    lasts[at] = after(graph.whole(count));
+        after(loop.reversed ? graph.map(Subtract, {graph.size(graph.axes.sizes.plus(count, -1)), position})
+                            : position));
+    lasts[at] = after(graph.size(count));
   }
   if (lasts.empty()) return {};
   rewriter.copy(loop.body(graph));

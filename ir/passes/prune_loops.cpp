@@ -36,7 +36,8 @@ Nodes bypass(Graph& graph, Loop loop) {
   for (const Loop::Slot& slot : loop.slots) {
     const Node& next = graph[slot.next];
     const bool is_effect = next.type.element == Element::Token && slot.next != slot.first;
-    if (!is_effect && !next.free.contains(loop.region))
+    const bool is_reached = !loop.counted || slot.next == slot.first;
+    if (!is_effect && is_reached && !next.free.contains(loop.region))
       *result = conformed(graph, slot.next, graph[*result].type);
     ++result;
   }
@@ -69,6 +70,7 @@ std::map<RegionId, Renumbering> renumber(Graph& graph, const Nodes& live) {
     if (loop == nullptr) continue;
     loops[loop->region] = {loop->region, loop->slots,
                            std::vector(loop->slots + loop->stacks.size(), Renumbering::kDropped)};
+    if (loop->counted) loops[loop->region].places[0] = 0;
   }
   for (const NodeId id : live) {
     const Node& node = graph[id];
@@ -93,7 +95,7 @@ std::map<RegionId, Renumbering> renumber(Graph& graph, const Nodes& live) {
 
 NodeId without_dropped(Graph& graph, NodeId node, const Renumbering& renumbering, const Rewriter& rewriter) {
   const Loop old = Loop::of(graph, node);
-  Loop loop{.region = renumbering.region, .reversed = old.reversed};
+  Loop loop{.region = renumbering.region, .reversed = old.reversed, .counted = old.counted};
   auto place = renumbering.places.begin();
   for (const Loop::Slot& slot : old.slots) {
     if (*place++ != Renumbering::kDropped) loop.slots.push_back({rewriter(slot.first), rewriter(slot.next)});
@@ -126,6 +128,8 @@ void prune_loops(Program& program) {
     if (const auto* loop = node.as<op::Loop>())
       return without_dropped(graph, id, loops.at(loop->region), rewriter);
     if (const auto* at = node.as<op::Position>()) return graph.add(op::Position{loops.at(at->region).region});
+    if (const auto* enter = node.as<op::Enter>())
+      return graph.add(op::Enter{loops.at(enter->region).region}, std::move(operands));
     if (const auto* carried = node.as<op::Carried>()) {
       const Renumbering& loop = loops.at(carried->region);
       return graph.add(op::Carried{loop.region, loop.places[carried->slot]}, {}, node.type);

@@ -37,7 +37,11 @@ class Ranges::Rules {
     return {value, value};
   }
   Interval operator()(const op::Input& input) const {
-    return ranges_.program_.inputs.at(input.input.index()).dtype == DType::U8 ? Interval{0, 255} : Interval{};
+    const DType dtype = ranges_.program_.inputs.at(input.input.index()).dtype;
+    return dtype == DType::U8 ? Interval{0, 255} : dtype == DType::I8 ? Interval{-128, 127} : Interval{};
+  }
+  Interval operator()(const op::Size& size) const {
+    return {graph_.axes.sizes.least(size.formula), graph_.axes.sizes.most(size.formula)};
   }
   Interval operator()(const op::Coordinate& coordinate) const { return coordinates(coordinate.axis); }
   Interval operator()(const op::CheckIndex& check) const { return coordinates(check.axis); }
@@ -61,6 +65,7 @@ class Ranges::Rules {
   Interval operator()(const op::View&) const { return copied(node_.operands.size()); }
   Interval operator()(const op::Concatenate&) const { return copied(node_.operands.size()); }
   Interval operator()(const op::Update&) const { return copied(2); }
+  Interval operator()(const op::Enter&) const { return copied(1); }
   Interval operator()(const op::Gather&) const { return copied(1); }
 
  private:

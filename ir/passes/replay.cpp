@@ -19,7 +19,8 @@ class LastIteration {
       : graph_(graph),
         original_(Loop::of(graph, loop)),
         axis_(graph.region_axis(original_.region)),
-        last_(graph.whole(graph.axes.size(axis_) - 1)),
+        last_(original_.counted ? graph.map(ScalarOp::Subtract, {graph.result(loop, 0), graph.whole(1)})
+                                : graph.size(graph.axes.sizes.plus(graph.axes.formula({axis_}), -1))),
         once_{.region = graph.new_region(graph.axes.add({.name = "last", .size = 1}))} {}
 
   // A scalar of the body, whose gradients there are those of `scalar`.
@@ -27,9 +28,9 @@ class LastIteration {
     const Nodes adjoints = gradients(graph_, scalar, {}, exits);
     NodeId sum = graph_.real(0);
     for (std::size_t at = 0; at < exits.size(); ++at) {
-      const bool is_collected = graph_.axes_of(exits[at]) != graph_.axes_of(inner[at]);
+      const AxisSet stacked = graph_.axes_of(exits[at]) - graph_.axes_of(inner[at]);
       const NodeId adjoint =
-          is_collected ? graph_.add(op::Gather{{axis_}}, {adjoints[at], last_}) : adjoints[at];
+          stacked.empty() ? adjoints[at] : graph_.add(op::Gather{stacked.items()}, {adjoints[at], last_});
       const NodeId product = graph_.map(ScalarOp::Chain, {carry(adjoint), inner[at]});
       sum = graph_.map(ScalarOp::Add, {sum, graph_.reduce(ScalarOp::Add, product, graph_.axes_of(product))});
     }

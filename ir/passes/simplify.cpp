@@ -39,6 +39,15 @@ class Simplifier {
   NodeId rule(const auto&) { return unchanged(); }
   NodeId rule(const op::Detach&) { return operands_[0]; }
 
+  NodeId rule(const op::Live& live) {
+    return map(Less, {graph_.add(op::Coordinate{live.axis}), operands_[0]});
+  }
+
+  NodeId rule(const op::Size& size) {
+    const std::optional<double> fixed = constants_.of(id_);
+    return fixed ? graph_.whole(graph_.axes.sizes.most(size.formula)) : graph_.size(size.formula);
+  }
+
   NodeId rule(const op::Map& kind) { return map(kind.op, operands_); }
 
   NodeId rule(const op::Reduce& kind) {
@@ -47,8 +56,11 @@ class Simplifier {
     const AxisSet over = kind.axes & graph_.axes_of(x);
     const NodeId reduced =
         is_only_user(0) ? merged_reduction(kind.op, x, over) : graph_.reduce(kind.op, x, over);
-    return kind.op == Add ? map(Multiply, {graph_.whole(graph_.axes.volume(kind.axes - over)), reduced})
-                          : reduced;
+    if (kind.op != Add) return reduced;
+    const AxisSet repeats = kind.axes - over;
+    return map(Multiply, {graph_.axes.varies(repeats) ? graph_.size(graph_.axes.formula(repeats))
+                                                      : graph_.whole(graph_.axes.volume(repeats)),
+                          reduced});
   }
 
   NodeId merged_reduction(ScalarOp op, NodeId x, const AxisSet& over) {
@@ -108,7 +120,9 @@ class Simplifier {
     const NodeId index = unrepeated(graph_, operands_[0]);
     if (graph_[index].type.element == Element::Whole) {
       const Interval values = ranges_.of(index);
-      if (values.least >= 0 && values.greatest < graph_.axes.size(check.axis)) return index;
+      if (values.least >= 0 && values.greatest < graph_.axes.least(check.axis)) return index;
+      const auto* coordinate = graph_[index].as<op::Coordinate>();
+      if (coordinate != nullptr && graph_.axes.is_no_longer(coordinate->axis, check.axis)) return index;
     }
     return graph_.add(check, {index});
   }
@@ -132,7 +146,10 @@ class Simplifier {
   // X[i] ← X[i] + v adds in place, which later passes know as a running sum.
   NodeId rule(const op::Update& kind) {
     const Node& slice = graph_[operands_[1]];
-    if (!is_map(slice, Add) || slice.type.element != Element::Real) return unchanged();
+    const auto is_scalar = [&](NodeId index) { return graph_.axes_of(index).empty(); };
+    if (!is_map(slice, Add) || slice.type.element != Element::Real ||
+        !std::ranges::all_of(std::span(operands_).subspan(2), is_scalar))
+      return unchanged();
     const NodeId old = gather(graph_, operands_[0], kind.axes, std::span(operands_).subspan(2));
     if (slice.operands[0] != old && slice.operands[1] != old) return unchanged();
     operands_[1] = repeated(slice.operands[slice.operands[0] == old ? 1 : 0], slice.type.axes);

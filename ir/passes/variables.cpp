@@ -20,6 +20,10 @@ void erase_idle_variables(Program& program) {
     if (graph[node].is<op::Variable>() && !targets.contains(node)) return operands[0];
     if (const auto* constant = graph[node].as<op::Constant>())
       return graph.add(op::Constant{constant->value});
+    if (const auto* size = graph[node].as<op::Size>()) {
+      const std::int64_t most = graph.axes.sizes.most(size->formula);
+      return graph.axes.sizes.least(size->formula) == most ? graph.whole(most) : graph.size(size->formula);
+    }
     return graph.with_operands(node, std::move(operands));
   });
 }

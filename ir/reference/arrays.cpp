@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <optional>
@@ -57,7 +58,7 @@ class Arrays::Accumulator {
 
 void Arrays::for_each(std::span<const AxisId> axes, const auto& visit) {
   if (axes.empty()) return visit();
-  const std::int64_t size = graph_.axes.size(axes.front());
+  const std::int64_t size = axes_.size(axes.front());
   for (std::int64_t coordinate = 0; coordinate < size; ++coordinate) {
     stop_if_interrupted();
     point_[axes.front()] = coordinate;
@@ -74,7 +75,8 @@ Value Arrays::stored(NodeId id, const AxisOrder& order, DType dtype, const auto&
 
 Value Arrays::compute(NodeId id, std::vector<Value> operands, bool on_demand) {
   const Node& node = graph_[id];
-  if (node.is<op::Variable>() || node.is<op::Detach>()) return operands[0];
+  if (node.is<op::Variable>() || node.is<op::Detach>() || node.is<op::Enter>()) return operands[0];
+  if (const auto* kind = node.as<op::Crop>()) return crop(id, *kind, operands);
   if (const auto* kind = node.as<op::Scan>()) return scan(id, *kind, operands);
   if (const auto* kind = node.as<op::Spread>()) return spread(id, *kind, operands);
   if (const auto* kind = node.as<op::Scatter>()) return scatter(id, *kind, std::move(operands));
@@ -87,6 +89,12 @@ Value Arrays::compute(NodeId id, std::vector<Value> operands, bool on_demand) {
 Formula Arrays::formula(NodeId id, const Operands& operands) {
   const Node& node = graph_[id];
   if (const auto* kind = node.as<op::Constant>()) return [=] { return kind->value; };
+  if (const auto* kind = node.as<op::Size>()) return [=, this] { return axes_.sizes.most(kind->formula); };
+  if (const auto* kind = node.as<op::Live>()) {
+    return [=, this] {
+      return std::int64_t{point_[kind->axis] < std::get<std::int64_t>(operands[0]->at(point_))};
+    };
+  }
   if (const auto* kind = node.as<op::Coordinate>()) return [=, this] { return point_[kind->axis]; };
   if (const auto* kind = node.as<op::Map>()) return [=, this] { return map(id, kind->op, operands); };
   if (const auto* kind = node.as<op::Reduce>()) return [=, this] { return reduce(id, *kind, operands); };
@@ -127,7 +135,7 @@ Scalar Arrays::view(NodeId id, const op::View& view, const Operands& operands) {
 Scalar Arrays::check_index(NodeId id, AxisId axis, const Operands& operands) {
   const Scalar index = operands[0]->at(point_);
   const double real = to_real(index, Precision::F64);
-  const bool fits = real >= 0 && real < static_cast<double>(graph_.axes.size(axis));
+  const bool fits = real >= 0 && real < static_cast<double>(axes_.size(axis));
   if (!fits || std::floor(real) != real) throw index_fault(graph_, id, real);
   return std::visit([](auto number) { return static_cast<std::int64_t>(number); }, index);
 }
@@ -191,6 +199,22 @@ Value Arrays::update(NodeId id, const op::Update& update, Operands operands) {
   return result;
 }
 
+Value Arrays::crop(NodeId id, const op::Crop& crop, const Operands& operands) {
+  axes_[crop.to].size = std::clamp<std::int64_t>(operands[1]->array().whole_at(0), 1, axes_.size(crop.from));
+  return stored(id, graph_.axes_of(id).items(), dtype(id), [&] {
+    Point::Detour detour(point_);
+    detour.set(crop.from, point_[crop.to]);
+    return detour.visit([&] { return operands[0]->at(point_); });
+  });
+}
+
+bool Arrays::is_true_everywhere(NodeId id, const Tensor& value) {
+  bool holds = true;
+  for_each(graph_.axes_of(id).items(),
+           [&] { holds = holds && to_real(value.at(point_), Precision::F64) != 0; });
+  return holds;
+}
+
 Value Arrays::concatenate(NodeId id, const op::Concatenate& concatenate, const Operands& operands) {
   Value result = allocate(id, graph_.axes_of(id).items(), dtype(id));
   std::int64_t start = 0;
@@ -201,7 +225,7 @@ Value Arrays::concatenate(NodeId id, const op::Concatenate& concatenate, const O
       detour.set(concatenate.axis, start + (along.valid() ? point_[along] : 0));
       result->store(detour.visit([&] { return result->offset(point_); }), operands[part]->at(point_));
     });
-    start += along.valid() ? graph_.axes.size(along) : 1;
+    start += along.valid() ? axes_.size(along) : 1;
   }
   return result;
 }
@@ -209,16 +233,16 @@ Value Arrays::concatenate(NodeId id, const op::Concatenate& concatenate, const O
 Value Arrays::allocate(NodeId id, const AxisOrder& order, DType dtype) {
   static const auto limit = static_cast<double>(memory_limit());
   const double bytes =
-      static_cast<double>(graph_.axes.volume(AxisSet(order))) * static_cast<double>(byte_width(dtype));
+      static_cast<double>(axes_.volume(AxisSet(order))) * static_cast<double>(byte_width(dtype));
   if (bytes_in_use_ + bytes > limit) {
     throw Error("out-of-memory",
                 fmt::format("an array {} takes {}, with {} in use already, but there is only {} of memory",
-                            graph_.axes.describe(order), format_bytes(bytes), format_bytes(bytes_in_use_),
+                            axes_.describe(order), format_bytes(bytes), format_bytes(bytes_in_use_),
                             format_bytes(limit)),
                 graph_[id].span);
   }
   bytes_in_use_ += bytes;
-  return {new Tensor(Array(dtype, graph_.axes.shape(order)), order), [this, bytes](const Tensor* tensor) {
+  return {new Tensor(Array(dtype, axes_.shape(order)), order), [this, bytes](const Tensor* tensor) {
             bytes_in_use_ -= bytes;
             delete tensor;
           }};
@@ -254,7 +278,7 @@ bool Arrays::follow(Point::Detour& detour, const IndexMap& map) {
   for (const auto& [source, index] : map.entries) {
     std::int64_t coordinate = index.offset;
     for (const auto& [axis, stride] : index.terms) coordinate += stride * point_[axis];
-    if (coordinate < 0 || coordinate >= graph_.axes.size(source)) return false;
+    if (coordinate < 0 || coordinate >= axes_.size(source)) return false;
     detour.set(source, coordinate);
   }
   return true;
@@ -264,8 +288,7 @@ void Arrays::follow(Point::Detour& detour, const std::vector<AxisId>& axes, cons
   const auto indices = std::span(operands).last(axes.size());
   for (std::size_t at = 0; at < axes.size(); ++at) {
     const auto coordinate = std::get<std::int64_t>(indices[at]->at(point_));
-    ensure(coordinate >= 0 && coordinate < graph_.axes.size(axes[at]),
-           "an index is checked before it is used");
+    ensure(coordinate >= 0 && coordinate < axes_.size(axes[at]), "an index is checked before it is used");
     detour.set(axes[at], coordinate);
   }
 }

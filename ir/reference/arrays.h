@@ -13,7 +13,11 @@ namespace rosetta::reference {
 class Arrays {
  public:
   Arrays(const Program& program, Precision precision, const Host& host)
-      : graph_(program.graph), precision_(precision), host_(host), point_(program.graph.axes.count()) {}
+      : graph_(program.graph),
+        axes_(program.graph.axes),
+        precision_(precision),
+        host_(host),
+        point_(program.graph.axes.count()) {}
 
   // It may reuse an operand that nothing else holds. With `on_demand`, it stores nothing.
   [[nodiscard]] Value compute(NodeId id, std::vector<Value> operands, bool on_demand);
@@ -26,6 +30,8 @@ class Arrays {
   // Writes the value of node `id` into one coordinate of `stack`.
   void collect(Tensor& stack, AxisId axis, std::int64_t position, NodeId id, const Tensor& value);
   [[nodiscard]] Array in_order(NodeId id, const Tensor& value, const AxisOrder& order);
+
+  [[nodiscard]] bool is_true_everywhere(NodeId id, const Tensor& value);
 
   [[nodiscard]] DType dtype(NodeId id) const;
   void stop_if_interrupted() const;
@@ -47,6 +53,7 @@ class Arrays {
   [[nodiscard]] Value spread(NodeId id, const op::Spread& spread, const Operands& operands);
   [[nodiscard]] Value scatter(NodeId id, const op::Scatter& scatter, Operands operands);
   [[nodiscard]] Value update(NodeId id, const op::Update& update, Operands operands);
+  [[nodiscard]] Value crop(NodeId id, const op::Crop& crop, const Operands& operands);
   [[nodiscard]] Value concatenate(NodeId id, const op::Concatenate& concatenate, const Operands& operands);
 
   // Moves the point over every coordinate of the axes.
@@ -66,6 +73,7 @@ class Arrays {
   class Accumulator;
 
   const Graph& graph_;
+  AxisTable axes_;  // with the present size of each that is cropped
   Precision precision_;
   const Host& host_;
   Point point_;

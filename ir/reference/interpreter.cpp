@@ -9,6 +9,7 @@
 
 #include "ir/reference/arrays.h"
 #include "ir/reference/schedule.h"
+#include "ir/varying.h"
 
 namespace rosetta {
 namespace reference {
@@ -108,6 +109,10 @@ class Interpreter {
 
   void perform(const Node& node, const Values& operands) {
     const Effect& effect = program_.effects.at(node.as<op::Effect>()->effect.index());
+    if (effect.kind == Effect::Kind::Assert) {
+      if (!arrays_.is_true_everywhere(node.operands[1], *operands[1])) throw Error(effect.fault);
+      return;
+    }
     std::vector<Array> values;
     for (std::size_t at = 1; at < operands.size(); ++at) {
       values.push_back(arrays_.in_order(node.operands[at], *operands[at], effect.values.at(at - 1).order));
@@ -126,17 +131,25 @@ class Interpreter {
 
     Values stacks;
     for (std::size_t at = 0; at < collected.size(); ++at) {
+      if (graph_[collected[at]].type.element == Element::Token) {
+        stacks.emplace_back();
+        continue;
+      }
       AxisOrder order = graph_.axes_of(collected[at]).items();
       order.insert(order.begin(), loop.stacks[at]);
       stacks.push_back(arrays_.allocate(step.node, order, arrays_.dtype(collected[at])));
     }
 
-    const std::int64_t count = graph_.axes.size(graph_.region_axis(loop.region));
-    for (std::int64_t done = 0; done < count; ++done) {
+    const auto count = [&] {
+      return loop.counted ? iteration.slots[0]->array().whole_at(0)
+                          : graph_.axes.size(graph_.region_axis(loop.region));
+    };
+    for (std::int64_t done = 0; done < count(); ++done) {
       arrays_.stop_if_interrupted();
-      iteration.position = loop.reversed ? count - 1 - done : done;
+      iteration.position = loop.reversed ? count() - 1 - done : done;
       Values results = run(*step.body, captures, iteration);
       for (std::size_t at = 0; at < collected.size(); ++at) {
+        if (stacks[at] == nullptr) continue;
         arrays_.collect(*stacks[at], loop.stacks[at], iteration.position, collected[at],
                         *results[slots + at]);
       }
@@ -162,6 +175,8 @@ class NoHost : public Host {
 }  // namespace reference
 
 std::vector<Array> interpret(const Program& program, Host& host) {
+  for (const AxisId axis : callers_axes(program))
+    ensure(!program.graph.axes.varies(axis), "the sizes are fixed before a program is interpreted");
   std::vector<AxisOrder> orders;
   orders.reserve(program.outputs.size());
   for (const Output& output : program.outputs) orders.push_back(output.port.order);

@@ -53,7 +53,7 @@ void mark_on_demand(const Graph& graph, Block& block, const std::vector<int>& us
     const bool cheap =
         node.is<op::View>() || node.is<op::Coordinate>() || (node.is<op::Map>() && uses[reg] == 1);
     step.on_demand = cheap && !is_result[reg] && depth <= kMaxOnDemandDepth &&
-                     graph.axes.volume(node.type.axes) > kLargeVolume;
+                     graph.axes.volume(node.type.axes) > kLargeVolume && !graph.axes.varies(node.type.axes);
     depths[reg++] = step.on_demand ? depth : 0;
   }
 }

@@ -105,6 +105,8 @@ void check_combination(const Options& options) {
     throw UsageError(fmt::format("give one program, not both {} and {}", options.files[0], options.files[1]));
   }
   if (!runs && !options.output_files.empty()) throw UsageError("--out needs the program to run");
+  if (!options.weights_folder.empty() && (options.destination.empty() || !options.emit.empty()))
+    throw UsageError("--weights-in is for a library: give it with -o NAME.so");
   if (options.vjp && !options.emits_stage() && (options.destination.empty() || !options.emit.empty())) {
     throw UsageError("--vjp makes a library: give it with -o NAME.so");
   }

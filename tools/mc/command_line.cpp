@@ -77,6 +77,9 @@ void add_embedding_options(CLI::App& app, Options& options, Words& words) {
       ->option_text("FOLDER");
   app.add_option("--data", options.data_file, "With --emit=stablehlo, save any data that its arguments need")
       ->option_text("FILE");
+  app.add_option("--weights-in", options.weights_folder,
+                 "Keep a library's weights in a file there, for others to share")
+      ->option_text("FOLDER");
   add_flag(app, "--function", options.function,
            "With --emit=stablehlo, do as a library would: take every input, and print nothing");
 }

@@ -46,19 +46,20 @@ int check_command(const Options& options, Sources& sources) {
 }
 
 int library_command(const Options& options, Sources& sources) {
-  Checked checked = driver::compile(sources, read_program(options.files[0], options, sources),
-                                    in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
+  Checked checked = check_program(sources, read_program(options.files[0], options, sources),
+                                  in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
   if (const int status = report_checked(checked, sources)) return status;
   LibraryOptions library{.target = find_target(options.running.cpu),
+                         .weights_folder = options.weights_folder,
                          .render = render_without_folders(sources)};
   if (options.running.threads > 0) library.threads = options.running.threads;
-  write_library(checked.program, options.destination, library);
+  write_library(std::move(checked.program), options.destination, library);
   return driver::kSuccess;
 }
 
 int signature_command(const Options& options, Sources& sources) {
-  const Checked checked = check_program(sources, read_program(options.files[0], options, sources),
-                                        in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
+  Checked checked = check_program(sources, read_program(options.files[0], options, sources),
+                                  in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
   if (const int status = report_checked(checked, sources)) return status;
   const std::string text = describe_library(checked.program, checked.files, find_target(options.running.cpu));
   write_result(options, [&](std::ostream& out) { out << text << '\n'; });

@@ -40,6 +40,7 @@ struct Options {
   bool json = false;
   bool check = false;
   bool vjp = false;
+  std::string weights_folder;
   bool function = false;
 
   // Whether --emit names a stage of the compiler, and whether a face that is drawn from the record.

@@ -49,8 +49,8 @@ ElementType element_type(DType dtype) {
     case DType::F64: return ElementType::F64;
     case DType::I64: return ElementType::I64;
     case DType::U8: return ElementType::U8;
+    default: throw InternalError("narrow data are widened before they go to XLA");
   }
-  throw InternalError("there is no such type");
 }
 
 std::int64_t Tensor::size(AxisId axis) const { return builder->axes.size(axis); }

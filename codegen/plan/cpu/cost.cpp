@@ -16,11 +16,13 @@ constexpr double kLeastReuse = 4;
 constexpr double kFewRows = 32;
 constexpr std::int64_t kAliasingBytes = 2048;  // rows this far apart compete for the same few cache sets
 constexpr double kCacheWays = 8;
-constexpr double kRefetch = 2;          // cycles
-constexpr double kPredictedSteps = 32;  // the end of a longer loop comes as a surprise
-constexpr double kRestart = 30;         // cycles
-constexpr int kMostTails = 2;           // each doubles the code
-constexpr int kInterleaved = 4;         // vectors; more would not fit in 16 registers
+constexpr double kRefetch = 2;               // cycles
+constexpr double kPredictedSteps = 32;       // the end of a longer loop comes as a surprise
+constexpr double kRestart = 30;              // cycles
+constexpr std::int64_t kSmallestBlock = 32;  // elements
+constexpr double kLostAtEnd = 0.4;           // of a tile along the lanes
+constexpr int kMostTails = 2;                // each doubles the code
+constexpr int kInterleaved = 4;              // vectors; more would not fit in 16 registers
 constexpr double kChainWait = 0.5;  // cycles for each instruction of a chain, shared by interleaved vectors
 
 // What one pass over a register tile asks of the processor.
@@ -76,6 +78,27 @@ class TileShape {
   LoopMask tails_ = 0;
 };
 
+// The instructions that widen one vector or scalar. Those of a quantised block share its scale, if the tile
+// holds whole blocks.
+double widening(const Walk& walk, const Schedule& schedule) {
+  if (!is_quantised(walk.dtype)) return is_narrow_real(walk.dtype) ? 1.5 : 0;
+  const BlockFormat& format = block_format(walk.dtype);
+  const double decoding =
+      3 + (format.low.bits < 8 ? 1.5 : 0) + (format.high.bits > 0 ? 4 : 0) + (format.group > 0 ? 3 : 0);
+  const double scaling = 5;
+  if (!has(walk.loops, schedule.lane)) return decoding + 2 * scaling;
+  const LoopId along = walk.strides[schedule.lane] == 1 ? schedule.lane : walk.transposed_loop(schedule);
+  const std::int64_t run = along == schedule.lane ? schedule.width
+                           : along.valid()        ? schedule.unroll[along]
+                                                  : 1;
+  const bool is_aligned =
+      along.valid() && !has(walk.computed, along) && std::has_single_bit(static_cast<std::uint64_t>(run));
+  if (!is_aligned) return (decoding + 2 * scaling) * schedule.width;
+  const bool shares_scale = schedule.tile(along) % kSmallestBlock == 0;
+  return (decoding + (shares_scale ? scaling * static_cast<double>(run) / kSmallestBlock / 2 : scaling)) *
+         schedule.width / static_cast<double>(run);
+}
+
 // Adds the cost of moving `count` vectors or scalars.
 void charge(Demand& demand, const Profile& profile, const Walk& walk, const Schedule& schedule,
             double count) {
@@ -84,6 +107,7 @@ void charge(Demand& demand, const Profile& profile, const Walk& walk, const Sche
   const double move = walk.writes ? 1 : streams ? 1.25 : 0.5;
   if (walk.adds) count *= 2;
   demand.accesses += count;
+  demand.arithmetic += count * widening(walk, schedule);
   demand.drag += count * (has(walk.loops, schedule.lane) ? 0.12 : 0.1);
   if (!has(walk.loops, schedule.lane)) {
     demand.memory += count * (walk.writes ? 1 : 0.5);
@@ -151,6 +175,7 @@ Profile::Profile(const Plan& plan, const Nest& of, const Target& target)
     : nest(&of),
       walks(walks_of(plan, of)),
       reduced(of.reduced()),
+      varying(of.varying()),
       registers(target.vector_registers),
       has_quick_masks(target.has_avx512) {
   const std::vector<LoopMask> masks = dependence(of);
@@ -236,7 +261,7 @@ double Profile::cycles(const Schedule& schedule, const Extents& extents) const {
   if (tile.tails() > kMostTails) return kImpossible;
   for (const LoopId loop : nest->loops.ids()) {
     const std::optional<NestLoop::End>& end = nest->loops[loop].end;
-    if (end && end->granule % schedule.tile(loop) != 0) return kImpossible;
+    if (end && !nest->loops[loop].length && end->granule % schedule.tile(loop) != 0) return kImpossible;
   }
   const double folding =
       tile.cells(reduced & ~chained) - 1 + ((lane & reduced) ? 3 * std::log2(schedule.width) : 0);
@@ -248,7 +273,14 @@ double Profile::cycles(const Schedule& schedule, const Extents& extents) const {
   const double reducing = reduced == 0 ? 0
                                        : steps * inside.cycles(steps > 8 ? chain : chain / 4) +
                                              (steps > 1 ? 6 : 0) + (steps > kPredictedSteps ? kRestart : 0);
-  const double running = tile.repeats(kept) * (reducing + after.cycles(0));
+  double running = tile.repeats(kept) * (reducing + after.cycles(0));
+  // A loop that ends at run time usually ends inside a tile, whose rest is done less well.
+  for (const LoopId loop : loops_in(varying)) {
+    const double lost = loop == schedule.lane       ? kLostAtEnd * static_cast<double>(schedule.tile(loop))
+                        : schedule.unroll[loop] > 1 ? 1
+                                                    : 0;
+    running *= 1 + lost / static_cast<double>(std::max(nest->loops[loop].extent, schedule.tile(loop)));
+  }
   // Code takes time to compile, and room in the instruction cache.
   const double code = (inside.instructions() + after.instructions()) * (1 << tile.tails());
   // An awkward tile also restricts the tiles that the kernel can have.

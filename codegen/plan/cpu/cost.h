@@ -34,6 +34,7 @@ struct Profile {
   std::vector<Walk> walks;  // as references() lists them
   std::vector<Work> work;
   LoopMask reduced = 0;
+  LoopMask varying = 0;
   LoopMask tested = 0;  // by the nest's condition, one iteration at a time
   LoopMask batch = 0;   // if it is compute bound, the free loops that move every operand
   int reductions = 0;

@@ -13,6 +13,7 @@ namespace rosetta::plan {
 namespace {
 
 constexpr double kTransposition = 0.35;  // cycles per element
+constexpr double kWideningCopy = 0.2;    // likewise
 constexpr double kShiftedSum = 5;        // cycles for a load that overlaps part of a store still in flight
 constexpr double kLostLocality = 0.4;
 constexpr double kLostFusion = 1.25;     // a factor
@@ -62,6 +63,7 @@ bool is_batch(const Buffer& buffer, int dimension) {
 Extents coalesced_extents(const Plan& plan, const Profile& profile, LoopId lane) {
   const Nest& nest = *profile.nest;
   Extents extents = nest.extents();
+  if (has(profile.varying, lane)) return extents;
   const auto plain = [](const Walk& walk, LoopId loop) {
     const int dimension = dimension_of(*walk.access, loop);
     return dimension >= 0 && walk.access->index[dimension].plain_local() == loop;
@@ -91,6 +93,11 @@ Option weigh(const Plan& plan, const Profile& actual, LoopId lane) {
   Option option{.lane = lane};
   double slowdown = 1;
   for (Walk& walk : ideal.walks) {
+    if (can_pack(actual, walk) && is_narrow_real(walk.dtype) &&
+        (walk.strides[lane] > 1 || nest.volume(nest.all_loops() & ~walk.loops) >= kReuseToWiden)) {
+      option.cycles += kWideningCopy * footprint(walk, extents) * nest.trips;
+      walk.dtype = DType::F32;
+    }
     const int dimension = dimension_of(*walk.access, lane);
     if (dimension < 0 || has(walk.computed, lane)) continue;
     const Buffer& buffer = plan[walk.access->buffer];
@@ -99,7 +106,10 @@ Option weigh(const Plan& plan, const Profile& actual, LoopId lane) {
     const bool once = packs && buffer.home == Buffer::Home::Input &&
                       !address(buffer, *walk.access).has(Var::Kind::Position);
     const double elements = packs ? footprint(walk, extents) : nest.volume(walk.loops);
-    const double penalty = kTransposition * (walk.adds ? 8 : 1) * elements * (once ? 1 : nest.trips);
+    const double times = packs && is_packed_for_all_calls(buffer) ? 0
+                         : once && !is_narrow_real(buffer.dtype)  ? 1
+                                                                  : nest.trips;
+    const double penalty = kTransposition * (walk.adds ? 8 : 1) * elements * times;
     option.preferences.push_back({walk.access->buffer, dimension, penalty});
     if (is_batch(buffer, dimension)) {
       option.cycles += kLostLocality * footprint(walk, extents) * nest.trips;

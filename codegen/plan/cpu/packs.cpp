@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
 
 #include "codegen/plan/cpu/schedule.h"
@@ -21,6 +22,16 @@ bool moves_with(const Access& access, int depth) {
       access.index, [&](const Linear& index) { return index.stride({Var::Kind::Position, depth}) != 0; });
 }
 
+// Of the range that an index of a nest's loops runs over, from its least value.
+std::optional<Length> length_of(const Nest& nest, const Linear& index) {
+  Linear count(1);
+  for (const auto& [var, stride] : index.terms()) {
+    const NestLoop& loop = nest.loops[var.loop()];
+    count = count + ((loop.length ? loop.length->count : Linear(loop.extent)) - Linear(1)) * std::abs(stride);
+  }
+  return count.terms().empty() ? std::nullopt : std::optional(Length{count});
+}
+
 // A copy of what one load reads, and the load's new place in it.
 class Pack {
  public:
@@ -33,8 +44,9 @@ class Pack {
       const auto [known, fresh] = coordinates.try_emplace(part);
       if (fresh) {
         const std::int64_t extent = greatest - least + 1;
-        known->second =
-            nest_.add_loop({.extent = extent, .name = user.loops[part.terms()[0].var.loop()].name});
+        known->second = nest_.add_loop({.extent = extent,
+                                        .name = user.loops[part.terms()[0].var.loop()].name,
+                                        .length = length_of(user, part)});
         read_.index.push_back(part - Linear(least));
       }
       return known->second + Linear(least);
@@ -55,8 +67,10 @@ class Pack {
   // access.
   // A `coalescible` loop goes just outside them, so that the two can become one.
   Access place(Plan& plan, const Nest& user, const Schedule& schedule, LoopId coalescible) {
-    Buffer buffer{
-        .dtype = plan[from_.buffer].dtype, .extents = nest_.extents(), .node = plan[from_.buffer].node};
+    const DType dtype = plan[from_.buffer].dtype;
+    Buffer buffer{.dtype = is_narrow_real(dtype) ? DType::F32 : dtype,
+                  .extents = nest_.extents(),
+                  .node = plan[from_.buffer].node};
     const auto depth = [&](int dimension) {
       if (read_.index[dimension].plain_local() == schedule.lane && schedule.lane.valid())
         return user.rank() + 1;
@@ -107,7 +121,7 @@ class Pack {
 LoopId coalescible_loop(const Profile& profile, LoopId lane,
                         const std::function<bool(const Walk&)>& is_packed) {
   const std::int64_t extent = profile.nest->loops[lane].extent;
-  if (extent >= 2 * profile.width) return {};
+  if (extent >= 2 * profile.width || has(profile.varying, lane)) return {};
   for (const LoopId loop : profile.nest->loops.ids()) {
     const bool continues = std::ranges::all_of(profile.walks, [&](const Walk& walk) {
       return is_packed(walk) ? has(walk.loops, loop) == has(walk.loops, lane)
@@ -148,12 +162,17 @@ class Packer {
  private:
   // The step that a copy for this one can go before, and how often it then runs.
   std::pair<int, double> earliest_place(const Access& source, int step, double trips) const {
+    if (is_narrow_real(plan_[source.buffer].dtype)) return {step, trips};  // so that it may join its reader
     for (int depth = static_cast<int>(open_.size()) - 1; depth >= 0; --depth) {
       const int begin = open_[depth];
       const bool changes = std::ranges::any_of(lifetimes_.uses(source.buffer), [&](const Use& use) {
         return use.writes && use.step > begin && use.step < lifetimes_.end_of(begin);
       });
-      if (changes || moves_with(source, depth)) break;
+      const bool may_resize = std::any_of(&plan_.steps[begin], &plan_.steps[step], [](const Step& between) {
+        return std::holds_alternative<SetSize>(between);
+      });
+      const bool may_not_run = std::get<LoopBegin>(plan_.steps[begin]).count == 1;
+      if (changes || may_resize || may_not_run || moves_with(source, depth)) break;
       step = begin;
       trips /= static_cast<double>(std::get<LoopBegin>(plan_.steps[begin]).count);
     }
@@ -162,6 +181,7 @@ class Packer {
 
   bool pays(const Nest& nest, const Walk& walk, const Schedule& schedule, double reuse) const {
     const Buffer& buffer = plan_[walk.access->buffer];
+    if (is_narrow_real(buffer.dtype) && reuse >= kReuseToWiden) return true;
     std::int64_t step = INT64_MAX;  // the shortest that the reduction takes
     double run = 1;                 // the terms that it reads before it takes a long one
     for (const LoopId loop : loops_in(nest.reduced() & walk.loops)) {
@@ -187,7 +207,10 @@ class Packer {
     if (!actual.compute_bound || !lane.valid()) return;
     Profile ideal = actual;
     for (Walk& walk : ideal.walks) {
-      if (can_pack(actual, walk) && has(walk.loops, lane)) walk.strides[lane] = 1;
+      if (!can_pack(actual, walk)) continue;
+      if (walk.strides[lane] > 1 || nest.volume(nest.all_loops() & ~walk.loops) >= kReuseToWiden)
+        walk.dtype = DType::F32;
+      if (has(walk.loops, lane)) walk.strides[lane] = 1;
     }
     const Extents extents = nest.extents();
     Schedule schedule = best_tile(ideal, lane, extents).schedule;
@@ -208,7 +231,10 @@ class Packer {
       const auto place = earliest_place(*walk.access, step, nest.trips);
       const double reuse =
           nest.volume(nest.all_loops()) / footprint(walk, extents) * nest.trips / place.second;
-      if (!pays(nest, walk, schedule, reuse)) {
+      const bool is_free = is_packed_for_all_calls(plan_[walk.access->buffer]) &&
+                           (walk.loops & actual.varying) == 0 && has(walk.loops, lane) &&
+                           !has(actual.reduced, lane);
+      if (!pays(nest, walk, schedule, is_free ? INFINITY : reuse)) {
         align_rows(plan_[walk.access->buffer], has(walk.loops, lane), actual.width);
         continue;
       }
@@ -249,8 +275,12 @@ class Packer {
 }  // namespace
 
 bool can_pack(const Profile& profile, const Walk& walk) {
+  const auto ends_where_it_starts = [&](const Linear& index) {
+    return std::ranges::any_of(loops_in(profile.varying),
+                               [&](LoopId loop) { return index.stride(local(loop)) < 0; });
+  };
   return profile.compute_bound && !profile.nest->condition.valid() && walk.feeds &&
-         inputs_of(*walk.access).empty();
+         inputs_of(*walk.access).empty() && std::ranges::none_of(walk.access->index, ends_where_it_starts);
 }
 
 void add_packs(Plan& plan, const Target& target) { Packer(plan, target).run(); }

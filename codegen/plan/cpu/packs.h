@@ -13,6 +13,14 @@ namespace rosetta::plan {
 // A copy goes outside every loop that does not change its source.
 void add_packs(Plan& plan, const Target& target);
 
+// Uses of each element of narrow data that pay for widening it a panel at a time, and not in registers.
+inline constexpr double kReuseToWiden = 32;
+
+// Whether a copy of this buffer costs a call nothing, since it is prepared. A narrow one is never kept wide.
+[[nodiscard]] inline bool is_packed_for_all_calls(const Buffer& buffer) {
+  return buffer.is_constant && !is_narrow_real(buffer.dtype);
+}
+
 [[nodiscard]] bool can_pack(const Profile& profile, const Walk& walk);
 
 }  // namespace rosetta::plan

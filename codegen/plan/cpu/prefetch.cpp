@@ -126,7 +126,8 @@ bool can_prefetch(const Buffer& buffer, const Walk& walk, const Runs& runs, cons
   const double crowding = static_cast<double>(runs.count) *
                           static_cast<double>(std::gcd(runs.stride * walk.element_bytes, kCacheWay));
   const auto cache = static_cast<double>(target.l2_bytes);
-  return far && runs.regular && bytes <= cache / 4 && (runs.count == 1 || crowding <= cache / 2);
+  return far && !is_quantised(buffer.dtype) && runs.regular && bytes <= cache / 4 &&
+         (runs.count == 1 || crowding <= cache / 2);
 }
 
 void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {

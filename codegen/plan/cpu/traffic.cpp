@@ -41,6 +41,7 @@ constexpr double kOwnKernel = 500;  // code that is not tiled shares its kernel,
 constexpr double kWorkPerThread = 30000;
 constexpr double kLongestTile = 1e8;  // cycles, since an interrupt is seen only between tiles
 constexpr double kTailCode = 0.01;
+constexpr double kLikelyLengths[] = {1, 0.75, 0.5, 0.3};  // as shares of the extent
 
 bool has_narrow_tiles(const Target& target) { return target.vector_registers < 32; }
 
@@ -70,6 +71,24 @@ bool goes_down_columns(const Profile& profile, const Walk& walk) {
 
 double exact_tiles(const Split& split) {
   return static_cast<double>(split.extent) / static_cast<double>(split.tile);
+}
+
+// The busiest thread's work over the average. That is the first, since short tiles come last.
+double imbalance_of(const Splits& splits, double threads) {
+  auto tasks = static_cast<double>(count_tasks(splits));
+  double left = std::ceil(tasks / threads);  // of its tasks
+  double share = 0;                          // of all the work
+  double chunk = 1;                          // the share of the chunk that those lie in
+  for (const Split& split : splits) {
+    const auto chunks = static_cast<double>(split.chunks());
+    tasks /= chunks;
+    const double done = std::floor(left / tasks);
+    const double each = std::min(1.0, static_cast<double>(split.run) / exact_tiles(split));
+    share += chunk * std::min(1.0, done * each);
+    chunk *= std::clamp(1 - done * each, 0.0, each);
+    left -= done * tasks;
+  }
+  return splits.empty() ? threads : share * threads;
 }
 
 }  // namespace
@@ -307,22 +326,19 @@ double TimeModel::combining(std::size_t member) const {
   return widening + 3 * bytes * (kSecondLevelMiss + kSpill * overflow(bytes, last_level_)) + 500;
 }
 
-// The busiest thread's work over the average. That is the first, since short tiles come last.
+// Where a split ends at run time, the threads must share less than its extent well too.
 double TimeModel::imbalance(double threads) const {
-  auto tasks = static_cast<double>(count_tasks(group_.splits));
-  double left = std::ceil(tasks / threads);  // of its tasks
-  double share = 0;                          // of all the work
-  double chunk = 1;                          // the share of the chunk that those lie in
-  for (const Split& split : group_.splits) {
-    const auto chunks = static_cast<double>(split.chunks());
-    tasks /= chunks;
-    const double done = std::floor(left / tasks);
-    const double each = std::min(1.0, static_cast<double>(split.run) / exact_tiles(split));
-    share += chunk * std::min(1.0, done * each);
-    chunk *= std::clamp(1 - done * each, 0.0, each);
-    left -= done * tasks;
+  if (std::ranges::none_of(group_.splits, [](const Split& split) { return split.length.has_value(); }))
+    return imbalance_of(group_.splits, threads);
+  double sum = 0;
+  for (const double share : kLikelyLengths) {
+    Splits shorter = group_.splits;
+    for (Split& split : shorter) {
+      if (split.length) split.extent = std::llround(std::ceil(share * static_cast<double>(split.extent)));
+    }
+    sum += imbalance_of(shorter, threads);
   }
-  return group_.splits.empty() ? threads : share * threads;
+  return sum / std::size(kLikelyLengths);
 }
 
 // A short last tile along the lanes still takes whole vectors.

@@ -12,11 +12,12 @@ ScheduledNest scheduled(const Plan& plan, const Nest& whole, const Extents& exte
   flatten(plan, nest);
   nest.schedule = choose_schedule(Profile(plan, nest, target), target).schedule;
   // A loop of one tile is no loop, and opening it first lets more be hoisted.
+  const auto is_one_tile = [&](LoopId loop) { return nest.turns(loop) == 1 && !nest.loops[loop].length; };
   for (const LoopId loop : nest.schedule.order) {
-    if (nest.turns(loop) == 1) nest.outer.push_back(loop);
+    if (is_one_tile(loop)) nest.outer.push_back(loop);
   }
   for (const LoopId loop : nest.schedule.order) {
-    if (nest.turns(loop) > 1) (has(nest.reduced(), loop) ? nest.inner : nest.outer).push_back(loop);
+    if (!is_one_tile(loop)) (has(nest.reduced(), loop) ? nest.inner : nest.outer).push_back(loop);
   }
   nest.strips.resize(nest.rank());
   block_sums(nest);

@@ -79,7 +79,8 @@ void write_behind(Plan& plan, Kernel& kernel, const Target& target) {
   const double kernel_bytes = bytes_touched(plan, kernel);
   for (std::size_t stage = 0; stage < kernel.stages.size(); ++stage) {
     const std::vector<ScheduledNest>& variants = kernel.stages[stage].variants;
-    if (kernel.stages[stage].is_hoisted() || variants[0].condition.valid()) continue;
+    if (kernel.stages[stage].is_hoisted() || variants[0].condition.valid() || variants[0].varying() != 0)
+      continue;
     for (std::size_t store = 0; store < variants[0].stores.size(); ++store) {
       const auto walk_in = [&](const Nest& nest) { return walk_of(plan, nest, nest.stores[store]); };
       const BufferId buffer = variants[0].stores[store].access.buffer;

@@ -16,6 +16,7 @@ constexpr std::size_t kLongestSegment = 256;  // nests that are searched togethe
 constexpr std::size_t kLargestGroup = 96;
 constexpr std::size_t kLongestChain = 4;
 constexpr double kWorthOfATileSizedPack = 1.02;  // in time, since it saves a copy of the whole operand
+constexpr double kWorthOfStayingNarrow = 2;      // which is any time at all
 constexpr double kWorthOfAnUnstoredByte = 0.4;   // cycles
 constexpr double kTooSmallToFuse = 2000;         // cycles
 
@@ -204,7 +205,9 @@ class Fuser {
     for (const Group::Member& member : groups_[reader].members) {
       if (writes(member.unit->nest, copy.exprs[0].access.buffer)) return;
     }
-    keep_if_faster(with_pack(groups_[reader], groups_[pack]), {reader, pack}, kWorthOfATileSizedPack);
+    const bool widens = is_narrow_real(plan_[copy.exprs[0].access.buffer].dtype);
+    keep_if_faster(with_pack(groups_[reader], groups_[pack]), {reader, pack},
+                   widens ? kWorthOfStayingNarrow : kWorthOfATileSizedPack);
   }
 
   std::vector<Group> in_order() {

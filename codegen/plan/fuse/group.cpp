@@ -18,6 +18,8 @@ struct Sharing {
   PerSplit<Cut> cuts;  // for each split, if all the group's accesses agree
 };
 
+bool is_as_long(const Split& a, const Split& b) { return a.extent == b.extent && a.length == b.length; }
+
 Cut cut_of(const Access& access, LoopId loop) {
   const int dimension = cut_dimension(access, loop);
   if (dimension < 0) return {};
@@ -54,7 +56,7 @@ PerSplit<SplitId> match_splits(const Group& a, const Group& b) {
       if (!agree && (here.written || there->second.written)) return false;
       related = related || agree;
     }
-    return related && a.splits[first].extent == b.splits[second].extent;
+    return related && is_as_long(a.splits[first], b.splits[second]);
   };
   PerSplit<SplitId> matches(a.splits.size());
   for (const SplitId first : a.splits.ids()) {
@@ -145,7 +147,8 @@ Group group_of(std::shared_ptr<const Unit> unit, bool cuts_reductions) {
     const NestLoop& cut = nest.loops[loop];
     if (cut.role == NestLoop::Role::Overlapping || (cut.role == NestLoop::Role::Reduced && !in_pieces))
       continue;
-    group.splits.push_back({.name = cut.name, .extent = cut.extent, .tile = cut.extent});
+    group.splits.push_back(
+        {.name = cut.name, .extent = cut.extent, .tile = cut.extent, .length = cut.length});
     group.members[0].loops.push_back(loop);
   }
   return group;
@@ -170,8 +173,7 @@ Group with_pack(const Group& group, const Group& pack) {
   PerSplit<SplitId> matches;
   for (const SplitId split : group.splits.ids()) {
     const SplitId same = written.cuts.find(read.cuts[split]);
-    const bool cuts =
-        read.cuts[split] && same.valid() && pack.splits[same].extent == group.splits[split].extent;
+    const bool cuts = read.cuts[split] && same.valid() && is_as_long(pack.splits[same], group.splits[split]);
     matches.push_back(cuts ? same : SplitId());
   }
   return combined(group, pack, matches);
@@ -184,7 +186,8 @@ Users::Users(const Plan& plan) : counts_(plan.buffers.size()) {
     for (const BufferId buffer : IdSet<BufferId>(used)) ++counts_[buffer.index()];
   }
   for (std::size_t n = 0; n < counts_.size(); ++n) {
-    if (plan.buffers[n].dense || plan.buffers[n].carried || counts_[n] < 2) counts_[n] = -1;
+    if (plan.buffers[n].dense || plan.buffers[n].external() || plan.buffers[n].carried || counts_[n] < 2)
+      counts_[n] = -1;
   }
 }
 

@@ -20,6 +20,7 @@ void localise(Plan& plan, Kernel::Stage& stage, const Splits& splits, const IdSe
     const LoopId loop = stage.loops[split];
     if (!loop.valid()) continue;
     stage.nest.loops[loop].extent = splits[split].tile;
+    if (splits[split].length) stage.nest.loops[loop].length = {Linear(extent_of(split))};
     for_each_linear(stage.nest, [&](Linear& linear) {
       linear = linear + Linear(origin_of(split)) * linear.stride(local(loop));
     });

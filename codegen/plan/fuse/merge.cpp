@@ -38,8 +38,9 @@ std::optional<PerLoop<LoopId>> match_loops(const Nest& first, const Nest& second
       for (std::size_t dimension = 0; dimension < late.access->index.size(); ++dimension) {
         const LoopId from = late.access->index[dimension].plain_local();
         const LoopId onto = early.access->index[dimension].plain_local();
-        const bool fits =
-            from.valid() && onto.valid() && second.loops[from].extent == first.loops[onto].extent;
+        const bool fits = from.valid() && onto.valid() &&
+                          second.loops[from].extent == first.loops[onto].extent &&
+                          second.loops[from].length == first.loops[onto].length;
         if (fits && !to[from].valid() && !to.find(onto).valid()) to[from] = onto;
       }
     }

@@ -31,7 +31,9 @@ Nest redirect_to_partials(Plan& plan, Kernel::Stage& stage, const Splits& splits
     const Split& split = splits[id];
     partials.extents.push_back(split.chunks());
     written.index.emplace_back(chunk_of(id));
-    read.index.push_back(combine.add_loop({split.chunks(), NestLoop::Role::Reduced, split.name}));
+    std::optional<Length> tasks = split.length;
+    if (tasks) tasks->unit *= split.tile * split.run;
+    read.index.push_back(combine.add_loop({split.chunks(), NestLoop::Role::Reduced, split.name, tasks}));
   }
   for (const LoopId loop : kept) {
     partials.extents.push_back(nest.loops[loop].extent);

@@ -20,6 +20,7 @@ class Skipper {
 
   void run(std::size_t seed, const Diagonal& diagonal) {
     Skipping skipping{.columns = stages_[seed].nest.loops[diagonal.column].extent};
+    length_ = stages_[seed].nest.loops[diagonal.column].length;
     if (!follow(seed, diagonal.column, skipping.columns)) return;
     const Linear last_shown = diagonal.last_shown - Linear(local(diagonal.row));
     const HiddenValues hidden(stages_, columns_, split_, last_shown);
@@ -50,7 +51,8 @@ class Skipper {
   bool follow(std::size_t at, LoopId column, std::int64_t extent) {
     if (columns_[at].valid() || !column.valid()) return column.valid() && columns_[at] == column;
     const Kernel::Stage& stage = stages_[at];
-    if (stage.nest.running || stage.nest.loops[column].extent != extent || stage.loops.find(column).valid() ||
+    if (stage.nest.running || stage.nest.loops[column].extent != extent ||
+        stage.nest.loops[column].length != length_ || stage.loops.find(column).valid() ||
         stage.loops.find({}).valid()) {
       return false;
     }
@@ -133,7 +135,8 @@ class Skipper {
   Kernel& kernel_;
   std::vector<Kernel::Stage>& stages_;
   std::vector<LoopId> columns_;
-  SplitId split_;  // of the rows
+  SplitId split_;                 // of the rows
+  std::optional<Length> length_;  // of the columns
   std::int64_t panels_ = 1;
   std::multimap<std::size_t, Kernel::Stage> before_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_set>
 
 #include "codegen/plan/lower/lower_node.h"
@@ -13,20 +14,31 @@ namespace {
 
 class Lowering {
  public:
-  explicit Lowering(const Program& program)
+  Lowering(const Program& program, bool prepares)
       : program_(program),
+        prepares_(prepares),
         graph_(program.graph),
         storage_(choose_storage(program)),
         context_{program, plan_} {}
 
   Plan run() {
-    lower_block(program_.roots(), {});
+    std::vector<NodeId> last_state;
+    std::vector<BufferId> state;
+    for (const Output& output : program_.outputs) {
+      if (output.role != Output::Role::LastState) continue;
+      last_state.push_back(output.node);
+      state.push_back(state_[output.state] = input_buffer(output.node, output.state));
+    }
+    if (!state.empty()) lower_block(guards_of_state(), {});
+    lower_block(program_.roots(), IdSet<NodeId>(last_state));
     for (std::size_t n = 0; n < program_.outputs.size(); ++n) {
       const Output& output = program_.outputs[n];
+      if (output.role != Output::Role::Result) continue;
       const BufferId buffer = dense_copy(output.node, output.port);
       plan_[buffer].home = Buffer::Home::Output;
       plan_[buffer].argument = program_.inputs.size() + n;
     }
+    advance_slots(last_state, state);
     return std::move(plan_);
   }
 
@@ -42,6 +54,26 @@ class Lowering {
       return static_cast<int>(std::ranges::find(axes, axis) - axes.begin());
     });
     return id;
+  }
+
+  BufferId input_buffer(NodeId node, InputId input) {
+    if (const auto known = state_.find(input); known != state_.end()) return known->second;
+    const Input& declared = program_.inputs[input.index()];
+    const BufferId id = dense_buffer(node, declared.port, declared.dtype);
+    plan_[id].home = declared.role == Input::Role::State ? Buffer::Home::State : Buffer::Home::Input;
+    plan_[id].argument = input.index();
+    plan_[id].is_constant = prepares_ && declared.role == Input::Role::Data;
+    return id;
+  }
+
+  // They come first, so that no update has to wait for them in a copy.
+  std::vector<NodeId> guards_of_state() const {
+    std::vector<NodeId> guards = graph_.reachable(program_.roots());
+    std::erase_if(guards, [&](NodeId id) {
+      const auto* effect = graph_[id].as<op::Effect>();
+      return !effect || !graph_[id].free.empty() || !program_.effects[effect->effect.index()].guards_state;
+    });
+    return guards;
   }
 
   BufferId dense_copy(NodeId node, const Port& port) {
@@ -66,15 +98,13 @@ class Lowering {
   void lower(NodeId id) {
     const Node& node = graph_[id];
     if (const auto* loop = node.as<op::Loop>()) return lower_loop(id, *loop);
-    if (const auto* effect = node.as<op::Effect>()) return lower_effect(node, effect->effect);
+    if (const auto* effect = node.as<op::Effect>()) return lower_effect(id, effect->effect);
+    if (const auto* crop = node.as<op::Crop>()) set_size(*crop, node.operands[1]);
     if (node.type.element == Element::Token || storage_[id.index()] != Storage::Stored) return;
 
     Binding binding;
     if (const auto* input = node.as<op::Input>()) {
-      const Input& declared = program_.inputs[input->input.index()];
-      binding.buffer = dense_buffer(id, declared.port, declared.dtype);
-      plan_[binding.buffer].home = Buffer::Home::Input;
-      plan_[binding.buffer].argument = input->input.index();
+      binding.buffer = input_buffer(id, input->input);
     } else if (const auto* carried = node.as<op::Carried>()) {
       binding.buffer = slots_.at(carried->region)[carried->slot];
     } else if (const auto* result = node.as<op::Result>()) {
@@ -86,7 +116,29 @@ class Lowering {
     context_.bindings[id] = std::move(binding);
   }
 
-  void lower_effect(const Node& node, EffectId effect) {
+  void set_size(const op::Crop& crop, NodeId length) {
+    if (!graph_.axes.varies(crop.to) || !sizes_set_.emplace(crop.to, length).second) return;
+    const BufferId buffer = add_buffer(context_, length, {}, DType::I64);
+    NestBuilder nest(context_);
+    nest.store({buffer}, nest.nearest_size(length, crop.from));
+    plan_.steps.emplace_back(std::move(nest).finish());
+    plan_.steps.emplace_back(SetSize{graph_.axes[crop.to].formula, buffer});
+  }
+
+  void lower_assertion(NodeId id, const Effect& assertion) {
+    NestBuilder nest(context_);
+    nest.store({add_buffer(context_, graph_[id].operands[1], {}, DType::I64)}, nest.assertion(id));
+    plan_.steps.emplace_back(std::move(nest).finish());
+    if (!assertion.guards_state || state_.empty()) return;
+    Perform barrier;
+    for (const auto& [input, buffer] : state_) barrier.values.push_back(buffer);
+    plan_.steps.emplace_back(std::move(barrier));
+  }
+
+  void lower_effect(NodeId id, EffectId effect) {
+    const Node& node = graph_[id];
+    if (program_.effects[effect.index()].kind == Effect::Kind::Assert)
+      return lower_assertion(id, program_.effects[effect.index()]);
     Perform perform{effect};
     for (std::size_t n = 1; n < node.operands.size(); ++n) {
       perform.values.push_back(dense_copy(node.operands[n], program_.effects[effect.index()].values[n - 1]));
@@ -118,7 +170,10 @@ class Lowering {
     }
 
     const AxisId axis = graph_.region_axis(loop.region);
-    plan_.steps.emplace_back(LoopBegin{graph_.axes[axis].name, graph_.axes.size(axis), loop.reversed});
+    const BufferId counter = loop.counted ? results[0] : BufferId();
+    plan_.steps.emplace_back(LoopBegin{graph_.axes[axis].name, graph_.axes.size(axis), loop.reversed,
+                                       context_.length(axis), counter});
+    const std::set<std::pair<AxisId, NodeId>> sizes_outside = sizes_set_;
     context_.regions.push_back(loop.region);
     slots_[loop.region] = results;
     const std::vector<NodeId> inside =
@@ -130,7 +185,8 @@ class Lowering {
       copy_into(context_, results[n], axes, body[n], {{stack, context_.position(loop.region)}});
     }
     advance_slots({body.data(), static_cast<std::size_t>(loop.slots)}, results);
-    plan_.steps.emplace_back(LoopEnd{});
+    plan_.steps.emplace_back(LoopEnd{counter});
+    sizes_set_ = sizes_outside;
 
     context_.regions.pop_back();
     for (const NodeId node : inside) {
@@ -156,6 +212,7 @@ class Lowering {
   }
 
   const Program& program_;
+  bool prepares_;
   const Graph& graph_;
   std::vector<Storage> storage_;
   Plan plan_;
@@ -163,10 +220,12 @@ class Lowering {
   std::unordered_set<NodeId> done_;
   std::map<RegionId, std::vector<BufferId>> slots_;
   std::map<NodeId, std::vector<BufferId>> results_;
+  std::map<InputId, BufferId> state_;
+  std::set<std::pair<AxisId, NodeId>> sizes_set_;  // each cropped axis, with its length
 };
 
 }  // namespace
 
-Plan lower_to_nests(const Program& program) { return Lowering(program).run(); }
+Plan lower_to_nests(const Program& program, bool prepares) { return Lowering(program, prepares).run(); }
 
 }  // namespace rosetta::plan

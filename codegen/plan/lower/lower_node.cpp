@@ -4,6 +4,7 @@
 
 #include "codegen/plan/summation.h"
 #include "codegen/plan/walk.h"
+#include "ir/edit/views.h"
 #include "ir/index_map.h"
 
 namespace rosetta::plan {
@@ -104,15 +105,18 @@ class NodeLowering {
     if (dtype() != DType::F32 || terms <= most) return write_at(binding_.buffer, scatter.axes, true);
     const BufferId sums = add_buffer(context_, id_, axes_, DType::F64);
     write_at(sums, scatter.axes, true);
-    narrow(sums, axes_.items());
+    copy_sums(sums, axes_.items(), std::vector<IndexRange>(axes_.size()));
   }
 
-  // Rounds sums in double precision into the node's buffer, which has their shape, along these axes.
-  void narrow(BufferId sums, const std::vector<AxisId>& axes) {
+  // Rounds sums in double precision into the node's buffer, which has their shape: these axes, from the start
+  // of their ranges on.
+  void copy_sums(BufferId sums, const std::vector<AxisId>& axes, const std::vector<IndexRange>& ranges) {
     NestBuilder nest(context_);
     std::vector<Linear> at;
-    for (std::size_t n = 0; n < axes.size(); ++n)
-      at.push_back(nest.loop(axes[n], context_.plan[sums].extents[n]));
+    for (std::size_t n = 0; n < axes.size(); ++n) {
+      at.push_back(nest.loop(axes[n], context_.plan[sums].extents[n],
+                             context_.size(axes[n]) - Linear(ranges[n].least)));
+    }
     nest.store({binding_.buffer, at}, nest.load({sums, at}));
     finish(std::move(nest));
   }
@@ -157,6 +161,21 @@ class NodeLowering {
     binding_.buffer = context_.plan.add(std::move(buffer));
   }
 
+  [[nodiscard]] bool varies(const IndexMap::Entry& entry) const {
+    const auto has_length = [&](AxisId axis) { return graph_.axes.varies(axis); };
+    return has_length(entry.source) ||
+           std::ranges::any_of(entry.index.terms, has_length, &Affine::Term::axis);
+  }
+
+  // Just past the last coordinate that is wanted in this call: of the source, or by a view's window.
+  [[nodiscard]] Linear end_of(const IndexMap::Entry& entry) const {
+    if (node_.is<op::Spread>()) return context_.size(entry.source);
+    Linear end(entry.index.offset + 1);
+    for (const auto& [axis, stride] : entry.index.terms)
+      end = end + (context_.size(axis) - Linear(1)) * std::max<std::int64_t>(stride, 0);
+    return end;
+  }
+
   // Fills a box of a buffer that has these ranges. `value` is a scalar node, or no valid id for 0.
   void fill(const IndexMap& map, const std::vector<IndexRange>& ranges, const std::vector<IndexRange>& box,
             NodeId value) {
@@ -164,7 +183,8 @@ class NodeLowering {
     Access within{binding_.buffer};
     for (std::size_t n = 0; n < box.size(); ++n) {
       if (box[n].greatest < box[n].least) return;
-      within.index.push_back(nest.loop(map.entries[n].source, box[n].greatest - box[n].least + 1) +
+      const Linear count = end_of(map.entries[n]) - Linear(box[n].least);
+      within.index.push_back(nest.loop(map.entries[n].source, box[n].greatest - box[n].least + 1, count) +
                              Linear(box[n].least - ranges[n].least));
     }
     nest.store(std::move(within), value.valid() ? nest.value(value, {}) : nest.zero());
@@ -178,7 +198,11 @@ class NodeLowering {
     for (std::size_t n = 0; n < ranges.size(); ++n) {
       if (ranges[n].least < 0 || ranges[n].greatest > last(n)) image *= static_cast<double>(last(n) + 1);
     }
-    if (image <= kSmallImage) return fill(map, ranges, ranges, value);
+    const auto has_moving_margin = [&](const IndexMap::Entry& entry) {
+      return varies(entry) && reads_outside(entry, graph_.axes);
+    };
+    if (image <= kSmallImage || std::ranges::any_of(map.entries, has_moving_margin))
+      return fill(map, ranges, ranges, value);
     for (std::size_t n = 0; n < ranges.size(); ++n) {
       std::vector<IndexRange> margin = ranges;
       margin[n].greatest = std::min<std::int64_t>(ranges[n].greatest, -1);
@@ -192,7 +216,10 @@ class NodeLowering {
   Binding pad(const IndexMap& map) {
     std::vector<IndexRange> ranges;
     for (const IndexMap::Entry& entry : map.entries) {
-      ranges.push_back(range(entry.index, graph_.axes));
+      IndexRange& read = ranges.emplace_back(range(entry.index, graph_.axes));
+      if (varies(entry))
+        read = {std::min<std::int64_t>(read.least, 0),
+                std::max(read.greatest, graph_.axes.size(entry.source) - 1)};
       binding_.through.push_back({entry.index.terms, entry.index.offset - ranges.back().least});
     }
     add_ranged_buffer(ranges, dtype());
@@ -206,7 +233,7 @@ class NodeLowering {
       const std::int64_t first = std::max<std::int64_t>(ranges[n].least, 0);
       const std::int64_t last = std::min(ranges[n].greatest, graph_.axes.size(source) - 1);
       if (last < first) return binding_;
-      at[source] = nest.loop(source, last - first + 1) + Linear(first);
+      at[source] = nest.loop(source, last - first + 1, context_.size(source)) + Linear(first);
       inside.index.push_back(at[source] - Linear(ranges[n].least));
     }
     nest.store(std::move(inside), nest.value(node_.operands[0], at));
@@ -239,7 +266,10 @@ class NodeLowering {
     const bool widens = dtype() == DType::F32 && terms > kDeepestSum / 2;
     add_ranged_buffer(ranges, widens ? DType::F64 : dtype());
     const bool overlaps = separate != mentioned;
-    if (overlaps ||
+    const bool may_leave_gaps =
+        std::ranges::any_of(spread.map.entries, [&](const auto& entry) { return varies(entry); }) &&
+        !edit::is_one_to_one(spread.map, graph_.axes);
+    if (overlaps || may_leave_gaps ||
         static_cast<double>(graph_.axes.volume(mentioned)) < context_.plan[binding_.buffer].volume()) {
       fill(spread.map, ranges, ranges, {});
     }
@@ -264,7 +294,7 @@ class NodeLowering {
     if (widens) {
       const BufferId sums = binding_.buffer;
       add_ranged_buffer(ranges, dtype());
-      narrow(sums, sources);
+      copy_sums(sums, sources, ranges);
     }
     return binding_;
   }
@@ -280,8 +310,11 @@ class NodeLowering {
 }  // namespace
 
 BufferId add_buffer(LoweringContext& context, NodeId node, const AxisSet& axes, DType dtype) {
-  return context.plan.add(
-      {.dtype = dtype, .extents = context.program.graph.axes.shape(axes.items()), .node = node});
+  const AxisTable& table = context.program.graph.axes;
+  Buffer buffer{.dtype = dtype, .extents = table.shape(axes.items()), .node = node};
+  for (const AxisId axis : axes) buffer.sizes.push_back(table.varies(axis) ? table[axis].formula : SizeId());
+  if (!table.varies(axes)) buffer.sizes.clear();
+  return context.plan.add(std::move(buffer));
 }
 
 void copy_into(LoweringContext& context, BufferId buffer, const AxisSet& axes, NodeId node,

@@ -45,6 +45,15 @@ Linear LoweringContext::position(RegionId region) const {
   return Linear(Var{Var::Kind::Position, static_cast<int>(regions.rend() - open) - 1});
 }
 
+Linear LoweringContext::size(AxisId axis) const {
+  const AxisTable& axes = program.graph.axes;
+  return axes.varies(axis) ? Linear(Var{Var::Kind::Size, axes[axis].formula.value}) : Linear(axes.size(axis));
+}
+
+std::optional<Length> LoweringContext::length(AxisId axis) const {
+  return program.graph.axes.varies(axis) ? std::optional(Length{size(axis)}) : std::nullopt;
+}
+
 Linear evaluate(const Affine& index, const Coordinates& at) {
   Linear sum(index.offset);
   for (const Affine::Term& term : index.terms) sum = sum + at.at(term.axis) * term.stride;
@@ -63,12 +72,13 @@ NestBuilder::NestBuilder(const LoweringContext& context)
 Coordinates NestBuilder::loops(const AxisSet& axes, NestLoop::Role role) {
   Coordinates at;
   for (const AxisId axis : axes)
-    at[axis] = nest_.add_loop({graph_.axes.size(axis), role, graph_.axes[axis].name});
+    at[axis] = nest_.add_loop({graph_.axes.size(axis), role, graph_.axes[axis].name, context_.length(axis)});
   return at;
 }
 
-Linear NestBuilder::loop(AxisId axis, std::int64_t extent) {
-  return nest_.add_loop({extent, NestLoop::Role::Free, graph_.axes[axis].name});
+Linear NestBuilder::loop(AxisId axis, std::int64_t extent, const Linear& count) {
+  return nest_.add_loop({extent, NestLoop::Role::Free, graph_.axes[axis].name,
+                         count.terms().empty() ? std::nullopt : std::optional(Length{count})});
 }
 
 ExprId NestBuilder::add(Expr expr, double magnitude) {
@@ -91,8 +101,10 @@ ExprId NestBuilder::converted(ExprId value, ValueType type) {
 ExprId NestBuilder::index_expr(const Linear& linear) {
   double bound = std::abs(static_cast<double>(linear.offset()));
   for (const auto& [var, stride] : linear.terms()) {
-    const std::int64_t extent = var.kind == Var::Kind::Local
-                                    ? nest_.loops[var.loop()].extent
+    const SizeTable& sizes = graph_.axes.sizes;
+    const std::int64_t extent = var.kind == Var::Kind::Local ? nest_.loops[var.loop()].extent
+                                : var.kind == Var::Kind::Size
+                                    ? std::max(sizes.most(SizeId(var.index)), -sizes.least(SizeId(var.index)))
                                     : graph_.axes.size(graph_.region_axis(context_.regions[var.index]));
     bound += std::abs(static_cast<double>(stride)) * static_cast<double>(extent);
   }
@@ -104,13 +116,19 @@ Linear NestBuilder::index(ExprId value) const {
   const Expr& expr = nest_[value];
   if (expr.kind == Expr::Kind::Index) return expr.linear;
   if (expr.kind == Expr::Kind::Constant) return Linear(expr.constant);
+  // Vectors can then still be loaded whole along the loops of a symbolic term.
+  const auto is_symbolic = [&](ExprId term) { return nest_[term].kind == Expr::Kind::Index; };
+  if (expr.kind == Expr::Kind::Map && expr.op == ScalarOp::Add && !expr.check.valid() &&
+      std::ranges::any_of(expr.operands, is_symbolic))
+    return index(expr.operands[0]) + index(expr.operands[1]);
   return Linear(Var{Var::Kind::Value, value.value});
 }
 
 ExprId NestBuilder::load(Access access) {
   const DType dtype = context_.plan[access.buffer].dtype;
-  return add({.kind = Expr::Kind::Load, .type = value_type(dtype), .access = std::move(access)},
-             dtype == DType::U8 ? 255 : 0x1p63);
+  const ValueType type = value_type(dtype) == ValueType::F32 ? real_ : value_type(dtype);
+  return add({.kind = Expr::Kind::Load, .type = type, .access = std::move(access)},
+             dtype == DType::U8 || dtype == DType::I8 ? 255 : 0x1p63);
 }
 
 ExprId NestBuilder::value(NodeId node, const Coordinates& at) {
@@ -135,6 +153,14 @@ ExprId NestBuilder::compute(NodeId id, const Coordinates& at) {
   if (const auto* constant = node.as<op::Constant>()) {
     if (const auto* whole = std::get_if<std::int64_t>(&constant->value)) return index_expr(Linear(*whole));
     return add(constant_expr(real_, std::get<double>(constant->value)));
+  }
+  if (const auto* size = node.as<op::Size>())
+    return index_expr(Linear(Var{Var::Kind::Size, size->formula.value}));
+  if (node.is<op::Enter>()) return value(node.operands[0], at);
+  if (const auto* crop = node.as<op::Crop>()) {
+    Coordinates source = at;
+    source[crop->from] = at.at(crop->to);
+    return value(node.operands[0], source);
   }
   if (const auto* stream = node.as<op::Stream>())
     return add({.kind = Expr::Kind::Stream, .constant = stream->seed});
@@ -168,7 +194,11 @@ ExprId NestBuilder::compute(NodeId id, const Coordinates& at) {
   if (const auto* check = node.as<op::CheckIndex>()) {
     const std::int64_t size = graph_.axes.size(check->axis);
     const ExprId checked = converted(operands[0], common_type(operands));
-    return add({.kind = Expr::Kind::CheckIndex, .operands = {checked}, .constant = size, .check = id},
+    return add({.kind = Expr::Kind::CheckIndex,
+                .operands = {checked},
+                .constant = size,
+                .linear = context_.size(check->axis),
+                .check = id},
                static_cast<double>(size));
   }
   ensure(node.is<op::Map>(), "only element-wise work and views are computed in place");
@@ -285,6 +315,23 @@ ExprId NestBuilder::reduce(ScalarOp op, ExprId term, NodeId blamed) {
               .operands = {term},
               .check = checked ? blamed : NodeId{}},
              bound);
+}
+
+ExprId NestBuilder::assertion(NodeId effect) {
+  const NodeId condition = graph_[effect].operands[1];
+  const ExprId fails =
+      map(ScalarOp::Not, {value(condition, loops(graph_.axes_of(condition), NestLoop::Role::Reduced))}, {});
+  return add({.kind = Expr::Kind::CheckIndex,
+              .operands = {reduce(ScalarOp::Max, fails, {})},
+              .constant = 1,
+              .check = effect},
+             0);
+}
+
+ExprId NestBuilder::nearest_size(NodeId scalar, AxisId axis) {
+  const ExprId wanted = value(scalar, {});
+  const ExprId fitting = map(ScalarOp::Min, {wanted, index_expr(context_.size(axis))}, {});
+  return map(ScalarOp::Max, {fitting, index_expr(Linear(1))}, {});
 }
 
 ExprId NestBuilder::reduction(NodeId id, Coordinates at) {

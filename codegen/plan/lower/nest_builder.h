@@ -28,6 +28,9 @@ struct LoweringContext {
   std::vector<RegionId> regions;  // the open loops, outermost first
 
   [[nodiscard]] Linear position(RegionId region) const;
+  // An axis's size in this call, and the same only if it varies.
+  [[nodiscard]] Linear size(AxisId axis) const;
+  [[nodiscard]] std::optional<Length> length(AxisId axis) const;
 };
 
 [[nodiscard]] Linear evaluate(const Affine& index, const Coordinates& at);
@@ -39,12 +42,17 @@ class NestBuilder {
 
   // Adds a loop for each axis.
   Coordinates loops(const AxisSet& axes, NestLoop::Role role = NestLoop::Role::Free);
-  Linear loop(AxisId axis, std::int64_t extent);
+  // `count` is its length, unless that is constant.
+  Linear loop(AxisId axis, std::int64_t extent, const Linear& count = {});
 
   ExprId value(NodeId node, const Coordinates& at);
   // The value of a Reduce or a Contract, which adds its loops.
   ExprId reduction(NodeId node, Coordinates at);
   ExprId reduce(ScalarOp op, ExprId term, NodeId blamed);
+  // Faults at an Effect that asserts, unless its value is true everywhere.
+  ExprId assertion(NodeId effect);
+  // A whole scalar, brought to a size from 1 to the axis's.
+  ExprId nearest_size(NodeId scalar, AxisId axis);
   ExprId load(Access access);
   ExprId zero() { return add(constant_expr(ValueType::Whole, 0), 0); }
   // A whole node's value, as an index.

@@ -11,6 +11,8 @@ constexpr double kStoreCost = 4.5;             // in the units of ScalarOpInfo::
 constexpr double kLargestExpansion = 1 << 27;  // elements of an outer product that may be stored by choice
 constexpr int kDeepestExpression = 96;  // keeps nests small, and the recursion that builds them shallow
 constexpr std::size_t kMostCopies = 12;
+constexpr double kLargestWidening = 1 << 18;  // elements of narrow data that may be stored wide by choice…
+constexpr double kCheapWidening = 8;          // …unless each costs more than this
 
 class Chooser {
  public:
@@ -35,6 +37,7 @@ class Chooser {
   struct Facts {
     double cost = 0;       // of one element, were everything that can be inline
     double source = 1;     // elements in the largest array that it reads
+    double narrow = 0;     // elements in the largest of those that is narrower than its values
     bool affine = false;   // mere index arithmetic
     bool updated = false;  // a later value takes over its buffer
     bool wanted = false;   // it ends up in a buffer anyway
@@ -51,13 +54,14 @@ class Chooser {
     return product;
   }
 
+  static bool is_alias(const Node& node) { return node.is<op::Enter>() || node.is<op::Crop>(); }
   static bool can_inline(const Node& node) {
     if (node.is<op::View>()) return node.operands.size() == 1;
-    return node.is<op::Map>() || node.is<op::Gather>() || node.is<op::CheckIndex>();
+    return node.is<op::Map>() || node.is<op::Gather>() || node.is<op::CheckIndex>() || is_alias(node);
   }
   static bool is_leaf(const Node& node) {
-    return node.is<op::Constant>() || node.is<op::Coordinate>() || node.is<op::Position>() ||
-           node.is<op::Stream>();
+    return node.is<op::Constant>() || node.is<op::Size>() || node.is<op::Coordinate>() ||
+           node.is<op::Position>() || node.is<op::Stream>();
   }
 
   bool is_index_arithmetic(const Node& node, ScalarOp op) {
@@ -80,6 +84,9 @@ class Chooser {
     if (!can_inline(node)) {
       known.cost = 1;
       known.source = volume(node.type.axes);
+      const auto* input = node.as<op::Input>();
+      if (input && program_.inputs[input->input.index()].dtype != program_.dtype(node.type.element))
+        known.narrow = known.source;
       return;
     }
     bool all_affine = true;
@@ -91,6 +98,7 @@ class Chooser {
           4 * volume(graph_.axes_of(operand)) <= volume(node.type.axes) && !node.is<op::View>();
       if (!hoisted) known.cost += repeated ? std::min(facts(operand).cost, 0.5) : facts(operand).cost;
       known.source = std::max(known.source, facts(operand).source);
+      known.narrow = std::max(known.narrow, std::min(facts(operand).narrow, volume(node.type.axes)));
       all_affine = all_affine && facts(operand).affine;
     }
     if (const auto* map = node.as<op::Map>()) {
@@ -98,12 +106,13 @@ class Chooser {
       if (!known.affine && !(all_affine && is_comparison(map->op))) known.cost += info(map->op).cost;
     }
     if (node.is<op::View>()) known.affine = all_affine;
+    if (is_alias(node)) known.affine = facts(node.operands[0]).affine;
     if (node.is<op::CheckIndex>() || (node.is<op::Gather>() && !is_slice(node))) known.cost += 3;
     known.cost = std::min(known.cost, 1e6);
   }
 
   bool is_slice(const Node& node) const {
-    if (node.is<op::View>()) return true;
+    if (node.is<op::View>() || is_alias(node)) return true;
     return node.is<op::Gather>() && std::all_of(node.operands.begin() + 1, node.operands.end(),
                                                 [&](NodeId index) { return graph_.axes_of(index).empty(); });
   }
@@ -137,6 +146,9 @@ class Chooser {
     const bool expands = elements > kLargestExpansion && elements > known.source;
     if (known.depth > (expands ? 8 : 1) * kDeepestExpression) return true;
     if (expands || known.cost == 0 || is_slice(node)) return false;
+    if (node.free.empty() && known.narrow > kLargestWidening && known.cost <= kCheapWidening &&
+        known.narrow >= known.source)
+      return false;
     if (known.evaluations.size() > kMostCopies) return true;
     double evaluations = 0;
     for (const auto& [copy, count] : known.evaluations) evaluations += elements == 1 ? trips(node) : count;
@@ -155,6 +167,7 @@ class Chooser {
       return;
     }
     for (std::size_t at = 0; at < node.operands.size(); ++at) {
+      if (at == 1 && node.is<op::Crop>()) return use(node.operands[1], id.index(), trips(node), 0);
       const bool moved = at == 0 && (node.is<op::View>() || node.is<op::Gather>());
       for (const auto& [copy, count] : evaluations) {
         use(node.operands[at], moved ? copy * 0x9E3779B97F4A7C15 + id.index() + 1 : copy, count,

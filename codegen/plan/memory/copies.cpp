@@ -42,6 +42,11 @@ class CopyDropper {
     for (Perform& perform : plan_.all<Perform>()) {
       for (BufferId& value : perform.values) value = find(value);
     }
+    for (SetSize& set : plan_.all<SetSize>()) set.value = find(set.value);
+    for (LoopBegin& loop : plan_.all<LoopBegin>())
+      loop.counter = loop.counter.valid() ? find(loop.counter) : loop.counter;
+    for (LoopEnd& loop : plan_.all<LoopEnd>())
+      loop.counter = loop.counter.valid() ? find(loop.counter) : loop.counter;
     std::erase_if(plan_.steps, [&](const Step& step) {
       const auto* nest = std::get_if<Nest>(&step);
       return nest && is_whole_copy(*nest) && nest->exprs[0].access == nest->stores[0].access;
@@ -57,7 +62,8 @@ class CopyDropper {
     const bool moves =
         std::ranges::any_of(to.index, [](const Linear& index) { return index.has(Var::Kind::Position); });
     return !moves && from.index == to.index && source.extents == plan_[to.buffer].extents &&
-           source.dtype == plan_[to.buffer].dtype && nest.volume(nest.all_loops()) == source.volume();
+           source.sizes == plan_[to.buffer].sizes && source.dtype == plan_[to.buffer].dtype &&
+           nest.volume(nest.all_loops()) == source.volume();
   }
 
   void describe(BufferId buffer) {
@@ -69,6 +75,12 @@ class CopyDropper {
     }
     LiveRange whole = lifetimes_.whole(buffer);
     if (plan_[buffer].home == Buffer::Home::Output) whole.last = 2 * static_cast<int>(plan_.steps.size());
+    if (plan_[buffer].home == Buffer::Home::State) {
+      // The call's one write comes after all its reads.
+      if (uses.size() > 1) own.live[-1] = lifetimes_.through_loops(uses[uses.size() - 2].time());
+      own.live[uses.back().time()] = 2 * static_cast<int>(plan_.steps.size());
+      return;
+    }
     if (!plan_[buffer].carried) {
       own.live[whole.first] = whole.last;
       return;
@@ -78,7 +90,7 @@ class CopyDropper {
         std::find_if(uses.begin() + 1, uses.end(), [](const Use& use) { return use.writes; });
     const int start = 2 * lifetimes_.loop_around(advance->step);
     const int last_read = std::prev(advance)->time();
-    own.live[whole.first] = last_read < start ? start + 1 : lifetimes_.between(start + 2, last_read).last;
+    own.live[whole.first] = last_read <= start ? start + 1 : lifetimes_.between(start + 2, last_read).last;
     own.live[advance->time()] = whole.last;
   }
 
@@ -117,6 +129,7 @@ class CopyDropper {
     if (x.home == Buffer::Home::Input || y.home == Buffer::Home::Input || (x.external() && y.external()))
       return false;
     if (x.dense && y.dense) return x.order == y.order;
+    if (x.home == Buffer::Home::State || y.home == Buffer::Home::State) return true;
     const bool busy = x.carried || y.carried || classes_[a.index()].added_to || classes_[b.index()].added_to;
     return !(x.dense || y.dense) || !busy || x.extents.size() < 2;
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.h"
 #include "codegen/plan/verify/checks.h"
@@ -57,6 +58,8 @@ class BoundsCheck {
         if (const Expr& value = nest_[ExprId(var.index)]; value.kind == Expr::Kind::CheckIndex)
           return Interval{0, value.constant - 1};
         break;
+      case Var::Kind::Size:
+      case Var::Kind::Extent:
       case Var::Kind::Limit:
       case Var::Kind::Staged: break;
     }
@@ -100,7 +103,9 @@ class BoundsCheck {
     const LoopId loop = access.panel_loop;
     const std::int64_t excess =
         loop.valid() ? (extents_[loop] - 1) % buffer.panel * (access.flat.stride(local(loop)) - 1) : 0;
-    check(access.flat, bytes / byte_width(buffer.dtype), excess);
+    check(access.flat,
+          is_quantised(buffer.dtype) ? std::llround(buffer.volume()) : bytes / byte_width(buffer.dtype),
+          excess);
   }
 
   const Plan& plan_;
@@ -119,9 +124,12 @@ void check_bounds(const Plan& plan, const Nest& nest, std::span<const std::int64
 
 void check_bounds(const Plan& plan, const Kernel& kernel, std::span<const std::int64_t> counts) {
   PerSplit<SplitBounds> every_tile;
-  for (const Split& split : kernel.splits)
-    every_tile.push_back(
-        {{0, split.chunks() - 1}, {0, split.run - 1}, {0, (split.tiles() - 1) * split.tile}});
+  for (const Split& split : kernel.splits) {
+    // A tile that is cut short at run time reaches no further than a full one would that ended with the
+    // split.
+    const std::int64_t last = split.length ? split.extent - split.tile : (split.tiles() - 1) * split.tile;
+    every_tile.push_back({{0, split.chunks() - 1}, {0, split.run - 1}, {0, last}});
+  }
   for (const Kernel::Stage& stage : kernel.stages) {
     ensure(stage.loops.size() == kernel.splits.size(), "a stage knows of each split");
     const std::vector<SplitId> tails = kernel.tails_of(stage);

@@ -31,7 +31,10 @@ bool is_well_typed(const Plan& plan, const Nest& nest, const Expr& expr) {
     case Expr::Kind::Stream:
     case Expr::Kind::Index: return expr.type == ValueType::Whole;
     case Expr::Kind::Compare: return expr.type == ValueType::Bool && is_comparison(expr.op);
-    case Expr::Kind::Load: return expr.type == value_type(plan[expr.access.buffer].dtype);
+    case Expr::Kind::Load: {
+      const ValueType stored = value_type(plan[expr.access.buffer].dtype);
+      return expr.type == stored || (expr.type == ValueType::F64 && stored == ValueType::F32);
+    }
     case Expr::Kind::Convert: return is_unary;
     case Expr::Kind::Map: return is_well_typed_map(nest, expr);
     case Expr::Kind::CheckIndex: return is_unary && expr.type == ValueType::Whole;

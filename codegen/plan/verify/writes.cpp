@@ -8,8 +8,10 @@ namespace rosetta::plan {
 
 void WriteCheck::read(BufferId buffer, const Step& step) const {
   const Step* writer = writers_[buffer.index()];
-  ensure(writer || plan_[buffer].home == Buffer::Home::Input, "a buffer is written before it is read");
-  ensure(writer == &step || plan_[buffer].home != Buffer::Home::Scratch, "scratch stays within its kernel");
+  const Buffer::Home home = plan_[buffer].home;
+  ensure(writer || home == Buffer::Home::Input || home == Buffer::Home::State,
+         "a buffer is written before it is read");
+  ensure(writer == &step || home != Buffer::Home::Scratch, "scratch stays within its kernel");
 }
 
 void WriteCheck::check(const Nest& nest, const Step& step) {
@@ -27,12 +29,12 @@ void WriteCheck::check(const Nest& nest, const Step& step) {
 }
 
 void WriteCheck::check(const Step& step) {
-  if (const auto* nest = std::get_if<Nest>(&step)) check(*nest, step);
-  if (const auto* kernel = std::get_if<Kernel>(&step)) {
+  if (const auto* nest = std::get_if<Nest>(&step)) {
+    check(*nest, step);
+  } else if (const auto* kernel = std::get_if<Kernel>(&step)) {
     for (const Kernel::Stage& stage : kernel->stages) check(stage.nest, step);
-  }
-  if (const auto* perform = std::get_if<Perform>(&step)) {
-    for (const BufferId value : perform->values) read(value, step);
+  } else {
+    for_each_use(step, [&](BufferId buffer, bool) { read(buffer, step); });
   }
 }
 

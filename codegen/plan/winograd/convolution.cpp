@@ -164,6 +164,9 @@ std::optional<Convolution> find_convolution(const Plan& plan, const Lifetimes& l
          {Convolution{Part::Result, a, b, store.access}, Convolution{Part::Kernel, a, store.access, b},
           Convolution{Part::Image, store.access, a, b}}) {
       if (store.adds != (trial.stored == Part::Image) || !find_loops(trial, *nest)) continue;
+      // Only the number of images may vary, and not where a guard takes a sample of them.
+      if ((nest->varying() & ~(trial.stored == Part::Kernel ? 0 : trial.images & ~trial.groups)) != 0)
+        continue;
       if (store.adds && !find_wanted_image(trial, plan, lifetimes, step)) continue;
       if (choose_schemes(trial, *nest, target) && (!best || trial.x.taps < best->x.taps)) best = trial;
     }

@@ -33,7 +33,8 @@ bool reads_the_same(const Nest& nest, BufferId but, const Lifetimes& lifetimes, 
 }
 
 // It must be element-wise, and touch the shared array just once, with a loop to a dimension.
-std::optional<Neighbour> neighbour_at(const Plan& plan, int step, const Access& shared) {
+std::optional<Neighbour> neighbour_at(const Plan& plan, int step, const Access& shared,
+                                      const Nest& convolution) {
   const auto* nest = std::get_if<Nest>(&plan.steps[step]);
   if (!nest || !is_element_wise(*nest) || plan[shared.buffer].dense || plan[shared.buffer].carried) return {};
   std::vector<Reference> own = references(*nest);
@@ -49,6 +50,9 @@ std::optional<Neighbour> neighbour_at(const Plan& plan, int step, const Access& 
     if (index == first) continue;
     const LoopId loop = index.plain_local();
     if (!loop.valid() || has(placed, loop) || index != first + Linear(local(loop))) return {};
+    const LoopId across = shared.index[dimension].plain_local();
+    if (nest->loops[loop].length != (across.valid() ? convolution.loops[across].length : std::nullopt))
+      return {};
     placed |= bit(loop);
     range.end = range.first + nest->loops[loop].extent;
     found.loops[loop] = shared.index[dimension] - first;
@@ -81,7 +85,7 @@ std::optional<Neighbour> find_padding(const Plan& plan, const Lifetimes& lifetim
       !std::all_of(writers.begin(), writers.end() - 1,
                    [&](int fill) { return as_clearing(plan.steps[fill]); }))
     return {};
-  std::optional<Neighbour> found = neighbour_at(plan, writers.back(), read);
+  std::optional<Neighbour> found = neighbour_at(plan, writers.back(), read, std::get<Nest>(plan.steps[step]));
   if (!found || found->nest[found->nest.stores[0].value].type != ValueType::F32 || !is_cheap(found->nest) ||
       !reads_the_same(found->nest, read.buffer, lifetimes, found->step, step))
     return {};
@@ -98,7 +102,7 @@ std::optional<Neighbour> find_reader(const Plan& plan, const Lifetimes& lifetime
   // An image's gradient is cleared first.
   const std::size_t own_writes = std::get<Nest>(plan.steps[step]).stores[0].adds ? 2 : 1;
   if (readers.size() != 1 || readers[0] < step || writers.size() != own_writes) return {};
-  std::optional<Neighbour> found = neighbour_at(plan, readers[0], written);
+  std::optional<Neighbour> found = neighbour_at(plan, readers[0], written, std::get<Nest>(plan.steps[step]));
   if (!found || !reads_the_same(found->nest, written.buffer, lifetimes, step, found->step)) return {};
   const BufferId destination = found->nest.stores[0].access.buffer;
   if (plan[destination].carried || steps_that(/*write=*/true, lifetimes, destination).size() != 1 ||

@@ -5,7 +5,7 @@
 namespace rosetta::plan {
 
 Replacement::Replacement(Plan& plan, Nest replaced) : Sketcher(plan, replaced), plain(std::move(replaced)) {
-  for (const NestLoop& loop : plain.loops) own_.push_back(dimension(loop.name, loop.extent));
+  for (const NestLoop& loop : plain.loops) own_.push_back(dimension(loop.name, loop.extent, loop.length));
 }
 
 Dimensions Replacement::own_all(LoopMask loops) const {

@@ -110,8 +110,8 @@ Term Sketch::value_of(Nest other) {
 
 Term Sketch::sum(Term term) { return {&nest_, nest_.reduce(ScalarOp::Add, term.id)}; }
 
-Dimension Sketcher::dimension(std::string name, std::int64_t extent) {
-  dimensions_.push_back({.extent = extent, .name = std::move(name)});
+Dimension Sketcher::dimension(std::string name, std::int64_t extent, std::optional<Length> length) {
+  dimensions_.push_back({.extent = extent, .name = std::move(name), .length = std::move(length)});
   return Dimension(dimensions_.size() - 1);
 }
 

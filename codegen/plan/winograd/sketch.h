@@ -99,7 +99,7 @@ class Sketcher {
   Sketcher(Plan& plan, const Nest& replaced)
       : plan_(plan), trips_(replaced.trips), node_(plan[replaced.stores[0].access.buffer].node) {}
 
-  Dimension dimension(std::string name, std::int64_t extent);
+  Dimension dimension(std::string name, std::int64_t extent, std::optional<Length> length = {});
   // One of the same name.
   Dimension like(Dimension other, std::int64_t extent) {
     return dimension(dimensions_[other.index()].name, extent);

@@ -51,7 +51,9 @@ AxisOrder side_of_arrow(Context& cx, Scope& scope, const std::vector<syntax::Nam
 
 // The coordinate that `X[a]` stands for.
 Operand loop_coordinate(Context& cx, Scope& scope, const syntax::Name& name, AxisId axis) {
-  const auto is_its_loop = [&](const Region& region) { return region.axis == axis && !region.is_weave; };
+  const auto is_its_loop = [&](const Region& region) {
+    return region.axis == axis && region.kind == Region::Kind::Loop;
+  };
   if (std::ranges::any_of(cx.regions.all(), is_its_loop)) {
     for (const syntax::Name& value : {name, syntax::Name{cx.ledger.name(axis), name.span}}) {
       const Found found = find_name(scope, value.text);
@@ -205,9 +207,30 @@ Window read_window(Context& cx, Scope& scope, const syntax::Window& window) {
   return read;
 }
 
+SizeId read_size(Context& cx, Scope& scope, const syntax::Phrase& phrase, const Operand& value,
+                 const std::string& what) {
+  const syntax::Item& item = phrase.items.front();
+  if (const auto* group = std::get_if<syntax::Group>(&item.atom);
+      group != nullptr && phrase.items.size() == 1 && item.suffixes.empty())
+    return read_size(cx, scope, group->phrase, value, what);
+  const auto* glyph = std::get_if<syntax::Glyph>(&item.atom);
+  if (phrase.items.size() == 1 && glyph != nullptr && glyph->f == Primitive::Size &&
+      item.suffixes.size() == 1 && item.suffixes[0].brackets.entries.size() == 1) {
+    const AxisOrder axes = axes_named(cx, scope, item.suffixes[0].brackets.entries[0].axis);
+    if (axes.size() == 1 && !cx.ledger.is_fixed(axes[0])) return cx.ledger.size(axes[0], item.span);
+  }
+  return cx.graph.axes.sizes.constant(known_whole(cx, value, what, "not-whole", 1));
+}
+
 AxisId declare_size(Context& cx, Scope& scope, const syntax::Name& name, const syntax::Phrase& size) {
   // The size comes first, since it may be that of the axis which this one hides.
   const Operand written = evaluate_data(cx, scope, size);
+  const std::string what = "the size of axis " + name.text;
+  const bool is_known =
+      written.value.tensor() == nullptr || cx.known_values.obstacle(written.value.tensor()->node).empty();
+  const SizeId varying = is_known || cx.options.defines.contains(name.text)
+                             ? SizeId()
+                             : read_size(cx, scope, size, written, what);
   claim_axis(cx, scope, name.text);
   const AxisId axis = axis_named(cx, scope, name);
   const Span span = cover(name.span, size.span);
@@ -215,8 +238,7 @@ AxisId declare_size(Context& cx, Scope& scope, const syntax::Name& name, const s
     // What it would have been may depend on what only the override makes known, or be no size at all.
     cx.ledger.mention(axis, span);
   } else {
-    cx.ledger.set_size(
-        axis, known_whole(cx, written, "the size of axis " + cx.ledger.name(axis), "not-whole", 1), span);
+    cx.ledger.set_size(axis, varying.valid() ? varying : read_size(cx, scope, size, written, what), span);
   }
   const syntax::Name* size_name = bare_name(size);
   if (size_name != nullptr) cx.ledger.name_size(axis, size_name->text);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/check/expressions/expressions.h"
+#include "ir/check/lengths.h"
 #include "ir/check/names.h"
 #include "ir/check/own_axes.h"
 #include "ir/check/primitives/primitives.h"
@@ -165,15 +166,15 @@ class Call {
 // Leaves the region however its body ends.
 class OpenWeave {
  public:
-  OpenWeave(Context& cx, AxisId axis) : regions_(cx.regions), region_(cx.regions.open(axis, true)) {}
+  OpenWeave(Context& cx, AxisId axis) : cx_(cx), region_(cx.regions.open_weave(axis)) {}
   OpenWeave(const OpenWeave&) = delete;
   OpenWeave& operator=(const OpenWeave&) = delete;
-  ~OpenWeave() { regions_.abandon(); }
+  ~OpenWeave() { end_axes(cx_, cx_.regions.leave().counts); }
 
   const Region* operator->() const { return &region_; }
 
  private:
-  Regions& regions_;
+  Context& cx_;
   const Region& region_;
 };
 
@@ -220,10 +221,12 @@ Value weave(Application& call, const Operand& function) {
   call.expr.symbol = cx.recorder.primitive(Primitive::Each, false, {});
   call.expr.axes = {axis};
   call.expr.region = region->id;
+  cx.regions.end_weave();
   return map_leaves(each.value, [&](const Tensor& y) {
     ArrayType type = y.type.stacked(axis);
     require_distinct(cx, type.real, "the result of the weave", call.span);
-    return Tensor{cx.graph.add(op::Weave{region->id, axis}, {y.node}), std::move(type)};
+    return Tensor{with_padding(cx, cx.graph.add(op::Weave{region->id, axis}, {y.node}), {axis}),
+                  std::move(type)};
   });
 }
 

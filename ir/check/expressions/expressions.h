@@ -39,6 +39,9 @@ void attach_brackets(Context& cx, Scope& scope, Function& function, const syntax
                      Span name);
 [[nodiscard]] std::vector<Index> read_indices(Context& cx, Scope& scope, const syntax::Brackets& brackets);
 [[nodiscard]] Window read_window(Context& cx, Scope& scope, const syntax::Window& window);
+// A size, given the phrase's value: a whole number that is known, or just `≢[a]`.
+[[nodiscard]] SizeId read_size(Context& cx, Scope& scope, const syntax::Phrase& phrase, const Operand& value,
+                               const std::string& what);
 // `name = size`, wherever it stands.
 AxisId declare_size(Context& cx, Scope& scope, const syntax::Name& name, const syntax::Phrase& size);
 // Visits each item of the phrase and of those inside it, but not inside a `{…}`.

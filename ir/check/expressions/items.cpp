@@ -5,6 +5,7 @@
 
 #include "ir/check/expressions/expressions.h"
 #include "ir/check/expressions/reading.h"
+#include "ir/check/lengths.h"
 #include "ir/check/names.h"
 #include "ir/check/own_axes.h"
 
@@ -23,7 +24,9 @@ class Atoms {
   Atoms(Context& cx, Scope& scope, Span span) : cx_(cx), scope_(scope), span_(span) {}
 
   Operand operator()(const syntax::Name& name) const {
-    Operand operand = name_operand(cx_, read_name(cx_, scope_, name), name);
+    const Found found = read_name(cx_, scope_, name);
+    Operand operand = name_operand(cx_, found, name);
+    if (!found.binding->coordinate_of.valid()) operand.value = entered(cx_, operand.value);
     if (operand.value.function() != nullptr && operand.value.function()->is(Primitive::Load)) {
       throw Error(
           "misplaced-load",

@@ -4,6 +4,7 @@
 
 #include "ir/check/expressions/expressions.h"
 #include "ir/check/expressions/reading.h"
+#include "ir/check/lengths.h"
 #include "ir/check/names.h"
 #include "ir/check/primitives/primitives.h"
 
@@ -23,8 +24,10 @@ Operand rounded_quotient(Context& cx, Operand rounded) {
   rounded.value = map_leaves(rounded.value, [&](const Tensor& leaf) {
     const Node& rounding = cx.graph[leaf.node];
     const bool is_floor = rounding.as<op::Map>()->op == ScalarOp::Floor;
-    return Tensor{cx.graph.map(is_floor ? ScalarOp::FloorDivide : ScalarOp::CeilingDivide,
-                               cx.graph[rounding.operands[0]].operands),
+    std::vector<NodeId> sides = cx.graph[rounding.operands[0]].operands;
+    if (cx.known_values.folded(sides[1]).value_or(std::int64_t{0}) == Scalar(std::int64_t{0}))
+      sides[1] = guarded(cx, sides[1]);
+    return Tensor{cx.graph.map(is_floor ? ScalarOp::FloorDivide : ScalarOp::CeilingDivide, std::move(sides)),
                   leaf.type};
   });
   cx.recorder.set_value(rounded.expr, rounded.value);

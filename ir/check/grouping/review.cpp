@@ -62,7 +62,13 @@ void Review::read_blocks_ahead(const Roles& roles, const syntax::Statement& stat
   } else if (const auto* loop = std::get_if<syntax::Loop>(&statement.form)) {
     Roles inner = roles.ahead();
     inner.note_value(loop->axis);
-    read_ahead(std::move(inner), loop->body);
+    read_ahead(inner, loop->body);
+    inner.note_assignments(statement);
+    if (loop->until) read_ahead(std::move(inner), *loop->until);
+  } else if (const auto* choice = std::get_if<syntax::Conditional>(&statement.form)) {
+    for (const syntax::Block* block : {&choice->condition, &choice->then, &choice->otherwise}) {
+      if (!block->statements.empty()) read_ahead(roles.ahead(), *block);
+    }
   }
   syntax::for_each_phrase(statement, [&](const syntax::Phrase& phrase) {
     for (const syntax::Item& item : phrase.items) {

@@ -59,6 +59,10 @@ void Roles::note_assignments(const syntax::Statement& statement) {
     own_[definition->name.text] = Role::Function;
   } else if (const auto* loop = std::get_if<syntax::Loop>(&statement.form)) {
     for (const syntax::Statement& inner : loop->body.statements) note_assignments(inner);
+  } else if (const auto* choice = std::get_if<syntax::Conditional>(&statement.form)) {
+    for (const syntax::Block* block : {&choice->then, &choice->otherwise}) {
+      for (const syntax::Statement& inner : block->statements) note_assignments(inner);
+    }
   }
 }
 

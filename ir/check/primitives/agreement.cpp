@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "ir/check/chosen_sizes.h"
+#include "ir/check/lengths.h"
+
 namespace rosetta::check {
 namespace {
 
@@ -123,15 +126,17 @@ Tensor lay_out_vector(Context& cx, const Tensor& vector, const ArrayType& type, 
   const AxisId source = vector.type.real.front();
   const std::int64_t count = cx.graph.axes.size(source);
   AxisOrder unsized;
+  AxisOrder varying;
   AxisSet sized;
   for (const AxisId axis : type.real) {
     if (cx.ledger.find_size(axis)) {
-      sized.insert(axis);
+      if (cx.ledger.is_fixed(axis)) sized.insert(axis);
+      if (!cx.ledger.is_fixed(axis)) varying.push_back(axis);
     } else {
       unsized.push_back(axis);
     }
   }
-  if (unsized.size() > 1) {
+  if (unsized.size() > (varying.empty() ? 1 : 0)) {
     if (std::ranges::any_of(unsized, [&](AxisId axis) { return cx.ledger.is_excused(axis); }))
       throw AlreadyReported{};
     throw Error(
@@ -141,14 +146,19 @@ Tensor lay_out_vector(Context& cx, const Tensor& vector, const ArrayType& type, 
         expected.span);
   }
   const std::int64_t known = cx.graph.axes.volume(sized);
-  if (unsized.empty() ? count != known : count % known != 0) {
+  const bool is_exact = unsized.empty() && varying.empty();
+  if (is_exact ? count != known : count % known != 0) {
     Expected length = expected;
     length.error = "vector-length";
     length.rule = "An unnamed vector gives one number per element, in storage order.";
-    refuse_value(cx, vector, type, length,
-                 fmt::format("the vector has {} numbers, not {}{}", count,
-                             unsized.empty() ? "" : "a multiple of ", known),
-                 type.real);
+    refuse_value(
+        cx, vector, type, length,
+        fmt::format("the vector has {} numbers, not {}{}", count, is_exact ? "" : "a multiple of ", known),
+        type.real);
+  }
+  if (!varying.empty()) {
+    fill_varying(cx, varying, count / known, "a vector of numbers", vector.span);
+    return {nearest(cx, vector.node, source, storage_place(cx, type.real)), type};
   }
   if (!unsized.empty())
     cx.ledger.set_size(unsized.front(), count / known, cx.ledger[unsized.front()].declared);
@@ -234,7 +244,7 @@ Tensor conform(Context& cx, const Tensor& value, const ArrayType& type, const Ex
                     cx.say.axes(missing), cx.say.name(missing.front())),
         missing);
   }
-  for (const AxisId axis : type.real) cx.ledger.size(axis, expected.span);
+  for (const AxisId axis : type.real) cx.ledger.coordinates(axis, expected.span);
   return {cx.graph.broadcast(value.node, wanted), type};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/check/last_iteration.h"
+#include "ir/check/lengths.h"
 #include "ir/check/names.h"
 #include "ir/check/primitives/primitives.h"
 
@@ -108,9 +109,18 @@ void require_scalar(const Application& call, const Operand& target) {
       .raise();
 }
 
+// In a block of an `if`, the backward pass stays there, even where the scalar was made outside.
+std::vector<NodeId> padded_gradients(Context& cx, NodeId scalar, const Value& target) {
+  if (cx.regions.branch() != nullptr)
+    scalar = cx.graph.map(ScalarOp::Multiply, {scalar, guarded(cx, cx.graph.real(1))});
+  std::vector<NodeId> nodes = gradients(cx.graph, cx.flow, scalar, nodes_of(target));
+  for (NodeId& node : nodes) node = with_padding(cx, node, cx.graph.axes_of(node));
+  return nodes;
+}
+
 Value gradient(Context& cx, NodeId scalar, const Value& target) {
   if (!cx.is_library()) cx.regions.trace(scalar);
-  return with_nodes(target, gradients(cx.graph, cx.flow, scalar, nodes_of(target)));
+  return with_nodes(target, padded_gradients(cx, scalar, target));
 }
 
 // The gradient of one element of y, woven along each of y's axes.
@@ -120,10 +130,11 @@ Value jacobian(Context& cx, const Tensor& y, const Value& target) {
   std::vector<NodeId> operands = {y.node};
   for (const AxisId axis : y.type.real) {
     regions.push_back(graph.new_region(axis));
-    operands.push_back(graph.add(op::Position{regions.back()}));
+    const NodeId position = graph.add(op::Position{regions.back()});
+    operands.push_back(cx.ledger.is_padded(axis) ? clamped(cx, position, axis) : position);
   }
   const NodeId element = regions.empty() ? y.node : graph.add(op::Gather{y.type.real}, std::move(operands));
-  const std::vector<NodeId> rows = gradients(graph, cx.flow, element, nodes_of(target));
+  const std::vector<NodeId> rows = padded_gradients(cx, element, target);
   auto row = rows.begin();
   return map_leaves(target, [&](const Tensor& x) {
     ArrayType type{y.type.real};

@@ -2,7 +2,9 @@
 
 #include <bit>
 
+#include "ir/check/lengths.h"
 #include "ir/check/primitives/primitives.h"
+#include "ir/edit/loop.h"
 
 namespace rosetta::check {
 namespace {
@@ -20,7 +22,9 @@ AxisOrder generated_axes(Application& call, record::Kind kind, bool takes_one) {
   call.expr.axes = takes_one                                             ? AxisOrder{call.named_axis(example)}
                    : kind == record::Kind::Size && !call.brackets()->all ? call.brackets()->axes
                                                                          : call.named_axes(example);
-  for (const AxisId axis : call.expr.axes) call.cx.ledger.size(axis, call.span);
+  for (const AxisId axis : call.expr.axes)
+    kind == record::Kind::Size ? call.cx.ledger.size(axis, call.span)
+                               : call.cx.ledger.coordinates(axis, call.span);
   return call.expr.axes;
 }
 
@@ -43,23 +47,16 @@ Tensor drawn(Context& cx, std::string function, const Tensor& numbers) {
 }
 
 Tensor draw_like(Context& cx, ScalarOp distribution, const ArrayType& type) {
-  Graph& graph = cx.graph;
-  NodeId element;
-  for (const Affine::Term& term : storage_index(graph.axes, type.real).terms) {
-    NodeId step = graph.add(op::Coordinate{term.axis});
-    if (term.stride != 1) step = graph.map(ScalarOp::Multiply, {step, graph.whole(term.stride)});
-    element = element.valid() ? graph.map(ScalarOp::Add, {element, step}) : step;
-  }
-  if (!element.valid()) element = graph.whole(0);
+  const NodeId element = storage_place(cx, type.real);
   return drawn(cx, std::string(info(distribution).name),
-               {graph.map(distribution, {fresh_key(cx), element}), type});
+               {cx.graph.map(distribution, {fresh_key(cx), element}), type});
 }
 
 }  // namespace
 
 Value coordinates(Application& call) {
   const AxisId axis = generated_axes(call, record::Kind::Coordinate, true).front();
-  return Tensor{call.cx.graph.add(op::Coordinate{axis}), {.real = {axis}, .repeats_over_any = true}};
+  return Tensor{coordinate(call.cx, axis), {.real = {axis}, .repeats_over_any = true}};
 }
 
 Value size_of(Application& call) {
@@ -70,9 +67,13 @@ Value size_of(Application& call) {
                   call.span);
     }
   }
-  const AxisSet axes(call.expr.axes);
-  return Tensor{
-      call.cx.graph.add(op::Constant{product, axes.size() == call.expr.axes.size() ? axes : AxisSet()})};
+  Context& cx = call.cx;
+  const AxisSet axes =
+      AxisSet(call.expr.axes).size() == call.expr.axes.size() ? AxisSet(call.expr.axes) : AxisSet();
+  const SizeId size = cx.ledger.volume(call.expr.axes);
+  if (cx.graph.axes.sizes.is_constant(size)) return Tensor{cx.graph.add(op::Constant{product, axes})};
+  if (cx.graph.axes.sizes.counts(size).empty()) return Tensor{cx.graph.add(op::Size{size, axes})};
+  return Tensor{length(cx, size)};
 }
 
 Value draw(Application& call, ScalarOp distribution) {
@@ -88,22 +89,33 @@ Value shuffle(Application& call) {
   using enum ScalarOp;
   Graph& graph = call.cx.graph;
   const AxisId axis = generated_axes(call, record::Kind::Shuffle, true).front();
-  const std::int64_t size = graph.axes.size(axis);
+  const NodeId size = length(call.cx, axis);
   // Two elements see the same coins throughout with chance 2^−rounds, and there are size² pairs.
-  const std::int64_t rounds = 16 + 2 * std::bit_width(static_cast<std::uint64_t>(size));
-  const RegionId region = graph.new_region(graph.axes.add({.name = "round", .size = rounds}));
+  constexpr std::int64_t kFewestRounds = 16;
+  const int most_bits = std::bit_width(static_cast<std::uint64_t>(graph.axes.size(axis)));
+  const RegionId region =
+      graph.new_region(graph.axes.add({.name = "round", .size = kFewestRounds + 2 * most_bits}));
+  edit::Loop loop{.region = region, .counted = !call.cx.ledger.is_fixed(axis)};
+  if (loop.counted) {
+    NodeId rounds = graph.whole(kFewestRounds);
+    for (int bit = 0; bit < most_bits; ++bit) {
+      const NodeId has_bit = graph.map(LessEqual, {graph.whole(std::int64_t{1} << bit), size});
+      rounds = graph.map(Add, {rounds, graph.map(Add, {has_bit, has_bit})});
+    }
+    loop.slots.push_back({rounds, graph.add(op::Carried{region, 0}, {}, graph[rounds].type)});
+  }
 
-  const NodeId start = graph.add(op::Coordinate{axis});
-  const NodeId x = graph.add(op::Carried{region, 0}, {}, graph[start].type);
+  const NodeId start = coordinate(call.cx, axis);
+  const NodeId x = graph.add(op::Carried{region, static_cast<int>(loop.slots.size())}, {}, graph[start].type);
   const NodeId key = graph.map(Mix, {fresh_key(call.cx), graph.add(op::Position{region})});
-  const NodeId pivot = graph.map(Modulo, {graph.whole(size), key});
-  const NodeId wraps = graph.map(Where, {graph.map(Less, {pivot, x}), graph.whole(size), graph.whole(0)});
+  const NodeId pivot = graph.map(Modulo, {size, key});
+  const NodeId wraps = graph.map(Where, {graph.map(Less, {pivot, x}), size, graph.whole(0)});
   const NodeId partner = graph.map(Add, {graph.map(Subtract, {pivot, x}), wraps});
   const NodeId coin = graph.map(Mix, {key, graph.map(Max, {x, partner})});
   const NodeId next =
       graph.map(Where, {graph.map(Less, {coin, graph.whole(std::int64_t{1} << 62)}), partner, x});
-  const NodeId loop = graph.close_loop({.region = region, .slots = 1}, {start, next});
-  return drawn(call.cx, "shuffle", {graph.result(loop, 0), {{axis}}});
+  loop.slots.push_back({start, next});
+  return drawn(call.cx, "shuffle", {loop.results(graph).back(), {{axis}}});
 }
 
 }  // namespace rosetta::check

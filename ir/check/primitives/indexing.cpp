@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "ir/check/lengths.h"
 #include "ir/check/primitives/agreement.h"
+#include "ir/check/primitives/distinct_indices.h"
 
 namespace rosetta::check {
 namespace {
@@ -19,7 +21,7 @@ std::optional<std::int64_t> constant_coordinate(Context& cx, const Index& index)
   if (!number) return std::nullopt;
   const std::int64_t size = cx.graph.axes.size(index.axis);
   const std::optional<std::int64_t> whole = as_whole(*number);
-  if (whole && *whole >= 0 && *whole < size) return whole;
+  if (whole && *whole >= 0 && *whole < size) return cx.ledger.is_fixed(index.axis) ? whole : std::nullopt;
   Fault("bad-index", index.span,
         fmt::format("index {} is no coordinate of axis {}, which takes the whole numbers from 0 to {}",
                     spelled(*number), cx.say.name(index.axis), size - 1))
@@ -34,12 +36,23 @@ NodeId checked_coordinate(Context& cx, const Index& index) {
   Graph& graph = cx.graph;
   const Node& node = graph[index.coordinate.node];
   const auto* position = node.is<op::Variable>() ? graph[node.operands[0]].as<op::Position>() : nullptr;
-  if (position != nullptr &&
-      graph.axes.size(graph.region_axis(position->region)) <= graph.axes.size(index.axis)) {
-    return index.coordinate.node;
+  for (const Region& loop : cx.regions.all()) {
+    if (position != nullptr && loop.id == position->region && loop.kind == Region::Kind::Loop &&
+        graph.axes.sizes.is_at_most(loop.most, cx.ledger[index.axis].size))
+      return index.coordinate.node;
   }
   cx.at(index.span);
-  return graph.add(op::CheckIndex{index.axis}, {index.coordinate.node});
+  const NodeId checked = graph.add(op::CheckIndex{index.axis}, {guarded(cx, index.coordinate.node)});
+  if (cx.ledger.is_padded(index.axis)) {
+    assert_that(
+        cx, graph.map(ScalarOp::Less, {checked, length(cx, index.axis)}),
+        {"bad-index",
+         fmt::format(
+             "an index is no coordinate of axis {0}, which takes the whole numbers from 0 to ≢[{0}] − 1",
+             cx.say.name(index.axis)),
+         index.span});
+  }
+  return checked;
 }
 
 // A constant index leaves no trace in the graph, yet a derivative may ask whether data flows from it.
@@ -106,10 +119,21 @@ Tensor update_leaf(Context& cx, const Tensor& x, const std::vector<Index>& indic
     operands.push_back(coordinate ? cx.graph.whole(*coordinate) : checked_coordinate(cx, index));
   }
   const Span target = cover(x.span, brackets);
-  operands[1] = conform(cx, slice, x.type.without(AxisSet(replace.axes)),
-                        {.subject = fmt::format("the slice `{}` is", cx.say.quote(target)), .span = target})
-                    .node;
-  return {with_flow_from(cx, cx.graph.add(replace, std::move(operands)), std::move(constants)), x.type};
+  const ArrayType type =
+      std::ranges::all_of(indices, [](const Index& index) { return index.coordinate.type.is_scalar(); })
+          ? x.type.without(AxisSet(replace.axes))
+          : x.type.with_real(selected_order(x.type.real, indices));
+  const NodeId values =
+      conform(cx, slice, type,
+              {.subject = fmt::format("the slice `{}` is", cx.say.quote(target)), .span = target})
+          .node;
+  const AxisSet added = type.axes() - (x.type.axes() - AxisSet(replace.axes));
+  require_distinct_elements(cx, replace.axes, std::span(operands).subspan(2), added, target);
+  // The padding writes the last element again, and must not take its adjoint again.
+  const bool pads = std::ranges::any_of(added, [&](AxisId axis) { return cx.ledger.is_padded(axis); });
+  operands[1] = pads ? without_padding(cx, values, added, cx.graph.add(op::Detach{}, {values})) : values;
+  const NodeId updated = with_padding(cx, cx.graph.add(replace, std::move(operands)), AxisSet(replace.axes));
+  return {with_flow_from(cx, updated, std::move(constants)), x.type};
 }
 
 }  // namespace
@@ -122,16 +146,6 @@ Operand select(Context& cx, const Operand& x, const std::vector<Index>& indices,
 
 Value update(Context& cx, const Operand& x, const std::vector<Index>& indices, Span brackets,
              const Operand& slice) {
-  for (const Index& index : indices) {
-    if (index.coordinate.type.is_scalar()) continue;
-    Fault(
-        "not-scalar", index.span,
-        fmt::format("an update's indices are scalars, but the one for {} has {}; update in a `for` loop, or "
-                    "choose with `where`",
-                    cx.say.name(index.axis), cx.say.axes(index.coordinate.type.real)))
-        .label(index.coordinate.span, cx.say.type(index.coordinate.type))
-        .raise();
-  }
   const Value updated = pair_leaves(cx, brackets, std::array{x, slice}, [&](std::span<const Tensor> leaf) {
     return update_leaf(cx, leaf[0], indices, brackets, leaf[1]);
   });

@@ -16,7 +16,7 @@ struct Index {
 
 // `x[indices]`, leaf by leaf.
 [[nodiscard]] Operand select(Context& cx, const Operand& x, const std::vector<Index>& indices, Span brackets);
-// x with the slice at those scalar indices replaced, leaf by leaf.
+// x with what `select` would give replaced, leaf by leaf.
 [[nodiscard]] Value update(Context& cx, const Operand& x, const std::vector<Index>& indices, Span brackets,
                            const Operand& slice);
 // The record's expression for `x[indices]`.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/check/lengths.h"
 #include "ir/check/primitives/agreement.h"
 #include "ir/check/primitives/primitives.h"
 
@@ -50,6 +51,46 @@ AxisOrder replaced(AxisOrder order, AxisId from, AxisId to) {
   return order;
 }
 
+bool are_fixed(const Context& cx, const AxisOrder& axes) {
+  return std::ranges::all_of(axes, [&](AxisId axis) { return cx.ledger.is_fixed(axis); });
+}
+
+// Where each part starts along the sum.
+std::vector<SizeId> starts_of(Context& cx, const AxisOrder& along) {
+  SizeTable& sizes = cx.graph.axes.sizes;
+  std::vector<SizeId> starts = {sizes.constant(0)};
+  for (const AxisId axis : along)
+    starts.push_back(sizes.combined(SizeRule::Kind::Sum, starts.back(), cx.ledger[axis].size));
+  return starts;
+}
+
+NodeId join_varying(Context& cx, AxisId joined, const AxisOrder& along, const std::vector<NodeId>& parts) {
+  Graph& graph = cx.graph;
+  const std::vector<SizeId> starts = starts_of(cx, along);
+  NodeId all;
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    const NodeId place = coordinate(cx, joined);
+    const NodeId within = graph.map(ScalarOp::Subtract, {place, length(cx, starts[part])});
+    const NodeId own = nearest(cx, parts[part], along[part], within);
+    all = all.valid()
+              ? graph.map(ScalarOp::Where, {graph.map(ScalarOp::Less, {within, graph.whole(0)}), all, own})
+              : own;
+  }
+  return all;
+}
+
+std::int64_t fixed_size(const Application& call, AxisId axis) {
+  Context& cx = call.cx;
+  const SizeId size = cx.ledger.size(axis, call.span);
+  if (cx.ledger.is_fixed(axis)) return cx.graph.axes.sizes.most(size);
+  Fault("varying-axis", call.span,
+        fmt::format(
+            "`{}` needs an axis of fixed size, since a tuple has one, but that of {} is found at run time",
+            call.name(), cx.say.name(axis)))
+      .note(cx.say.origins({axis}))
+      .raise();
+}
+
 Tensor join_leaves(const Application& call, AxisId joined, const AxisOrder& along,
                    std::span<const Tensor> parts) {
   const std::string result = fmt::format("the result of `{}`", call.name());
@@ -73,6 +114,8 @@ Tensor join_leaves(const Application& call, AxisId joined, const AxisOrder& alon
     require_distinct(call.cx, full, fmt::format("part {} of `{}`", part + 1, call.name()), call.span);
     nodes.push_back(call.cx.graph.broadcast(parts[part].node, AxisSet(full)));
   }
+  if (!are_fixed(call.cx, call.expr.axes))
+    return {join_varying(call.cx, joined, along, nodes), agreed.with_real(order)};
   return {call.cx.graph.add(op::Concatenate{joined, along}, std::move(nodes)), agreed.with_real(order)};
 }
 
@@ -103,14 +146,18 @@ Value split(Application& call) {
   Graph& graph = call.cx.graph;
   const AxisOrder along = summands(call);
   const AxisId joined = call.expr.axes.front();
-  std::vector<std::int64_t> starts = {0};
-  for (const AxisId axis : along) starts.push_back(starts.back() + graph.axes.size(axis));
+  const std::vector<SizeId> starts = starts_of(call.cx, along);
   return pieces(call, std::ssize(along), [&](const Tensor& x, std::int64_t piece) {
     call.require_real(x, {joined});
     const AxisOrder order = replaced(x.type.real, joined, along[piece]);
     require_distinct(call.cx, order, fmt::format("part {} of `{}`", piece + 1, call.name()), call.span);
-    return Tensor{graph.view(x.node, {{joined, {{{along[piece]}}, starts[piece]}}}, AxisSet(order)),
-                  x.type.with_real(order)};
+    if (!are_fixed(call.cx, call.expr.axes)) {
+      const NodeId within = coordinate(call.cx, along[piece]);
+      const NodeId place = graph.map(ScalarOp::Add, {within, length(call.cx, starts[piece])});
+      return Tensor{nearest(call.cx, x.node, joined, place), x.type.with_real(order)};
+    }
+    const Affine index{{{along[piece]}}, graph.axes.sizes.most(starts[piece])};
+    return Tensor{graph.view(x.node, {{joined, index}}, AxisSet(order)), x.type.with_real(order)};
   });
 }
 
@@ -120,8 +167,7 @@ Value stack(Application& call) {
   call.expr.kind = record::Kind::Stack;
   call.expr.axes = {axis};
   return pair_leaves(
-      cx, call.span, parts_of(call, axis, cx.ledger.size(axis, call.span)),
-      [&](std::span<const Tensor> parts) {
+      cx, call.span, parts_of(call, axis, fixed_size(call, axis)), [&](std::span<const Tensor> parts) {
         const ArrayType slice = agree(call, parts);
         ArrayType type = slice.stacked(axis);
         require_distinct(cx, type.real, fmt::format("the result of `{}`", call.name()), call.span);
@@ -138,7 +184,7 @@ Value unstack(Application& call) {
       call.axis_in({.type = leaves(call.right->value).front().type, .span = call.right->span});
   call.expr.kind = record::Kind::Unstack;
   call.expr.axes = {axis};
-  return pieces(call, graph.axes.size(axis), [&](const Tensor& x, std::int64_t piece) {
+  return pieces(call, fixed_size(call, axis), [&](const Tensor& x, std::int64_t piece) {
     call.require_real(x, {axis});
     ArrayType type = x.type.without({axis});
     return Tensor{graph.view(x.node, {{axis, {.offset = piece}}}, type.axes()), std::move(type)};

@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
+#include "ir/check/lengths.h"
 #include "ir/check/primitives/primitives.h"
+#include "ir/edit/views.h"
 
 namespace rosetta::check {
 namespace {
@@ -63,6 +66,39 @@ NodeId fuse(Graph& graph, NodeId x, const AxisOrder& factors, AxisId fused) {
   return graph.add(op::Spread{std::move(map)}, {x});
 }
 
+// Whether its strides are constant, and its two sides surely as long as each other.
+bool is_affine(Context& cx, const Renaming& renaming) {
+  const bool fuses = renaming.from.size() > 1;
+  const AxisId whole = fuses ? renaming.to.front() : renaming.from.front();
+  const AxisOrder& factors = fuses ? renaming.from : renaming.to;
+  SizeTable& sizes = cx.graph.axes.sizes;
+  const SizeId size = cx.ledger.size(whole, {});
+  const SizeId stride = cx.ledger.volume({factors.begin() + 1, factors.end()});
+  if (!sizes.is_constant(stride) || (factors.size() > 1 && cx.ledger.is_padded(whole))) return false;
+  return size == cx.ledger.volume(factors) ||
+         cx.ledger[factors[0]].size == sizes.combined(SizeRule::Kind::Quotient, size, stride);
+}
+
+// All the arrows at once, as one gather.
+NodeId rename_varying(Context& cx, NodeId x, const std::vector<Renaming>& renamings) {
+  Graph& graph = cx.graph;
+  op::Gather gather;
+  std::vector<NodeId> operands = {x};
+  for (const Renaming& renaming : renamings) {
+    NodeId place = storage_place(cx, renaming.to);
+    for (const AxisId axis : std::views::reverse(renaming.from)) {
+      gather.axes.push_back(axis);
+      if (axis == renaming.from.front()) {
+        operands.push_back(clamped(cx, place, axis));
+        break;
+      }
+      operands.push_back(graph.map(ScalarOp::Modulo, {length(cx, axis), place}));
+      place = graph.map(ScalarOp::FloorDivide, {place, length(cx, axis)});
+    }
+  }
+  return graph.add(std::move(gather), std::move(operands));
+}
+
 Tensor rename_leaf(const Application& call, const Tensor& x, const std::vector<Renaming>& renamings) {
   Graph& graph = call.cx.graph;
   AxisOrder old;
@@ -73,6 +109,10 @@ Tensor rename_leaf(const Application& call, const Tensor& x, const std::vector<R
   for (const Renaming& renaming : renamings) require_declared(call, renaming);
   const AxisOrder order = renamed_order(x.type.real, renamings);
   require_distinct(call.cx, order, fmt::format("the result of `{}`", call.name()), call.span);
+
+  for (const AxisId axis : order) call.cx.ledger.coordinates(axis, call.span);
+  if (!std::ranges::all_of(renamings, [&](const Renaming& renaming) { return is_affine(call.cx, renaming); }))
+    return {rename_varying(call.cx, x.node, renamings), x.type.with_real(order)};
 
   NodeId node = x.node;
   std::vector<IndexMap::Entry> changed;
@@ -124,9 +164,19 @@ Value reverse(Application& call) {
   return call.each_leaf([&](const Tensor& x) {
     call.expr.axes = call.axes_in(x);
     std::vector<IndexMap::Entry> changed;
-    for (const AxisId axis : call.expr.axes)
-      changed.push_back({axis, {{{axis, -1}}, graph.axes.size(axis) - 1}});
-    return Tensor{graph.view(x.node, std::move(changed), x.type.axes()), x.type};
+    NodeId node = x.node;
+    for (const AxisId axis : call.expr.axes) {
+      if (call.cx.ledger.is_fixed(axis)) {
+        changed.push_back({axis, {{{axis, -1}}, graph.axes.size(axis) - 1}});
+      } else if (call.cx.ledger.is_padded(axis)) {
+        const NodeId last = graph.map(ScalarOp::Subtract, {length(call.cx, axis), graph.whole(1)});
+        node = graph.add(op::Gather{{axis}},
+                         {node, graph.map(ScalarOp::Subtract, {last, coordinate(call.cx, axis)})});
+      } else {
+        node = edit::reversed(graph, node, axis);
+      }
+    }
+    return Tensor{graph.view(node, std::move(changed), x.type.axes()), x.type};
   });
 }
 

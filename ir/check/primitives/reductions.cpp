@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstdint>
 
+#include "ir/check/lengths.h"
 #include "ir/check/primitives/agreement.h"
 #include "ir/check/primitives/primitives.h"
 #include "ir/element_wise.h"
@@ -21,8 +24,25 @@ NodeId folded_values(Graph& graph, Primitive f, NodeId x) {
   return f == Primitive::And || f == Primitive::Or ? graph.map(ScalarOp::NotEqual, {x, graph.whole(0)}) : x;
 }
 
-NodeId fold(Graph& graph, Primitive f, NodeId x, const AxisSet& over) {
-  return over.empty() ? x : graph.reduce(fold_of(f), folded_values(graph, f, x), over);
+// x with a value that changes nothing in place of its padding. A whole x may yet turn out real, as it can in
+// a loop, and then lie beyond the extremes of 64 bits.
+NodeId ready_to_fold(Context& cx, ScalarOp op, NodeId x, const AxisSet& over) {
+  Graph& graph = cx.graph;
+  if (std::ranges::none_of(over, [&](AxisId axis) { return cx.ledger.is_padded(axis); })) return x;
+  if (op == ScalarOp::Add || op == ScalarOp::Multiply)
+    return without_padding(cx, x, over, graph.whole(op == ScalarOp::Add ? 0 : 1));
+  const bool is_max = op == ScalarOp::Max;
+  if (!cx.is_whole(x)) return without_padding(cx, x, over, graph.real(is_max ? -INFINITY : INFINITY));
+  const NodeId extreme = graph.whole(is_max ? INT64_MIN : INT64_MAX);
+  return without_padding(
+      cx, x, over,
+      graph.map(is_max ? ScalarOp::Min : ScalarOp::Max, {extreme, graph.add(op::Detach{}, {x})}));
+}
+
+NodeId fold(Context& cx, Primitive f, NodeId x, const AxisSet& over) {
+  if (over.empty()) return x;
+  return cx.graph.reduce(fold_of(f), ready_to_fold(cx, fold_of(f), folded_values(cx.graph, f, x), over),
+                         over);
 }
 
 // The reduced axes stay as virtual ones.
@@ -73,11 +93,16 @@ AxisOrder contracted_axes(const Application& call, const Tensor& a, const Tensor
       .raise();
 }
 
-Tensor contract(Graph& graph, Primitive f, Primitive g, const Tensor& a, const Tensor& b,
+NodeId sum_products(Context& cx, NodeId a, NodeId b, const AxisSet& over) {
+  a = ready_to_fold(cx, ScalarOp::Add, a, over);
+  return cx.graph.contract(a, ready_to_fold(cx, ScalarOp::Add, b, over), over);
+}
+
+Tensor contract(Context& cx, Primitive f, Primitive g, const Tensor& a, const Tensor& b,
                 const AxisSet& over) {
   const bool is_sum_of_products = f == Primitive::Plus && g == Primitive::Times && !over.empty();
-  return {is_sum_of_products ? graph.contract(a.node, b.node, over)
-                             : fold(graph, f, map_two(graph, meaning(g, true), a.node, b.node), over),
+  return {is_sum_of_products ? sum_products(cx, a.node, b.node, over)
+                             : fold(cx, f, map_two(cx.graph, meaning(g, true), a.node, b.node), over),
           ArrayType{contraction_order(a.type.real, b.type.real)}.without(over)};
 }
 
@@ -89,7 +114,7 @@ Value reduce(Application& call, Primitive f) {
   return call.each_leaf([&](const Tensor& x) {
     const AxisOrder axes = call.axes_in(x);
     note_axes(call, axes);
-    return Tensor{fold(call.cx.graph, f, x.node, AxisSet(axes)), reduced(x.type, AxisSet(axes))};
+    return Tensor{fold(call.cx, f, x.node, AxisSet(axes)), reduced(x.type, AxisSet(axes))};
   });
 }
 
@@ -100,7 +125,8 @@ Value scan(Application& call, Primitive f) {
   return call.each_leaf([&](const Tensor& x) {
     const AxisId axis = call.axis_in(x);
     note_axes(call, {axis});
-    return Tensor{graph.add(op::Scan{fold_of(f), axis}, {folded_values(graph, f, x.node)}), x.type};
+    const NodeId terms = ready_to_fold(call.cx, fold_of(f), folded_values(graph, f, x.node), {axis});
+    return Tensor{with_padding(call.cx, graph.add(op::Scan{fold_of(f), axis}, {terms}), {axis}), x.type};
   });
 }
 
@@ -125,7 +151,7 @@ Value total(Application& call) {
   Graph& graph = call.cx.graph;
   NodeId sum;
   for (const Tensor& leaf : leaves(call.right->value)) {
-    const NodeId own = graph.reduce(ScalarOp::Add, leaf.node, leaf.type.axes());
+    const NodeId own = fold(call.cx, Primitive::Plus, leaf.node, leaf.type.axes());
     sum = sum.valid() ? graph.map(ScalarOp::Add, {sum, own}) : own;
   }
   return Tensor{sum};
@@ -138,7 +164,7 @@ Value inner_product(Application& call, Primitive f, Primitive g) {
   return pair_leaves(call.cx, call.span, std::array{*call.left, *call.right}, [&](std::span<const Tensor> x) {
     const AxisOrder axes = contracted_axes(call, x[0], x[1]);
     note_axes(call, axes);
-    return contract(call.cx.graph, f, g, x[0], x[1], AxisSet(axes));
+    return contract(call.cx, f, g, x[0], x[1], AxisSet(axes));
   });
 }
 
@@ -156,7 +182,7 @@ std::optional<Value> sum_of_product(Application& sum) {
   sum.expr.fn = record::Fn::Multiply;
   sum.expr.axes = axes;
   return pair_leaves(sum.cx, sum.span, std::array{*sum.left, *sum.right}, [&](std::span<const Tensor> x) {
-    Tensor result = contract(sum.cx.graph, Primitive::Plus, Primitive::Times, x[0], x[1], over);
+    Tensor result = contract(sum.cx, Primitive::Plus, Primitive::Times, x[0], x[1], over);
     result.type.repeats = over;
     return result;
   });

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/check/lengths.h"
 #include "ir/check/primitives/primitives.h"
-#include "ir/index_map.h"
 
 namespace rosetta::check {
 namespace {
@@ -37,60 +37,106 @@ Window declared_window(const Application& call, const Tensor& x, AxisId name) {
       .raise();
 }
 
-[[noreturn]] void refuse_fit(const Application& call, const Window& window, const std::string& problem) {
-  Fault("window-fit", call.span, fmt::format("in `{}`, {}", call.cx.ledger.describe(window), problem))
+Diagnostic misfit(const Application& call, const Window& window, const std::string& problem) {
+  return Fault("window-fit", call.span, fmt::format("in `{}`, {}", call.cx.ledger.describe(window), problem))
       .note(call.cx.say.origins({window.source, window.position, window.kernel}))
-      .raise();
+      .error();
+}
+
+// The coordinate of the source that a window reads at a position, plus the reach of its kernel if `at_end`.
+SizeId place_read(Context& cx, const Window& window, SizeId position, bool at_end) {
+  SizeTable& sizes = cx.graph.axes.sizes;
+  const SizeId start = sizes.plus(sizes.times(position, window.stride), window.offset);
+  const SizeId reach = sizes.times(sizes.plus(cx.ledger[window.kernel].size, -1), window.dilation);
+  return at_end ? sizes.combined(SizeRule::Kind::Sum, start, reach) : start;
 }
 
 // Sizes the position if need be, and checks that it neither crops the source nor runs past it.
 void check_fit(const Application& call, const Window& window) {
   Context& cx = call.cx;
-  const std::int64_t length = cx.graph.axes.size(window.source);
-  cx.ledger.size(window.kernel, call.span);
+  Ledger& ledger = cx.ledger;
+  SizeTable& sizes = cx.graph.axes.sizes;
+  const SizeId length = ledger[window.source].size;
+  ledger.coordinates(window.kernel, call.span);
   const std::string source = cx.say.name(window.source);
   const std::string position = cx.say.name(window.position);
-  const std::int64_t largest = positions_that_fit(window, cx.graph.axes);
-  if (!cx.ledger[window.position].sized) {
-    if (largest < 1) {
-      refuse_fit(
+  const SizeId largest = ledger.positions_that_fit(window);
+  if (!ledger[window.position].sized) {
+    ledger.require_at_most(sizes.constant(1), largest, [&] {
+      return misfit(
           call, window,
           fmt::format("the kernel {} is longer than axis {}, so {} has no position; pad with an offset",
                       cx.say.name(window.kernel), source, position));
-    }
-    const Span declared = cx.ledger[window.position].declared;
-    cx.ledger.set_size(window.position, largest, declared.valid() ? declared : call.span);
+    });
+    const Span declared = ledger[window.position].declared;
+    ledger.set_size(window.position, largest, declared.valid() ? declared : call.span);
   }
 
-  using Wide = __int128;
-  const std::int64_t count = cx.graph.axes.size(window.position);
-  const Wide reach = Wide{window.dilation} * (cx.graph.axes.size(window.kernel) - 1);
-  const auto start = [&](Wide at) { return at * window.stride + window.offset; };
-  const Wide first_inside =
-      (window.stride - 1 - Wide{std::min<std::int64_t>(window.offset, 0)}) / window.stride;
-  if (start(std::max<Wide>(count, first_inside)) + reach < length) {
-    refuse_fit(
+  const SizeId count = ledger.coordinates(window.position, call.span);
+  const std::int64_t first_inside =
+      -combine_sizes(SizeRule::Kind::Quotient, std::min<std::int64_t>(window.offset, 0), window.stride);
+  const SizeId one_more = sizes.combined(SizeRule::Kind::Maximum, count, sizes.constant(first_inside));
+  ledger.require_at_most(length, place_read(cx, window, one_more, true), [&] {
+    return misfit(
         call, window,
         fmt::format("axis {} has size {}, which leaves room for one more window and so would crop {}; {} fit",
-                    position, count, source, largest));
-  }
-  if (start(count - 1) >= length) {
-    refuse_fit(call, window,
-               fmt::format("axis {} has size {}, which makes a window start past the end of {}", position,
-                           count, source));
-  }
+                    position, ledger.describe(count), source,
+                    ledger.describe(sizes.combined(SizeRule::Kind::Maximum, largest, sizes.constant(0)))));
+  });
+  ledger.require_at_most(place_read(cx, window, sizes.plus(count, -1), false), sizes.plus(length, -1), [&] {
+    return misfit(call, window,
+                  fmt::format("axis {} has size {}, which makes a window start past the end of {}", position,
+                              ledger.describe(count), source));
+  });
 }
 
 void require_inside(const Application& call, const Window& window) {
-  const IndexRange read = range(index_of(window), call.cx.graph.axes);
-  const std::int64_t last = call.cx.graph.axes.size(window.source) - 1;
-  if (read.least >= 0 && read.greatest <= last) return;
-  Fault("window-outside", call.span,
-        fmt::format("`{}` reads axis {} from {} to {}, outside its 0 to {}; give a fill, as in `0 ⧉[…] X`",
-                    call.cx.ledger.describe(window), call.cx.say.name(window.source), spelled(read.least),
-                    spelled(read.greatest), last))
-      .note(call.cx.say.origins({window.source, window.position, window.kernel}))
-      .raise();
+  Context& cx = call.cx;
+  SizeTable& sizes = cx.graph.axes.sizes;
+  const SizeId last_read = place_read(cx, window, sizes.plus(cx.ledger[window.position].size, -1), true);
+  const SizeId last = sizes.plus(cx.ledger[window.source].size, -1);
+  const auto fault = [&] {
+    return Fault("window-outside", call.span,
+                 fmt::format(
+                     "`{}` reads axis {} from {} to {}, outside its 0 to {}; give a fill, as in `0 ⧉[…] X`",
+                     cx.ledger.describe(window), cx.say.name(window.source), spelled(window.offset),
+                     cx.ledger.describe(last_read), cx.ledger.describe(last)))
+        .note(cx.say.origins({window.source, window.position, window.kernel}))
+        .error();
+  };
+  if (window.offset < 0) throw Error(fault());
+  cx.ledger.require_at_most(last_read, last, fault);
+}
+
+// With no fill, a view must stay inside its source at the greatest sizes too, whether or not a call may have
+// them.
+bool is_view(Context& cx, const Window& window, bool has_fill) {
+  const AxisOrder axes = {window.source, window.position, window.kernel};
+  if (std::ranges::any_of(axes, [&](AxisId axis) { return cx.ledger.is_padded(axis); })) return false;
+  if (has_fill || std::ranges::all_of(axes, [&](AxisId axis) { return cx.ledger.is_fixed(axis); }))
+    return true;
+  return cx.ledger.is_fixed(window.kernel) &&
+         cx.ledger[window.position].size == cx.ledger.positions_that_fit(window);
+}
+
+NodeId gathered(Context& cx, NodeId x, const std::vector<Window>& windows, const Tensor* fill) {
+  using enum ScalarOp;
+  Graph& graph = cx.graph;
+  op::Gather gather;
+  std::vector<NodeId> operands = {x};
+  NodeId inside = graph.whole(1);
+  for (const Window& window : windows) {
+    NodeId place = graph.whole(window.offset);
+    for (const auto& [axis, stride] : index_of(window).terms) {
+      const NodeId step = coordinate(cx, axis);
+      place = graph.map(Add, {place, graph.map(Multiply, {step, graph.whole(stride)})});
+    }
+    gather.axes.push_back(window.source);
+    operands.push_back(clamped(cx, place, window.source));
+    inside = graph.map(And, {inside, graph.map(Equal, {place, operands.back()})});
+  }
+  const NodeId read = graph.add(std::move(gather), std::move(operands));
+  return fill != nullptr ? graph.map(Where, {inside, read, fill->node}) : read;
 }
 
 Tensor slide_leaf(Application& call, const Tensor& x, const Tensor* fill) {
@@ -118,6 +164,9 @@ Tensor slide_leaf(Application& call, const Tensor& x, const Tensor* fill) {
     changed.push_back({window.source, index_of(window)});
   }
   call.expr.windows = windows;
+  if (!std::ranges::all_of(windows,
+                           [&](const Window& window) { return is_view(cx, window, fill != nullptr); }))
+    return {gathered(cx, x.node, windows, fill), x.type.with_real(order)};
   NodeId node =
       cx.graph.view(x.node, std::move(changed), AxisSet(order), fill != nullptr ? fill->node : NodeId{});
   if (fill != nullptr && cx.graph[node].operands.size() == 1) {  // the fill is never read

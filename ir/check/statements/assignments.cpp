@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "ir/check/expressions/expressions.h"
+#include "ir/check/lengths.h"
 #include "ir/check/names.h"
 #include "ir/check/statements/assigning.h"
 #include "ir/check/statements/statements.h"
@@ -26,8 +27,9 @@ record::ExprId assign_field(Context& cx, Scope& scope, const syntax::Place& plac
 record::ExprId assign_name(Context& cx, Scope& scope, const syntax::Name& name, const Operand& value,
                            bool must_be_read) {
   Value given = value.value;
-  if (const Binding* old = scope.local(name.text)) {
+  if (Binding* old = scope.local(name.text)) {
     if (old->collected_by.valid()) refuse_collected(name, *old);
+    if (ended_axis(cx, old->declared.like).valid()) old->declared = {};
     if (old->declared.exists()) {
       require_data(cx, value);
       given = conform(cx, value, old->declared.like, expected_of(name.text, old->declared));

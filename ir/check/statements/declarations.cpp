@@ -55,13 +55,21 @@ record::Statement check_declaration(Context& cx, Scope& scope, const syntax::Dec
     value.value = read_input(cx, scope, declaration, type, value.expr);
   } else {
     value = declared_value(cx, scope, declaration, type);
-    value.value = conform(cx, value, declared.like, expected_of(name.text, declared));
+    if (type) value.value = conform(cx, value, declared.like, expected_of(name.text, declared));
+  }
+  if (declaration.is_state) {
+    value.value = read_state(cx, name, value);
+    if (!type) declared = {value.value, name.span};
   }
   Binding& binding = bind(cx, scope, name, value.value);
   binding.declared = declared;
   note_assigned(cx, scope, name, binding, true);
   if (declaration.is_input) note_input(cx, name, binding.value);
-  return {.kind = declaration.is_input ? Kind::Input : Kind::Declare,
+  for (const NodeId leaf : declaration.is_state ? nodes_of(binding.value) : std::vector<NodeId>())
+    cx.known_values.note_state(leaf);
+  return {.kind = declaration.is_input   ? Kind::Input
+                  : declaration.is_state ? Kind::State
+                                         : Kind::Declare,
           .target = name_operand(cx, {&binding, &scope}, name).expr,
           .value = value.expr,
           .symbol = declaration.value

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "ir/check/expressions/expressions.h"
+#include "ir/check/lengths.h"
 #include "ir/check/names.h"
 #include "ir/check/statements/file_order.h"
 #include "ir/check/statements/statements.h"
@@ -21,8 +22,9 @@ void perform(Context& cx, Effect effect, const std::vector<NamedTensor>& values)
   if (cx.is_library()) return;
   std::vector<NodeId> nodes;
   for (const NamedTensor& value : values) {
-    effect.values.push_back({.name = value.name, .order = value.tensor.type.real, .span = effect.span});
-    nodes.push_back(value.tensor.node);
+    const Tensor shown = cropped(cx, value.tensor);
+    effect.values.push_back({.name = value.name, .order = shown.type.real, .span = effect.span});
+    nodes.push_back(shown.node);
   }
   cx.regions.perform(std::move(effect), std::move(nodes));
 }

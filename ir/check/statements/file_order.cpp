@@ -10,7 +10,7 @@ namespace {
 
 std::optional<RegionId> outermost_repeating_loop(Context& cx) {
   for (const Region& region : cx.regions.all()) {
-    if (!region.is_weave && cx.ledger.find_size(region.axis) != 1) return region.id;
+    if (region.kind == Region::Kind::Loop && cx.graph.axes.sizes.most(region.most) != 1) return region.id;
   }
   return std::nullopt;
 }

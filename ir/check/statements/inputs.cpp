@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/check/chosen_sizes.h"
 #include "ir/check/primitives/agreement.h"
 #include "ir/check/statements/statements.h"
 
@@ -23,7 +24,7 @@ class InputReader {
     }
     const CheckOptions& options = cx_.options;
     if (const auto shape = options.shapes.find(leaf); shape != options.shapes.end()) {
-      size_from_data(cx_, axes, shape->second, fmt::format("the argument {}", leaf), name_.span);
+      size_from_input(axes, shape->second, fmt::format("the argument {}", leaf));
       is_resized_ = true;
     }
     auto supplied = options.inputs.find(leaf);
@@ -34,8 +35,8 @@ class InputReader {
     Array data = path != nullptr ? read_file(*path, leaf, axes, supplied->first != leaf)
                                  : std::get<Array>(supplied->second);
     if (path == nullptr && data.shape().empty()) data = repeated(data, axes);
-    size_from_data(cx_, axes, data.shape(),
-                   path != nullptr ? path->string() : fmt::format("the data for {}", leaf), name_.span);
+    size_from_input(axes, data.shape(),
+                    path != nullptr ? path->string() : fmt::format("the data for {}", leaf));
     try {
       data_[leaf] = data.converted(dtype());
     } catch (const Error& error) {
@@ -50,7 +51,7 @@ class InputReader {
     const Tensor* vector = given.value.tensor();
     if (vector == nullptr || vector->type.real.size() != 1 || !cx_.ledger[vector->type.real[0]].unnamed)
       return false;
-    const auto is_sized = [&](AxisId axis) { return cx_.ledger[axis].sized; };
+    const auto is_sized = [&](AxisId axis) { return cx_.ledger[axis].sized && cx_.ledger.is_fixed(axis); };
     const auto is_overridden = [&](AxisId axis) { return cx_.ledger[axis].overridden; };
     return (is_resized_ || (cx_.is_library() && std::ranges::any_of(type.real, is_overridden))) &&
            std::ranges::all_of(type.real, is_sized) &&
@@ -61,7 +62,18 @@ class InputReader {
   Tensor make(const std::string& leaf, const Tensor& like) {
     const NodeId fallback = like.node.valid() ? default_value(leaf, like) : NodeId{};
     const auto data = data_.find(leaf);
-    if (data == data_.end() && fallback.valid() && !cx_.is_library()) return {fallback, like.type};
+    for (const AxisId axis : like.type.real) {
+      if (!cx_.ledger.is_padded(axis)) continue;
+      throw Error("varying-axis",
+                  fmt::format("the input `{}` cannot have axis {}, whose size a loop counts", leaf,
+                              cx_.say.name(axis)),
+                  name_.span);
+    }
+    if (data == data_.end() && fallback.valid() && !cx_.is_library()) {
+      for (const auto& [axes, size] : default_sizes)
+        choose_size(cx_, axes, size, "the default of " + leaf, name_.span);
+      return {fallback, like.type};
+    }
     if (data == data_.end() && cx_.options.mode == Mode::Run) {
       Fault(
           "missing-input", name_.span,
@@ -77,6 +89,7 @@ class InputReader {
     if (data != data_.end()) input.data = data->second;
     const InputId id(cx_.program.inputs.size());
     const NodeId argument = cx_.add_input(std::move(input));
+    if (cx_.is_library()) limit_default(leaf, like.type.real, id);
     if (data != data_.end() || !fallback.valid()) return {argument, like.type};
     const NodeId is_given = cx_.add_input({.role = Input::Role::Given,
                                            .port = {.name = leaf, .span = name_.span},
@@ -85,7 +98,40 @@ class InputReader {
     return {cx_.graph.map(ScalarOp::Where, {is_given, argument, fallback}), like.type};
   }
 
+  std::vector<std::pair<AxisOrder, std::int64_t>> default_sizes;  // see Interface
+
  private:
+  void size_from_input(const AxisOrder& axes, const std::vector<std::int64_t>& shape,
+                       const std::string& source) {
+    size_from_data(cx_, axes, shape, source, name_.span);
+    for (std::size_t at = 0; at < axes.size(); ++at) {
+      if (!cx_.ledger.is_fixed(axes[at])) choose_size(cx_, {axes[at]}, shape[at], source, name_.span);
+    }
+  }
+
+  // A default, or data that stand in for one, serves only calls of its own sizes.
+  void limit_default(const std::string& leaf, const AxisOrder& axes, InputId input) {
+    auto filled = default_sizes;
+    if (const auto data = data_.find(leaf); data != data_.end()) {
+      filled.clear();
+      for (std::size_t at = 0; at < axes.size(); ++at) {
+        if (!cx_.ledger.is_fixed(axes[at]))
+          filled.emplace_back(AxisOrder{axes[at]}, data->second.shape()[at]);
+      }
+    }
+    for (const auto& [along, size] : filled) {
+      const SizeId varying = cx_.ledger.volume(along);
+      const SizeId fixed = cx_.graph.axes.sizes.constant(size);
+      const Diagnostic fault{"data-size",
+                             fmt::format("the default of `{}` serves only calls that have {} along {}", leaf,
+                                         size, cx_.say.axes(along)),
+                             name_.span};
+      cx_.program.size_checks.insert(cx_.program.size_checks.end(),
+                                     {{varying, fixed, fault, input}, {fixed, varying, fault, input}});
+      cx_.interface.sizes_of_defaults.try_emplace(varying, size);
+    }
+  }
+
   [[nodiscard]] DType dtype() const {
     return declaration_.is_int ? DType::I64 : cx_.program.dtype(Element::Real);
   }
@@ -104,7 +150,12 @@ class InputReader {
     if (axes.empty()) return number;
     for (const AxisId axis : axes) cx_.ledger.size(axis, name_.span);
     const Array one = number.converted(dtype());
-    const Array all(dtype(), cx_.graph.axes.shape(axes));
+    std::vector<std::int64_t> shape = cx_.graph.axes.shape(axes);
+    for (std::size_t at = 0; at < axes.size(); ++at) {
+      const auto chosen = cx_.program.chosen.find(cx_.ledger[axes[at]].size);
+      if (chosen != cx_.program.chosen.end()) shape[at] = chosen->second;
+    }
+    const Array all(dtype(), std::move(shape));
     visit_dtype(dtype(), [&]<typename T>(T) { std::ranges::fill(all.elements<T>(), one.elements<T>()[0]); });
     return all;
   }
@@ -136,12 +187,27 @@ class InputReader {
   bool is_resized_ = false;
 };
 
+// Lets a vector or a file fill varying axes while it lives, and then tells the reader of their sizes.
+class ReadingDefault {
+ public:
+  ReadingDefault(Context& cx, InputReader& reader) : sizes_(cx.interface.default_sizes), reader_(reader) {
+    sizes_.emplace();
+  }
+  ReadingDefault(const ReadingDefault&) = delete;
+  ReadingDefault& operator=(const ReadingDefault&) = delete;
+  ~ReadingDefault() { reader_.default_sizes = *std::exchange(sizes_, std::nullopt); }
+
+ private:
+  decltype(Interface::default_sizes)& sizes_;
+  InputReader& reader_;
+};
+
 }  // namespace
 
 Value read_input(Context& cx, Scope& scope, const syntax::Declaration& declaration,
                  const std::optional<ArrayType>& type, record::ExprId& given) {
   const std::string& name = declaration.name.text;
-  if (scope.is_function() || !scope.loops.empty()) {
+  if (scope.is_function() || cx.open_blocks > 0) {
     throw Error(
         "top-level-only",
         fmt::format(
@@ -156,6 +222,7 @@ Value read_input(Context& cx, Scope& scope, const syntax::Declaration& declarati
     like = Tensor{.type = *type};
   }
   if (declaration.value) {
+    const ReadingDefault reading(cx, reader);
     const Operand fallback = declared_value(cx, scope, declaration, type);
     given = fallback.expr;
     if (!type) {

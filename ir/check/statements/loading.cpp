@@ -2,16 +2,19 @@
 
 #include <span>
 
+#include "ir/check/chosen_sizes.h"
 #include "ir/check/expressions/expressions.h"
 #include "ir/check/names.h"
 #include "ir/check/statements/file_order.h"
 #include "ir/check/statements/statements.h"
+#include "ir/edit/padding.h"
 
 namespace rosetta::check {
 namespace {
 
 DeclaredAxis as_declared(Context& cx, AxisId axis) {
-  return {cx.ledger.name(axis), cx.ledger.find_size(axis), cx.graph.axes[axis].labels};
+  const std::optional<std::int64_t> size = cx.ledger.find_size(axis);
+  return {cx.ledger.name(axis), cx.ledger.is_fixed(axis) ? size : std::nullopt, cx.graph.axes[axis].labels};
 }
 
 // The path or a key: a text, or a name that holds one.
@@ -86,6 +89,22 @@ std::string load_text(const LoadRequest& request, const std::string& path) {
   return text;
 }
 
+// Along a varying axis, the data keep an axis of their own size.
+NodeId add_data(Context& cx, Port port, const Array& data, const std::string& source) {
+  op::Gather stretch;
+  std::vector<NodeId> operands(1);
+  for (std::size_t at = 0; AxisId & axis : port.order) {
+    const std::int64_t size = data.shape()[at++];
+    if (cx.ledger.is_fixed(axis)) continue;
+    fill_varying(cx, {axis}, size, source, port.span);
+    operands.push_back(edit::padded_coordinate(cx.graph, axis, cx.graph.whole(size)));
+    axis = stretch.axes.emplace_back(cx.graph.axes.add({.name = cx.ledger.name(axis), .size = size}));
+  }
+  operands[0] =
+      cx.add_input({.role = Input::Role::Data, .port = std::move(port), .dtype = data.dtype(), .data = data});
+  return stretch.axes.empty() ? operands[0] : cx.graph.add(std::move(stretch), std::move(operands));
+}
+
 }  // namespace
 
 LoadRequest request_for(Context& cx, const AxisOrder& axes) {
@@ -116,6 +135,7 @@ void size_from_data(Context& cx, const AxisOrder& axes, const std::vector<std::i
   }
   for (std::size_t at = 0; at < axes.size(); ++at) {
     const std::optional<std::int64_t> size = cx.ledger.find_size(axes[at]);
+    if (!cx.ledger.is_fixed(axes[at])) continue;
     if (shape[at] >= 1 && size.value_or(shape[at]) == shape[at]) {
       const Span declared = cx.ledger[axes[at]].declared;
       cx.ledger.set_size(axes[at], shape[at], declared.valid() ? declared : span);
@@ -162,6 +182,7 @@ Operand load(Context& cx, Scope& scope, const syntax::Phrase& phrase, const Valu
     request.path = path;
     request.variable = leaf.name;
     request.label_axis = label_axis;
+    request.keeps_narrow = true;
     request.selectors =
         read_selectors(cx, scope, phrase, axes, leaf.name.substr(name.size()), is_one_of_several);
     if (request.selectors.empty() && is_one_of_several) request.selectors = {leaf.name};
@@ -169,10 +190,7 @@ Operand load(Context& cx, Scope& scope, const syntax::Phrase& phrase, const Valu
     for (const std::filesystem::path& shard : loaded.shards) note_file(shard);
     const Array& data = loaded.array;
     size_from_data(cx, axes, data.shape(), written, phrase.span);
-    nodes.push_back(cx.add_input({.role = Input::Role::Data,
-                                  .port = {.name = leaf.name, .order = axes, .span = phrase.span},
-                                  .dtype = data.dtype(),
-                                  .data = data}));
+    nodes.push_back(add_data(cx, {.name = leaf.name, .order = axes, .span = phrase.span}, data, written));
     cx.at(phrase.span);
     cx.recorder.happened({.kind = record::Provenance::Event::Kind::Load,
                           .text = load_text(request, cx.from_main_file(written, phrase.span))},

@@ -3,45 +3,14 @@
 #include <algorithm>
 
 #include "ir/check/expressions/expressions.h"
+#include "ir/check/lengths.h"
 #include "ir/check/names.h"
+#include "ir/check/own_axes.h"
 #include "ir/check/primitives/agreement.h"
 #include "ir/check/statements/statements.h"
 
 namespace rosetta::check {
 namespace {
-
-// The axis of `H[a] ← v`, which has the form of collecting.
-const syntax::Name* bare_axis(const syntax::Update& update) {
-  const std::vector<syntax::Entry>& entries = update.indices.entries;
-  const bool is_bare = update.target.fields.empty() && entries.size() == 1 && !entries[0].value;
-  return is_bare ? &entries[0].axis : nullptr;
-}
-
-void find_targets(const syntax::Pattern& pattern, OpenLoop& loop) {
-  if (!pattern.is_tuple()) loop.assigned.emplace(pattern.place.name.text, pattern.span);
-  for (const syntax::Pattern& part : pattern.parts) find_targets(part, loop);
-}
-
-// Fills in what a loop's body assigns and collects. `axes` names the loops of this scope around `block`.
-void find_targets(const syntax::Block& block, std::vector<std::string>& axes, OpenLoop& loop) {
-  for (const syntax::Statement& statement : block.statements) {
-    if (const auto* assignment = std::get_if<syntax::Assignment>(&statement.form)) {
-      find_targets(assignment->target, loop);
-    } else if (const auto* declaration = std::get_if<syntax::Declaration>(&statement.form)) {
-      loop.assigned.emplace(declaration->name.text, declaration->name.span);
-    } else if (const auto* definition = std::get_if<syntax::Definition>(&statement.form)) {
-      loop.assigned.emplace(definition->name.text, definition->name.span);
-    } else if (const auto* update = std::get_if<syntax::Update>(&statement.form)) {
-      const syntax::Name* axis = bare_axis(*update);
-      const bool may_collect = axis != nullptr && std::ranges::count(axes, axis->text) > 0;
-      (may_collect ? loop.collects : loop.assigned).emplace(update->target.name.text, update->target.span);
-    } else if (const auto* inner = std::get_if<syntax::Loop>(&statement.form)) {
-      axes.push_back(inner->axis.text);
-      find_targets(inner->body, axes, loop);
-      axes.pop_back();
-    }
-  }
-}
 
 // Checks a loop's body once, and binds the names that it assigns to what comes out.
 class LoopChecker {
@@ -52,10 +21,10 @@ class LoopChecker {
   record::Statement run() {
     const Context::Nested nested(cx_, span_);
     const AxisId axis = read_axis();
-    std::vector<std::string> axes = {syntax_.axis.text};
-    for (const OpenLoop* outer : scope_.loops) axes.push_back(outer->name.text);
-    find_targets(syntax_.body, axes, loop_);
-    for (const auto* targets : {&loop_.assigned, &loop_.collects}) {
+    std::vector<std::string> axes = scope_.loop_names();
+    axes.push_back(syntax_.axis.text);
+    loop_.targets.add(syntax_.body, std::move(axes));
+    for (const auto* targets : {&loop_.targets.assigned, &loop_.targets.collects}) {
       for (const auto& target : *targets) names_.insert(target.first);
     }
 
@@ -66,7 +35,7 @@ class LoopChecker {
       scope_.bindings.erase(syntax_.axis.text);
       if (shadowed) scope_.bindings[syntax_.axis.text] = *shadowed;
       std::erase(scope_.loops, &loop_);
-      if (cx_.regions.all().size() > depth) cx_.regions.abandon();
+      if (cx_.regions.all().size() > depth) end_axes(cx_, cx_.regions.leave().counts);
     };
     record::Statement made{
         .kind = record::Statement::Kind::Loop, .symbol = cx_.recorder.loop(span_), .axis = axis};
@@ -74,10 +43,10 @@ class LoopChecker {
       enter(axis);
       made.region = loop_.region->id;
       cx_.recorder.open_block();
-      for (const syntax::Statement& statement : syntax_.body.statements)
-        check_statement(cx_, scope_, statement);
+      check_block(cx_, scope_, syntax_.body);
       made.body = cx_.recorder.close_block();
       if (cx_.recovery.gave_up) throw AlreadyReported{};
+      if (syntax_.until) made.value = stop_when_true();
       for (const OpenLoop::Carried& carried : loop_.carried)
         made.carried.push_back(cx_.recorder.name(scope_, carried.name, carried.entry, {}));
       close();
@@ -98,11 +67,46 @@ class LoopChecker {
     std::vector<int> results;
   };
 
+  // It has no size until the loop ends. One from -D is the bound.
+  AxisId read_bounded_axis() {
+    const syntax::Name& name = syntax_.axis;
+    most_ = read_size(cx_, scope_, *syntax_.size, evaluate_data(cx_, scope_, *syntax_.size),
+                      "the bound of axis " + name.text);
+    bound_ = length(cx_, most_);
+    claim_for_counting(cx_, scope_, name.text);
+    AxisId axis = axis_named(cx_, scope_, name);
+    if (cx_.ledger[axis].overridden) {
+      bound_ = length(cx_, most_ = cx_.ledger[axis].size);
+      axis = cx_.ledger.renew(axis);
+      if (scope_.is_function()) scope_.own_axes[name.text] = axis;
+    }
+    if (cx_.ledger.find_size(axis)) {
+      Fault("resized-axis", name.span,
+            fmt::format("`for {0} ≤ …` gives axis {0} its size, but it has one already; use another name",
+                        name.text))
+          .note(cx_.say.origins({axis}))
+          .raise();
+    }
+    cx_.ledger.mention(axis, name.span);
+    if (cx_.regions.weave() != nullptr) cx_.ledger.note_per_slice(axis);
+    return axis;
+  }
+
+  record::ExprId stop_when_true() {
+    const Operand condition = evaluate_condition(cx_, scope_, *syntax_.until, "until");
+    Region& region = *loop_.region;
+    Graph& graph = cx_.graph;
+    const NodeId done = graph.map(ScalarOp::Add, {region.position, graph.whole(1)});
+    region.nexts[0] = graph.map(ScalarOp::Where, {condition.value.tensor()->node, done, region.nexts[0]});
+    return condition.expr;
+  }
+
   AxisId read_axis() {
     const syntax::Name& name = syntax_.axis;
-    const AxisId axis =
-        syntax_.size ? declare_size(cx_, scope_, name, *syntax_.size) : axis_named(cx_, scope_, name);
-    cx_.ledger.size(axis, name.span);
+    const AxisId axis = syntax_.until  ? read_bounded_axis()
+                        : syntax_.size ? declare_size(cx_, scope_, name, *syntax_.size)
+                                       : axis_named(cx_, scope_, name);
+    if (!syntax_.until) most_ = cx_.ledger.coordinates(axis, name.span);
     const Binding* taken = scope_.local(name.text);
     if (taken != nullptr && !taken->value.failed() && taken->value.function() == nullptr) {
       Fault("loop-name", name.span,
@@ -119,7 +123,15 @@ class LoopChecker {
   }
 
   void enter(AxisId axis) {
-    loop_.region = &cx_.regions.open(axis, false);
+    AxisId room = axis;
+    if (syntax_.until) {
+      AxisTable& axes = cx_.graph.axes;
+      room = axes.add({.name = syntax_.axis.text});
+      axes.set_size(room, axes.sizes.room_for(most_));
+    } else if (cx_.ledger.is_padded(axis)) {
+      bound_ = length(cx_, axis);
+    }
+    loop_.region = &cx_.regions.open_loop(axis, most_, room, bound_);
     // A first value before the loop is no mistake, even if the body does not read it.
     for (const std::string& name : names_) {
       if (Binding* binding = scope_.local(name)) binding->must_be_read = false;
@@ -175,7 +187,7 @@ class LoopChecker {
     outcomes_.push_back(std::move(outcome));
   }
 
-  void bind_exits(const Outcome& outcome, NodeId closed) {
+  void bind_exits(const Outcome& outcome, NodeId closed, AxisId axis) {
     using Kind = Flow::Exit::Kind;
     Graph& graph = cx_.graph;
     const int slots = graph[closed].as<op::Loop>()->slots;
@@ -184,8 +196,9 @@ class LoopChecker {
     binding.value = map_leaves(outcome.like, [&](const Tensor& leaf) {
       const int index = *result++;
       const NodeId inner = index < 0 ? leaf.node : graph[closed].operands[slots + index];
-      const Value exit =
-          fresh(cx_, Tensor{index < 0 ? inner : graph.result(closed, index), leaf.type}, binding);
+      NodeId node = index < 0 ? inner : graph.result(closed, index);
+      if (index >= slots) node = with_padding(cx_, node, {axis});
+      const Value exit = fresh(cx_, Tensor{node, leaf.type}, binding);
       const Kind kind = graph[inner].is<op::Variable>() ? Kind::Assigned : Kind::Converted;
       cx_.flow.note_exit(exit.tensor()->node, {index >= slots ? Kind::Collected : kind, closed, inner});
       return exit;
@@ -208,22 +221,39 @@ class LoopChecker {
       }
     }
     std::vector<NodeId> collected;
-    for (const std::string& name : collected_names) {
-      Binding& binding = *scope_.local(name);
-      binding.collected_by = {};
-      Outcome& outcome = outcomes_.emplace_back(Outcome{name});
-      outcome.like = map_leaves(binding.value, [&](const Tensor& slice) {
-        outcome.results.push_back(static_cast<int>(loop_.region->firsts.size() + collected.size()));
-        collected.push_back(slice.node);
-        return Tensor{slice.node, slice.type.stacked(loop_.region->axis)};
-      });
-    }
+    for (const std::string& name : collected_names) collect(name, collected);
 
-    const NodeId closed = cx_.regions.close_loop(collected);
+    Region region = cx_.regions.leave();
+    end_axes(cx_, region.counts);
+    const SizeId count = syntax_.until ? cx_.graph.axes.sizes.counted(most_) : SizeId();
+    if (count.valid()) cx_.ledger.set_size(region.axis, count, syntax_.axis.span);
+    const NodeId closed = cx_.regions.close(region, collected);
     cx_.flow.note_closed(closed);
-    for (const Outcome& outcome : outcomes_) bind_exits(outcome, closed);
-    for (const std::string& name : collected_names)
-      cx_.recorder.collected(scope_, name, scope_.local(name)->value);
+    if (count.valid()) {
+      cx_.counts[count] = cx_.graph.result(closed, 0);
+      cx_.regions.note_count(count);
+    }
+    for (const Outcome& outcome : outcomes_) bind_exits(outcome, closed, region.axis);
+    for (const std::string& name : collected_names) {
+      if (!scope_.local(name)->collected_by.valid())
+        cx_.recorder.collected(scope_, name, scope_.local(name)->value);
+    }
+  }
+
+  // The stack is one slice for the next loop of its collection, if there is another.
+  void collect(const std::string& name, std::vector<NodeId>& collected) {
+    Binding& binding = *scope_.local(name);
+    std::vector<RegionId>& loops = binding.collection.loops;
+    loops.pop_back();
+    binding.collected_by = loops.empty() ? RegionId() : loops.back();
+    Outcome& outcome = outcomes_.emplace_back(Outcome{name});
+    outcome.like = map_leaves(binding.value, [&](const Tensor& slice) {
+      outcome.results.push_back(static_cast<int>(loop_.region->firsts.size() + collected.size()));
+      collected.push_back(slice.node);
+      ArrayType type = slice.type.stacked(loop_.region->axis);
+      if (loops.empty()) std::ranges::copy(binding.collection.axes, type.real.begin());
+      return Tensor{slice.node, std::move(type)};
+    });
   }
 
   Context& cx_;
@@ -231,6 +261,8 @@ class LoopChecker {
   const syntax::Loop& syntax_;
   Span span_;
   OpenLoop loop_;
+  SizeId most_;                  // of its iterations
+  NodeId bound_;                 // the same, if the loop is counted
   std::set<std::string> names_;  // all that the body assigns or collects
   std::vector<Outcome> outcomes_;
 };
@@ -239,19 +271,6 @@ class LoopChecker {
 
 record::Statement check_loop(Context& cx, Scope& scope, const syntax::Loop& loop, Span span) {
   return LoopChecker(cx, scope, loop, span).run();
-}
-
-OpenLoop* collecting_loop(Context& cx, Scope& scope, const syntax::Update& update) {
-  const syntax::Name* name = bare_axis(update);
-  if (name == nullptr) return nullptr;
-  const Binding* old = scope.local(update.target.name.text);
-  if (old != nullptr && old->value.function() == nullptr && !old->collected_by.valid()) return nullptr;
-  for (OpenLoop* loop : scope.loops) {
-    if (loop->name.text != name->text) continue;
-    cx.recorder.axis(loop->region->axis, name->span);
-    return loop;
-  }
-  return nullptr;
 }
 
 }  // namespace rosetta::check

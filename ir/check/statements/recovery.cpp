@@ -52,6 +52,12 @@ class Recoverer {
     for (const syntax::Statement& statement : loop.body.statements) std::visit(*this, statement.form);
   }
 
+  void operator()(const syntax::Conditional& conditional) const {
+    for (const syntax::Block* block : {&conditional.then, &conditional.otherwise}) {
+      for (const syntax::Statement& statement : block->statements) std::visit(*this, statement.form);
+    }
+  }
+
   void operator()(const syntax::Expression& expression) const { excuse(expression.value); }
 
   void operator()(const syntax::Use&) const {

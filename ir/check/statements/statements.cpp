@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "ir/check/chosen_sizes.h"
 #include "ir/check/expressions/expressions.h"
 #include "ir/check/expressions/reading.h"
 #include "ir/check/names.h"
@@ -80,6 +81,14 @@ class Statements {
     return check_loop(cx_, scope_, loop, statement_.span);
   }
 
+  record::Statement operator()(const syntax::Conditional& conditional) const {
+    return check_conditional(cx_, scope_, conditional, statement_.span);
+  }
+
+  record::Statement operator()(const syntax::Assertion& assertion) const {
+    return check_assertion(cx_, scope_, assertion, statement_.span);
+  }
+
   record::Statement operator()(const syntax::Expression& expression) const {
     const Operand value = evaluate_statement(cx_, scope_, expression.value);
     print(cx_, value, bare_name(expression.value));
@@ -138,6 +147,7 @@ class Statements {
   AxisId declare(const syntax::AxisClause& clause) const {
     using enum syntax::AxisClause::Kind;
     if (clause.kind == Size) return declare_size(cx_, scope_, clause.axis, *clause.size);
+    if (clause.kind == Bound) return declare_bound(cx_, scope_, clause);
     std::vector<std::string> labels;
     AxisOrder others;
     for (const syntax::Name& name : clause.names) {
@@ -206,6 +216,17 @@ void report_unread(Context& cx, const Scope& scope) {
 void check_statement(Context& cx, Scope& scope, const syntax::Statement& statement) {
   if (!scope.is_function()) cx.recovery.failed_functions.clear();
   guarded(cx, scope, statement, [&] { return std::visit(Statements(cx, scope, statement), statement.form); });
+}
+
+void check_block(Context& cx, Scope& scope, const syntax::Block& block) {
+  ++cx.open_blocks;
+  for (const syntax::Statement& statement : block.statements) check_statement(cx, scope, statement);
+  --cx.open_blocks;
+}
+
+void require_top_level(const Context& cx, const Scope& scope, const std::string& what, Span span) {
+  if (!scope.is_function() && cx.open_blocks == 0) return;
+  throw Error("top-level-only", what + " stands only at the top level", span);
 }
 
 void check_top_level(Context& cx, std::span<const syntax::Statement> statements) {

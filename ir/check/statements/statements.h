@@ -15,8 +15,12 @@ namespace rosetta::check {
 void check_statement(Context& cx, Scope& scope, const syntax::Statement& statement);
 // Likewise for each statement at the top level of a file.
 void check_top_level(Context& cx, std::span<const syntax::Statement> statements);
+// Likewise for each statement of a loop or an `if`.
+void check_block(Context& cx, Scope& scope, const syntax::Block& block);
 // Likewise for a function's body, whose result it returns.
 [[nodiscard]] Value check_body(Context& cx, Scope& scope, const syntax::Block& body);
+// `what` is "an input", say.
+void require_top_level(const Context& cx, const Scope& scope, const std::string& what, Span span);
 
 // recovery.cpp
 
@@ -52,8 +56,22 @@ void check_defines(Context& cx);
 // loops.cpp
 
 record::Statement check_loop(Context& cx, Scope& scope, const syntax::Loop& loop, Span span);
-// The loop that `H[a] ← v` collects for, unless it is an update.
-[[nodiscard]] OpenLoop* collecting_loop(Context& cx, Scope& scope, const syntax::Update& update);
+
+// conditionals.cpp
+
+record::Statement check_conditional(Context& cx, Scope& scope, const syntax::Conditional& conditional,
+                                    Span span);
+record::Statement check_assertion(Context& cx, Scope& scope, const syntax::Assertion& assertion, Span span);
+// The scalar after `if` or `until`.
+[[nodiscard]] Operand evaluate_condition(Context& cx, Scope& scope, const syntax::Block& condition,
+                                         const std::string& keyword);
+
+// state.cpp
+
+// What a call finds in the state, before it is bound to its name.
+[[nodiscard]] Value read_state(Context& cx, const syntax::Name& name, const Operand& first);
+// Adds what the call leaves there to a library's outputs.
+void finish_state(Context& cx);
 
 // inputs.cpp
 
@@ -87,7 +105,8 @@ record::Statement check_save(Context& cx, Scope& scope, const syntax::Save& save
 [[nodiscard]] LoadRequest request_for(Context& cx, const AxisOrder& axes);
 // Reads a file, and places its error or its warning at `span`.
 [[nodiscard]] Loaded read_data(Context& cx, const LoadRequest& request, Span span);
-// Gives the axes the sizes of some data, or checks that they have them. `source` is the file's name, say.
+// Gives the fixed axes the sizes of some data, or checks that they have them. `source` is the file's name,
+// say.
 void size_from_data(Context& cx, const AxisOrder& axes, const std::vector<std::int64_t>& shape,
                     const std::string& source, Span span);
 
