@@ -17,6 +17,7 @@
 #include "ir/passes/formulas.h"
 #include "ir/passes/induction.h"
 #include "ir/passes/merge_loops.h"
+#include "ir/passes/merge_rows.h"
 #include "ir/passes/pool_first.h"
 #include "ir/passes/prune_loops.h"
 #include "ir/passes/replay.h"
@@ -66,6 +67,7 @@ constexpr Pass kPasses[] = {
     {"prune-loops", prune_loops, has<op::Loop>},
     {"simplify", simplify},
     {"scale-last", scale_last, has<op::Reduce>},
+    {"merge-rows", merge_rows, has<op::Contract>, Backend::Native},
     {"enter-through-slots", enter_through_slots, has<op::Enter>},
     {"crop-masked", crop_masked, has<op::Coordinate>, Backend::Native},
 };

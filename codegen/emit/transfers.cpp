@@ -14,15 +14,24 @@ TransferEmitter::TransferEmitter(FunctionContext& context, const plan::Transfers
     : context_(context), builder_(context.builder), transfers_(transfers), writers_(writers) {
   if (transfers_.prefetches.empty()) return;
   for (const plan::Prefetch& region : transfers_.prefetches) {
-    llvm::Value* bytes = context_.value(region.start * byte_width(context_.plan[region.buffer].dtype));
-    starts_.push_back(builder_.CreatePtrAdd(context_.base(region.buffer), bytes));
+    const DType dtype = context_.plan[region.buffer].dtype;
+    const std::int64_t block = is_quantised(dtype) ? block_format(dtype).elements : 1;
+    llvm::Value* blocks = builder_.CreateSDiv(context_.value(region.start), builder_.getInt64(block));
+    llvm::Value* bytes = builder_.CreateMul(blocks, builder_.getInt64(bytes_for(dtype, block)));
+    starts_.push_back(
+        at_offset(builder_, builder_.CreatePtrAdd(context_.base(region.buffer), bytes), region.lead));
   }
   burst_ = context_.new_counter();
   builder_.CreateStore(builder_.getInt64(0), burst_);
 }
 
 void TransferEmitter::emit_burst() {
-  if (!transfers_.prefetches.empty()) emit_prefetches();
+  if (!transfers_.prefetches.empty() && !transfers_.ends_early) emit_prefetches();
+  if (!transfers_.prefetches.empty() && transfers_.ends_early) {
+    llvm::Value* made = builder_.CreateLoad(builder_.getInt64Ty(), burst_);
+    emit_if(builder_, builder_.CreateICmpSLT(made, builder_.getInt64(std::llround(transfers_.bursts))),
+            [&] { emit_prefetches(); });
+  }
   for (std::size_t n = 0; n < transfers_.flushes.size(); ++n) writers_[n].emit_lines(transfers_.flushes[n]);
 }
 

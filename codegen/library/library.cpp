@@ -46,6 +46,15 @@ std::vector<const Planned*> plans_of(const LibraryContents& contents) {
 
 }  // namespace
 
+std::string describe_plans(Program program, const LibraryOptions& options) {
+  const std::optional<Program> start = take_first_state(program);
+  LibraryContents contents{.options = options, .weights = Weights(program)};
+  add_plans(program, start, contents);
+  std::string text;
+  for (const Planned* plan : plans_of(contents)) text += plan->entry + "\n" + describe(*plan) + "\n";
+  return text;
+}
+
 void write_library(Program program, const std::filesystem::path& path, const LibraryOptions& options) {
   const std::filesystem::path header = std::filesystem::path(path).replace_extension(".h");
   check_replaceable(path);

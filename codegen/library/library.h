@@ -19,6 +19,9 @@ struct LibraryOptions {
   std::function<std::string(const Diagnostic&)> render;
 };
 
+// For people: the plan of each version of the library, and of all that it prepares.
+[[nodiscard]] std::string describe_plans(Program program, const LibraryOptions& options);
+
 // Writes a checked program whose only effects are assertions as a shared library, and its C header beside it.
 // An argument may be null if it has a Given input or holds data. Throws an Error if either file cannot be
 // written, or someone else's file has the header's name, and then leaves the old ones whole.

@@ -111,9 +111,9 @@ void check_combination(const Options& options) {
     throw UsageError("--vjp makes a library: give it with -o NAME.so");
   }
   if (options.emit != "stablehlo") {
-    if (options.function || !options.data_file.empty()) {
-      throw UsageError("--function and --data need --emit=stablehlo");
-    }
+    if (!options.data_file.empty()) throw UsageError("--data needs --emit=stablehlo");
+    if (options.function && options.emit != "plan")
+      throw UsageError("--function needs --emit=stablehlo or --emit=plan");
     const bool uses_xla = options.running.engine == driver::Engine::Xla;
     if (!options.running.xla.sharded.empty() && !uses_xla) throw UsageError("--shard needs --engine=xla");
     if (uses_xla && options.emit.empty() && !options.destination.empty()) {

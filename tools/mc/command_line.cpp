@@ -81,7 +81,7 @@ void add_embedding_options(CLI::App& app, Options& options, Words& words) {
                  "Keep a library's weights in a file there, for others to share")
       ->option_text("FOLDER");
   add_flag(app, "--function", options.function,
-           "With --emit=stablehlo, do as a library would: take every input, and print nothing");
+           "With --emit=stablehlo or plan, do as a library would: take every input, and print nothing");
 }
 
 void add_commands(CLI::App& app, Options& options) {

@@ -30,6 +30,16 @@ void print_listing(std::string_view heading, std::span<const Listing> lines) {
   }
 }
 
+int library_plans_command(const Options& options, Sources& sources) {
+  Checked checked = check_program(sources, read_program(options.files[0], options, sources),
+                                  in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
+  if (const int status = report_checked(checked, sources)) return status;
+  const std::string text =
+      describe_plans(std::move(checked.program), {.target = find_target(options.running.cpu)});
+  write_result(options, [&](std::ostream& out) { out << text; });
+  return driver::kSuccess;
+}
+
 }  // namespace
 
 int check_command(const Options& options, Sources& sources) {
@@ -67,6 +77,7 @@ int signature_command(const Options& options, Sources& sources) {
 }
 
 int stage_command(const Options& options, Sources& sources) {
+  if (options.function) return library_plans_command(options, sources);
   Checked checked = driver::compile(sources, read_program(options.files[0], options, sources),
                                     in_mode(options, options.vjp ? Mode::Backward : Mode::Describe));
   if (const int status = report_checked(checked, sources)) return status;

@@ -14,14 +14,17 @@ constexpr std::int64_t kMostLinesAtOnce = 24;
 // arithmetic before them. A nest that reads in step with them would wait at every line, were they not written
 // in groups.
 constexpr std::int64_t kFewestLinesFlushed = 8;
+constexpr std::int64_t kShortRun = 4;  // a product's rows may well be so many times fewer than their bound
 
-void choose_loop(ScheduledNest& nest, double lines) {
+void choose_loop(ScheduledNest& nest, double lines, bool paces_for_short_runs) {
   Transfers& transfers = nest.transfers;
   const double wanted = lines / kBurst;
   double around = 1;  // the turns of the loops outside
   for (const std::vector<LoopId>* loops : {&nest.outer, &nest.inner}) {
     for (const LoopId loop : *loops) {
-      const auto turns = static_cast<double>(nest.turns(loop));
+      const bool may_be_short = paces_for_short_runs && nest.loops[loop].length && loops == &nest.outer;
+      const auto turns = static_cast<double>(divide_up(nest.turns(loop), may_be_short ? kShortRun : 1));
+      transfers.ends_early |= may_be_short;
       if (transfers.bursts >= wanted || turns == 1) continue;
       transfers.loop = loop;
       const auto apart = static_cast<std::int64_t>(turns * around / wanted);
@@ -31,7 +34,8 @@ void choose_loop(ScheduledNest& nest, double lines) {
       // A register tile has no time for them at every turn.
       transfers.at_every_turn =
           strips.empty() || (strips[0].turns > 2 * apart && !(shares && nest.schedule.compute_bound));
-      const std::int64_t full = nest.loops[loop].extent / nest.schedule.tile(loop);
+      const std::int64_t full =
+          std::min<std::int64_t>(nest.loops[loop].extent / nest.schedule.tile(loop), std::llround(turns));
       transfers.bursts =
           around * (transfers.at_every_turn ? turns : static_cast<double>(divide_up(full, strips[0].turns)));
       around *= turns;
@@ -46,7 +50,7 @@ void spread(ScheduledNest& nest, const std::vector<double>& behind) {
   double all = 0;
   for (const Prefetch& region : transfers.prefetches) all += static_cast<double>(region.end - region.first);
   for (const double lines : behind) all += lines;
-  choose_loop(nest, all);
+  choose_loop(nest, all, nest.schedule.compute_bound && behind.empty());
 
   const auto group = [&](double lines) {
     return std::min(static_cast<std::int64_t>(std::ceil(lines / transfers.bursts)), kMostLinesAtOnce);

@@ -132,6 +132,14 @@ LoopId coalescible_loop(const Profile& profile, LoopId lane,
   return {};
 }
 
+// In vectors. It does not depend on the rows that pass it, so that plans for all sizes share one copy.
+int standard_panel(std::int64_t extent, const Profile& profile) {
+  const std::int64_t vectors = divide_up(extent, profile.width);
+  const int usual = profile.registers / 8;
+  return vectors % usual != 0 && vectors % 3 == 0 ? 3
+                                                  : static_cast<int>(std::min<std::int64_t>(usual, vectors));
+}
+
 // A pack is dead whenever all of its user is.
 void share_liveness(const Nest& user, Nest& pack) {
   Nest test = uniform_liveness(user);
@@ -201,6 +209,11 @@ class Packer {
     return buffer.dense || (step > kFarApart && reuse >= kReuseToGather);
   }
 
+  bool is_prepared(const Profile& profile, const Walk& walk, LoopId lane) const {
+    return can_pack(profile, walk) && is_packed_for_all_calls(plan_[walk.access->buffer]) &&
+           (walk.loops & profile.varying) == 0 && has(walk.loops, lane) && !has(profile.reduced, lane);
+  }
+
   void pack_operands(Nest& nest, int step) {
     const LoopId lane = nest.layout_lane;
     const Profile actual(plan_, nest, target_);
@@ -214,6 +227,8 @@ class Packer {
     }
     const Extents extents = nest.extents();
     Schedule schedule = best_tile(ideal, lane, extents).schedule;
+    if (std::ranges::any_of(actual.walks, [&](const Walk& walk) { return is_prepared(actual, walk, lane); }))
+      schedule.unroll[lane] = standard_panel(extents[lane], actual);
     schedule.order = loop_order(ideal, schedule, target_);
     // A copy of a broadcast operand has the longest reduced loop innermost.
     Schedule along_reduction = schedule;
@@ -231,10 +246,7 @@ class Packer {
       const auto place = earliest_place(*walk.access, step, nest.trips);
       const double reuse =
           nest.volume(nest.all_loops()) / footprint(walk, extents) * nest.trips / place.second;
-      const bool is_free = is_packed_for_all_calls(plan_[walk.access->buffer]) &&
-                           (walk.loops & actual.varying) == 0 && has(walk.loops, lane) &&
-                           !has(actual.reduced, lane);
-      if (!pays(nest, walk, schedule, is_free ? INFINITY : reuse)) {
+      if (!pays(nest, walk, schedule, is_prepared(actual, walk, lane) ? INFINITY : reuse)) {
         align_rows(plan_[walk.access->buffer], has(walk.loops, lane), actual.width);
         continue;
       }

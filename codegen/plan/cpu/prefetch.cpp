@@ -12,7 +12,45 @@ namespace {
 constexpr std::int64_t kCacheWay = 64 << 10;  // bytes, in a typical second-level cache
 constexpr double kShortProduct = 256;         // terms
 constexpr double kSteadyFrequency = 0.5;
-constexpr double kLeastShare = 0.08;  // of the kernel's time; a shorter stage is left alone
+constexpr double kLeastShare = 0.08;           // of the kernel's time; a shorter stage is left alone
+constexpr std::int64_t kStreamLead = 8 << 10;  // bytes past the register tile
+
+std::int64_t bytes_in(const Buffer& buffer, std::int64_t elements) {
+  const std::int64_t block = is_quantised(buffer.dtype) ? block_format(buffer.dtype).elements : 1;
+  return bytes_for(buffer.dtype, round_up(elements, block));
+}
+
+Prefetch region_of(const Buffer& buffer, const Walk& walk, const Runs& runs, std::int64_t step) {
+  const Linear& element = walk.access->flat;
+  Prefetch region{.buffer = walk.access->buffer,
+                  .start = element - element.only(Var::Kind::Local) + Linear(step),
+                  .run = divide_up(bytes_in(buffer, runs.length), kCacheLine) + (runs.count > 1 ? 1 : 0),
+                  .stride = bytes_in(buffer, runs.stride)};
+  region.end = region.run * runs.count;
+  return region;
+}
+
+// A product with a vector takes several rows of its matrix at once, which the processor cannot follow if they
+// are short. So it asks for the matrix in order, a little ahead of itself.
+std::optional<Prefetch> stream_of(const Plan& plan, const ScheduledNest& nest, const Target& target) {
+  if (nest.schedule.compute_bound || nest.varying() != 0 || nest.condition.valid()) return {};
+  for (const Walk& walk : walks_of(plan, nest)) {
+    const Buffer& buffer = plan[walk.access->buffer];
+    const Runs runs = runs_of(walk, nest.extents());
+    const bool goes_along_rows = has(nest.reduced(), nest.schedule.lane) && walk.feeds &&
+                                 walk.loops == nest.all_loops() && walk.strides[nest.schedule.lane] == 1;
+    if (goes_along_rows && runs.regular && runs.count == 1 && buffer.home == Buffer::Home::Input &&
+        buffer.bytes() > target.l2_bytes && nest.stores.size() == 1) {
+      Prefetch region = region_of(buffer, walk, runs, 0);
+      std::int64_t tile = 0;  // elements in the rows of a register tile
+      for (const LoopId loop : loops_in(~nest.reduced() & walk.loops))
+        tile += walk.strides[loop] * nest.schedule.tile(loop);
+      region.lead = bytes_in(buffer, tile) + kStreamLead;
+      return region;
+    }
+  }
+  return {};
+}
 
 // Whether a stage makes one pass on every tile.
 bool is_steady(const Kernel& kernel, const Kernel::Stage& stage) {
@@ -33,12 +71,7 @@ std::vector<Prefetch> next_tiles(const Plan& plan, const Kernel& kernel, const T
       const Runs runs = runs_of(walk, stage.variants[0].extents());
       if (buffer.home == Buffer::Home::Scratch || step == 0 || !can_prefetch(buffer, walk, runs, target))
         continue;
-      Prefetch region{
-          .buffer = walk.access->buffer,
-          .start = element - element.only(Var::Kind::Local) + Linear(step),
-          .run = divide_up(runs.length * walk.element_bytes, kCacheLine) + (runs.count > 1 ? 1 : 0),
-          .stride = runs.stride * walk.element_bytes};
-      region.end = region.run * runs.count;
+      Prefetch region = region_of(buffer, walk, runs, step);
       const bool known = std::ranges::any_of(regions, [&](const Prefetch& other) {
         return other.buffer == region.buffer && other.start == region.start;
       });
@@ -126,8 +159,7 @@ bool can_prefetch(const Buffer& buffer, const Walk& walk, const Runs& runs, cons
   const double crowding = static_cast<double>(runs.count) *
                           static_cast<double>(std::gcd(runs.stride * walk.element_bytes, kCacheWay));
   const auto cache = static_cast<double>(target.l2_bytes);
-  return far && !is_quantised(buffer.dtype) && runs.regular && bytes <= cache / 4 &&
-         (runs.count == 1 || crowding <= cache / 2);
+  return far && runs.regular && bytes <= cache / 4 && (runs.count == 1 || crowding <= cache / 2);
 }
 
 void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
@@ -144,6 +176,14 @@ void add_prefetches(const Plan& plan, Kernel& kernel, const Target& target) {
       if (std::any_of(kernel.stages.begin(), longest, reads_it)) return false;
       return reads(nest, region.buffer) || writes(nest, region.buffer);
     });
+  }
+  for (Kernel::Stage& stage : kernel.stages) {
+    for (ScheduledNest& nest : stage.variants) {
+      const std::optional<Prefetch> stream = stream_of(plan, nest, target);
+      if (!stream) continue;
+      nest.transfers.prefetches.push_back(*stream);
+      std::erase_if(regions, [&](const Prefetch& region) { return region.buffer == stream->buffer; });
+    }
   }
   deal_out(regions, kernel);
   for (Kernel::Stage& stage : kernel.stages) {

@@ -33,6 +33,7 @@ struct Schedule {
 struct Prefetch {
   BufferId buffer;
   Linear start;             // an element
+  std::int64_t lead = 0;    // bytes past that
   std::int64_t run = 0;     // lines
   std::int64_t stride = 0;  // bytes from one run to the next
   std::int64_t first = 0;
@@ -52,6 +53,7 @@ struct Transfers {
   LoopId loop;                 // that makes the bursts; with none, one comes before the nest
   bool at_every_turn = false;  // or else at each of its shortest strips
   double bursts = 1;
+  bool ends_early = false;  // they are paced for loops that stop short, and a longer run makes no more
 };
 
 // A flattened nest, with all that the emitter has to be told.

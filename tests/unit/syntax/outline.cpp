@@ -86,7 +86,7 @@ struct Outliner {
     return (suffix.kind == Suffix::Kind::Weave ? "¨" : "") + show(suffix.brackets);
   }
   static std::string show(const AxisClause& clause) {
-    constexpr std::string_view kKinds[] = {"size", "labels", "alias", "product", "sum"};
+    constexpr std::string_view kKinds[] = {"size", "bound", "labels", "alias", "product", "sum"};
     return fmt::format("{} {}({}{})", clause.axis.text, kKinds[static_cast<int>(clause.kind)],
                        after("", clause.size), list(clause.names));
   }
@@ -94,8 +94,11 @@ struct Outliner {
   static std::string show(const Axes& axes) { return "axes " + list(axes.clauses); }
   static std::string show(const Windows& windows) { return list(windows.windows); }
   static std::string show(const Declaration& declaration) {
-    return (declaration.is_input ? "input " : "declare ") + declaration.name.text +
-           after("", declaration.axes) + (declaration.is_int ? " int" : "") + after(" ← ", declaration.value);
+    return (declaration.is_state   ? "state "
+            : declaration.is_input ? "input "
+                                   : "declare ") +
+           declaration.name.text + after("", declaration.axes) + (declaration.is_int ? " int" : "") +
+           after(" ← ", declaration.value);
   }
   static std::string show(const Assignment& set) {
     return "assign " + show(set.target) + " ← " + show(set.value);
@@ -108,7 +111,14 @@ struct Outliner {
                        list(function.axes), show(function.right), show(function.body));
   }
   static std::string show(const Loop& loop) {
-    return "for " + loop.axis.text + after("=", loop.size) + " " + show(loop.body);
+    return "for " + loop.axis.text + after("=", loop.size) + " " + show(loop.body) +
+           after(" until ", loop.until);
+  }
+  static std::string show(const Conditional& choice) {
+    return "if " + show(choice.condition) + " " + show(choice.then) + " else " + show(choice.otherwise);
+  }
+  static std::string show(const Assertion& assertion) {
+    return "assert " + show(assertion.condition) + after(", ", assertion.text);
   }
   static std::string show(const Expression& expression) { return show(expression.value); }
   static std::string show(const Use& use) { return "use " + show(use.path); }
