@@ -33,14 +33,18 @@ Prefetch region_of(const Buffer& buffer, const Walk& walk, const Runs& runs, std
 // A product with a vector takes several rows of its matrix at once, which the processor cannot follow if they
 // are short. So it asks for the matrix in order, a little ahead of itself.
 std::optional<Prefetch> stream_of(const Plan& plan, const ScheduledNest& nest, const Target& target) {
-  if (nest.schedule.compute_bound || nest.varying() != 0 || nest.condition.valid()) return {};
-  for (const Walk& walk : walks_of(plan, nest)) {
+  if (!has(nest.reduced(), nest.schedule.lane) || nest.condition.valid()) return {};
+  const std::vector<Walk> walks = walks_of(plan, nest);
+  for (const Walk& walk : walks) {
     const Buffer& buffer = plan[walk.access->buffer];
     const Runs runs = runs_of(walk, nest.extents());
-    const bool goes_along_rows = has(nest.reduced(), nest.schedule.lane) && walk.feeds &&
-                                 walk.loops == nest.all_loops() && walk.strides[nest.schedule.lane] == 1;
-    if (goes_along_rows && runs.regular && runs.count == 1 && buffer.home == Buffer::Home::Input &&
-        buffer.bytes() > target.l2_bytes && nest.stores.size() == 1) {
+    const auto is_vector = [&](const Walk& other) { return other.feeds && (walk.loops & ~other.loops) != 0; };
+    const auto is_one_tile = [&](LoopId loop) { return nest.turns(loop) == 1; };
+    const bool is_read_once = walk.feeds && (walk.loops & nest.varying()) == 0 &&
+                              std::ranges::all_of(loops_in(nest.all_loops() & ~walk.loops), is_one_tile);
+    const bool is_far = buffer.home == Buffer::Home::Input && buffer.bytes() > target.l2_bytes;
+    if (is_read_once && is_far && runs.regular && runs.count == 1 && walk.strides[nest.schedule.lane] == 1 &&
+        std::ranges::any_of(walks, is_vector)) {
       Prefetch region = region_of(buffer, walk, runs, 0);
       std::int64_t tile = 0;  // elements in the rows of a register tile
       for (const LoopId loop : loops_in(~nest.reduced() & walk.loops))
