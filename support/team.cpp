@@ -66,6 +66,10 @@ void do_share(void* shared) {
 
 }  // namespace
 
+void start_team(std::int64_t threads) {
+  if (threads > 1) GOMP_parallel([](void*) {}, nullptr, threads, 0);
+}
+
 void rosetta_launch(Frame* frame, KernelFunction kernel, std::int64_t tasks, std::int64_t portions) {
   const std::int64_t threads = frame->state->threads;
   if (threads == 1 || tasks == 1) return kernel(frame, 0, tasks, frame->scratch, nullptr);

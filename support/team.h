@@ -33,6 +33,9 @@ struct Worker;
 using KernelFunction = void (*)(Frame* frame, std::int64_t first_task, std::int64_t end_task, void* scratch,
                                 Worker* worker);
 
+// Has libgomp make this thread's team now, and not at the first kernel that is large enough to need it.
+void start_team(std::int64_t threads);
+
 // What generated code calls.
 extern "C" {
 

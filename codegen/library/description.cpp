@@ -47,7 +47,6 @@ class Describer {
     const Constants all_slots = slots();
     llvm::GlobalVariable* changeable_slots = global(record(all_slots));
     changeable_slots->setConstant(false);
-    const bool holds_weights = contents_.weights_file.empty();
     llvm::GlobalVariable* program = global(record({
         table(versions),
         contents_.start ? static_cast<Constant*>(global(version(*contents_.start))) : null(),
@@ -65,7 +64,7 @@ class Describer {
         table(weights()),
         text(contents_.weights_file),
         data(0),
-        number(holds_weights ? contents_.weights.bytes() : 0),
+        number(contents_.weights.bytes()),
         table(needs()),
         number(saved_state),
         text(target.cpu),

@@ -69,7 +69,7 @@ std::string linker_script(std::string_view prefix) {
       "VERSION {{ {{ global: m_*; local: *; }}; }}\n",
       kDataAlignment, kDataSymbol);
   for (const char* ending : {"", "_call", "_call_seeded", "_error", "_manifest", "_release", "_seed",
-                             "_share", "_start", "_start_call", "_weights"})
+                             "_share", "_sizes", "_start", "_start_call", "_weights"})
     script += fmt::format("{0}{2} = {1}{2};\n", prefix, kPlainFunctionSymbol, ending);
   return script;
 }

@@ -42,6 +42,7 @@ Lease::Lease(std::size_t bytes) : held_(claim_any()) {
   if (!held_ || (held_->arena.memory && held_->arena.bytes >= bytes)) return;
   held_->arena.unmap();
   held_->arena = Arena::map(bytes);
+  is_newly_mapped_ = true;
 }
 
 Lease::~Lease() {

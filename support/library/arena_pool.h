@@ -18,9 +18,11 @@ class Lease {
 
   // Null if the system has no room.
   [[nodiscard]] std::byte* memory() const;
+  [[nodiscard]] bool is_newly_mapped() const { return is_newly_mapped_; }
 
  private:
   PooledArena* held_;
+  bool is_newly_mapped_ = false;
 };
 
 void unmap_idle_arenas();

@@ -12,6 +12,7 @@
 #include "support/library/prepared.h"
 #include "support/library/process.h"
 #include "support/library/sizes.h"
+#include "support/team.h"
 
 namespace rosetta::library {
 namespace {
@@ -40,11 +41,6 @@ Status bind(void* const* arrays, const std::int64_t* sizes, void** slots) {
                   arguments[other].name);
     }
   }
-  for (std::int64_t n = 0; n < rosetta_program.programs_sizes.size; ++n) {
-    if (!arrays[arguments.size + n])
-      return fail(kMisused, "the place for the size of axis %s is null",
-                  rosetta_program.programs_sizes[n].axis);
-  }
   return kDone;
 }
 
@@ -69,6 +65,8 @@ Status run(const Version& version, void** slots, std::int64_t* sizes, void* cons
   CallState state = {.threads = team_size(), .stream = seed, .interrupted = &kNever, .sizes = sizes};
   const Lease lease(arena_bytes(state.threads));
   if (!lease.memory()) return fail(kNoMemory, "%s", "the system refused the memory that the program needs");
+  // The first call may be too small for threads, and a later one must not allocate them.
+  if (lease.is_newly_mapped() && rosetta_program.versions.size > 1) start_team(state.threads);
   const DefaultFloatMode mode;
   prepare(version, slots, lease.memory(), &state);
   const Staging staging(version, sizes);
@@ -110,9 +108,16 @@ int rosetta_call_seeded(void* const* arguments, std::uint64_t seed) {
   status = take_sizes(arguments, sizes, version);
   if (status == kDone) status = bind(arrays, sizes, slots);
   if (status == kDone) status = run(*version, slots, sizes, arrays, seed);
-  for (std::int64_t n = 0; status == kDone && n < rosetta_program.programs_sizes.size; ++n)
-    *static_cast<std::int64_t*>(arrays[rosetta_program.arguments.size + n]) =
-        sizes[rosetta_program.programs_sizes[n].size];
+  if (status == kDone) tell_sizes(arguments, sizes);
+  return status;
+}
+
+int rosetta_sizes(void* const* arguments) {
+  auto* sizes = static_cast<std::int64_t*>(alloca(count_sizes() * sizeof(std::int64_t)));
+  const Version* version = nullptr;
+  Status status = complete_sizes(arguments, sizes);
+  if (status == kDone) status = take_sizes(arguments, sizes, version);
+  if (status == kDone) tell_sizes(arguments, sizes);
   return status;
 }
 
@@ -142,7 +147,7 @@ const char* rosetta_manifest() { return rosetta_program.manifest; }
 
 const char* rosetta_weights() { return rosetta_program.weights_file; }
 
-void rosetta_share(const void* weights, Room room) { share(weights, room); }
+void rosetta_share(const void* weights, int is_mapped, Room room) { share(weights, is_mapped != 0, room); }
 
 const char* rosetta_error() { return own_message(); }
 

@@ -15,6 +15,7 @@ namespace {
 constexpr std::int64_t kFilled = -1;
 
 constinit bool is_sharing_weights = false;
+constinit std::byte* mapped_weights = nullptr;  // the shared ones, if they are pages of a file
 
 void advise(std::byte* start, std::int64_t bytes, int advice) {
   const auto page = static_cast<std::uintptr_t>(getpagesize());
@@ -42,11 +43,14 @@ bool fill(const Preparation& preparation, void* const* slots, void* arena, CallS
 
 }  // namespace
 
-void share(const void* weights, Room room) {
-  for (const Weights& array : weights ? rosetta_program.weights : Table<Weights>{})
-    rosetta_program.slots[array.slot] =
-        const_cast<std::byte*>(static_cast<const std::byte*>(weights)) + array.offset;
-  is_sharing_weights = is_sharing_weights || weights;
+void share(const void* weights, bool is_mapped, Room room) {
+  if (weights && *rosetta_program.weights_file != '\0') {
+    auto* bytes = const_cast<std::byte*>(static_cast<const std::byte*>(weights));
+    for (const Weights& array : rosetta_program.weights)
+      rosetta_program.slots[array.slot] = bytes + array.offset;
+    is_sharing_weights = true;
+    mapped_weights = is_mapped ? bytes : nullptr;
+  }
   for (const Preparation& preparation : room ? rosetta_program.preparations : Table<Preparation>{}) {
     if (void* given = room(preparation.key, Preparation::kHeader + preparation.bytes))
       rosetta_program.slots[preparation.slot] = static_cast<std::byte*>(given) + Preparation::kHeader;
@@ -56,11 +60,12 @@ void share(const void* weights, Room room) {
 bool has_weights() { return is_sharing_weights || *rosetta_program.weights_file == '\0'; }
 
 void prepare(const Version& version, void* const* slots, void* arena, CallState* state) {
-  bool has_filled = false;
-  for (const std::int64_t number : version.preparations)
-    has_filled = fill(rosetta_program.preparations[number], slots, arena, state) || has_filled;
-  // They are pages of the library's file, so those that calls still read come back.
-  if (has_filled) advise(rosetta_program.own_weights, rosetta_program.weights_bytes, MADV_DONTNEED);
+  std::byte* pages = is_sharing_weights ? mapped_weights : rosetta_program.own_weights;
+  for (const std::int64_t number : version.preparations) {
+    // Those that calls still read come back from the file. Waiting for the last array would double the peak.
+    if (fill(rosetta_program.preparations[number], slots, arena, state) && pages)
+      advise(pages, rosetta_program.weights_bytes, MADV_DONTNEED);
+  }
 }
 
 }  // namespace rosetta::library

@@ -10,7 +10,7 @@ namespace rosetta::library {
 using Room = void* (*)(std::uint64_t key, std::int64_t bytes);
 
 // See header.h.in.
-void share(const void* weights, Room room);
+void share(const void* weights, bool is_mapped, Room room);
 [[nodiscard]] bool has_weights();
 
 // Fills each array that the version needs, unless that has been done. It waits for one that another thread is

@@ -17,6 +17,15 @@ std::int64_t passed_size(void* const* arguments, std::int64_t n) {
   return *static_cast<const std::int64_t*>(arguments[n]);
 }
 
+std::int64_t* place_for_size(void* const* arguments, std::int64_t n) {
+  return static_cast<std::int64_t*>(
+      arguments[rosetta_program.callers_sizes.size + rosetta_program.arguments.size + n]);
+}
+
+Status fail_for_null(const SizeArgument& size) {
+  return fail(kMisused, "the size of axis %s is null", size.axis);
+}
+
 void work_out(const Version& version, std::int64_t* sizes) {
   work_out_sizes({version.rules.begin(), version.rules.end()}, sizes);
 }
@@ -40,8 +49,9 @@ Status check_sizes(void* const* arguments, const std::int64_t* sizes) {
   for (std::int64_t n = 0; const SizeArgument& size : rosetta_program.callers_sizes) {
     const std::int64_t passed = passed_size(arguments, n++);
     if (passed == sizes[size.size]) continue;
-    return fail(kFault, "axis %s has size %" PRId64 ", but the other sizes give it %" PRId64, size.axis,
-                passed, sizes[size.size]);
+    return fail(kFault,
+                "error[data-size]: axis %s has size %" PRId64 ", but the other sizes give it %" PRId64,
+                size.axis, passed, sizes[size.size]);
   }
   return kDone;
 }
@@ -68,15 +78,37 @@ std::int64_t count_sizes() {
   return count;
 }
 
+Status complete_sizes(void* const* arguments, std::int64_t* sizes) {
+  const Version& largest = *(rosetta_program.versions.end() - 1);
+  const Table<SizeArgument>& given = rosetta_program.callers_sizes;
+  std::fill_n(sizes, largest.rules.size, 0);
+  for (std::int64_t n = 0; n < given.size; ++n) {
+    if (!arguments[n]) return fail_for_null(given[n]);
+    if (passed_size(arguments, n) != 0) sizes[given[n].size] = passed_size(arguments, n);
+  }
+  for (const SizeArgument& size : given) {
+    if (sizes[size.size] == 0 && largest.rules[size.size].kind == SizeRule::Kind::Given)
+      return fail(kFault, "error[unsized-axis]: nothing gives axis %s its size", size.axis);
+  }
+  work_out(largest, sizes);
+  for (std::int64_t n = 0; n < given.size; ++n) {
+    if (passed_size(arguments, n) == 0) *static_cast<std::int64_t*>(arguments[n]) = sizes[given[n].size];
+  }
+  return kDone;
+}
+
 Status take_sizes(void* const* arguments, std::int64_t* sizes, const Version*& version) {
   version = rosetta_program.versions.end() - 1;
   const Table<SizeArgument>& given = rosetta_program.callers_sizes;
   for (std::int64_t n = given.size; n-- > 0;) {
-    if (!arguments[n]) return fail(kMisused, "the size of axis %s is null", given[n].axis);
+    if (!arguments[n]) return fail_for_null(given[n]);
     const std::int64_t size = sizes[given[n].size] = passed_size(arguments, n);
     if (size >= 1 && size <= given[n].most) continue;
-    return fail(kFault, "axis %s takes a size from 1 to %" PRId64 ", not %" PRId64, given[n].axis,
-                given[n].most, size);
+    return fail(kFault, "error[data-size]: axis %s takes a size from 1 to %" PRId64 ", not %" PRId64,
+                given[n].axis, given[n].most, size);
+  }
+  for (std::int64_t n = 0; n < rosetta_program.programs_sizes.size; ++n) {
+    if (!place_for_size(arguments, n)) return fail_for_null(rosetta_program.programs_sizes[n]);
   }
   work_out(*version, sizes);
   if (given.size == 0) return kDone;
@@ -87,6 +119,11 @@ Status take_sizes(void* const* arguments, std::int64_t* sizes, const Version*& v
   });
   work_out(*version, sizes);
   return kDone;
+}
+
+void tell_sizes(void* const* arguments, const std::int64_t* sizes) {
+  for (std::int64_t n = 0; n < rosetta_program.programs_sizes.size; ++n)
+    *place_for_size(arguments, n) = sizes[rosetta_program.programs_sizes[n].size];
 }
 
 std::int64_t bytes_of(const Argument& argument, const std::int64_t* sizes) {

@@ -11,8 +11,14 @@ namespace rosetta::library {
 // The room that a call's sizes need, in whole numbers.
 [[nodiscard]] std::int64_t count_sizes();
 
+// Replaces each 0 among the caller's sizes by what the others give. `sizes` is only room to work in.
+[[nodiscard]] Status complete_sizes(void* const* arguments, std::int64_t* sizes);
+
 // Works out and checks all the sizes from the caller's, and finds the smallest version that serves them.
 [[nodiscard]] Status take_sizes(void* const* arguments, std::int64_t* sizes, const Version*& version);
+
+// Writes the program's sizes where the caller asks.
+void tell_sizes(void* const* arguments, const std::int64_t* sizes);
 
 // Of an argument with these sizes.
 [[nodiscard]] std::int64_t bytes_of(const Argument& argument, const std::int64_t* sizes);

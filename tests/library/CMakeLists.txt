@@ -3,8 +3,8 @@ rosetta_python_test(library test_library.py CC=${CMAKE_C_COMPILER} CXX=${CMAKE_C
 # The test compiles the clients itself. These targets are for clang-tidy, which needs their commands and headers.
 set(embed ${PROJECT_SOURCE_DIR}/examples/embed)
 set(headers)
-foreach(program programs/dense.m programs/lookup.m programs/noise.m ${embed}/line.m)
-  cmake_path(ABSOLUTE_PATH program)
+file(GLOB programs CONFIGURE_DEPENDS programs/*.m)
+foreach(program ${programs} ${embed}/line.m)
   cmake_path(GET program STEM name)
   add_custom_command(OUTPUT ${name}.h ${name}.so COMMAND mc ${program} -o ${name}.so DEPENDS mc ${program} VERBATIM)
   list(APPEND headers ${name}.h)

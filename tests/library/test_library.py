@@ -27,23 +27,34 @@ class LibraryCase(McCase):
         self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
         return run.stdout
 
-    def call(self, stem, *inputs, status=0):
+    def export(self, stem, ending, result):
+        name = "m_" + re.sub(r"\W", "_", stem) + ending
+        function = ctypes.CDLL(str(self.folder / f"{stem}.so"))[name]
+        function.restype = result
+        return function
+
+    def manifest(self, stem):
+        return json.loads(self.export(stem, "_manifest", ctypes.c_char_p)())
+
+    def call(self, stem, *inputs, sizes=None, status=0):
         """The outputs by name, or else the message. Inputs that are left out are null."""
-        library = ctypes.CDLL(str(self.folder / f"{stem}.so"))
-        prefix = "m_" + re.sub(r"\W", "_", stem)
-        text = ctypes.CFUNCTYPE(ctypes.c_char_p)
-        manifest = json.loads(text((f"{prefix}_manifest", library))())
-        outputs = {port["name"]: np.empty(port["shape"], port["dtype"]) for port in manifest["outputs"]}
-        pointers = [array.ctypes.data for array in inputs] + [None] * (len(manifest["inputs"]) - len(inputs))
+        manifest = self.manifest(stem)
+        outputs = {
+            port["name"]: np.empty([n or sizes[axis] for axis, n in zip(port["axes"], port["shape"])], port["dtype"])
+            for port in manifest["outputs"]
+        }
+        given = [np.array(sizes[size["axis"]]) for size in manifest.get("sizes", [])]
+        pointers = [array.ctypes.data for array in (*given, *inputs)] + [None] * (len(manifest["inputs"]) - len(inputs))
         pointers += [array.ctypes.data for array in outputs.values()]
-        self.assertEqual(library[f"{prefix}_call"]((ctypes.c_void_p * len(pointers))(*pointers)), status)
-        return text((f"{prefix}_error", library))().decode() if status else outputs
+        self.assertEqual(self.export(stem, "_call", ctypes.c_int)((ctypes.c_void_p * len(pointers))(*pointers)), status)
+        return self.export(stem, "_error", ctypes.c_char_p)().decode() if status else outputs
 
 
 class Clients(LibraryCase):
     def build_libraries(self, *names):
         for name in names:
-            self.mc(HERE / f"programs/{name}.m", "-o", f"{name}.so")
+            if not (self.folder / f"{name}.so").exists():
+                self.mc(HERE / f"programs/{name}.m", "-o", f"{name}.so")
         return [f"{name}.so" for name in names]
 
     def build_client(self, name, *libraries):
@@ -82,6 +93,25 @@ class Clients(LibraryCase):
     def test_no_allocation_after_the_first_call(self):
         self.run_client("memory.c", "dense", threads="1")
         self.run_client("memory.c", "dense", threads="3")
+
+    def test_sizes_from_the_caller_and_from_the_program(self):
+        self.run_client("sizes.c", "scores", "halving", "pairs")
+
+    def test_small_sizes_touch_little_memory_and_none_allocates(self):
+        for threads in ["1", "3"]:
+            self.run_client("bounds.c", "scores", threads=threads)
+
+    def test_state(self):
+        self.run_client("state.c", "cache")
+
+    def test_libraries_and_threads_share_weights_and_prepare_them_once(self):
+        np.save(self.folder / "w.npy", (np.add.outer(np.arange(1031), 3 * np.arange(300)) % 7).astype(np.float32))
+        source = 'precision f32 ⋄ axis batch = 1\nW : [j, k] ← load "w.npy"\nX : [batch, k]\nY ← X +.× W\n'
+        for name, batch in [("few", 48), ("many", 96)]:
+            self.mc(self.write("p.m", source), f"-Dbatch={batch}", "--weights-in=.", "-o", f"{name}.so")
+            self.assertLess((self.folder / f"{name}.so").stat().st_size, 200_000)
+        self.assertEqual([path.stat().st_size for path in self.folder.glob("*.weights")], [1031 * 300 * 4])
+        self.run_client("sharing.cpp")
 
     def test_the_hosts_rounding_mode_is_kept_apart(self):
         self.run_client("rounding.c", "dense")
@@ -143,7 +173,8 @@ class Libraries(LibraryCase):
         needed = re.findall(r"NEEDED.*\[(.*)\]", self.shell("readelf", "--dynamic", "waves.so"))
         self.assertCountEqual(needed, ["libc.so.6", "libm.so.6", "libgomp.so.1"])
         exported = self.shell("nm", "--dynamic", "--defined-only", "--just-symbols", "waves.so").split()
-        endings = ["", "_call", "_call_seeded", "_error", "_manifest", "_release", "_seed"]
+        endings = ["", "_call", "_call_seeded", "_error", "_manifest", "_release", "_seed", "_sizes"]
+        endings += ["_share", "_start", "_start_call", "_weights"]
         self.assertCountEqual(exported, [f"m_waves{ending}" for ending in endings])
 
     def test_the_bytes_do_not_depend_on_the_folder_the_run_or_the_threads(self):
@@ -186,7 +217,7 @@ class Libraries(LibraryCase):
         self.mc(program, "-o", "p.so", env={"PATH": f"{self.folder}:{os.environ['PATH']}"})
         self.assertIn("LLD", self.shell("readelf", "--string-dump=.comment", "p.so"))
         self.assertIn("[libm.so.6]", self.shell("readelf", "--dynamic", "p.so"))
-        self.assertEqual(self.shell("nm", "--dynamic", "p.so").count(" T m_p"), 7)
+        self.assertEqual(self.shell("nm", "--dynamic", "p.so").count(" T m_p"), 12)
         assert_allclose(self.call("p")["Y"], np.sin([0.0, 1e30]), rtol=1e-14)
 
     def test_the_manifest_and_the_signature(self):
@@ -194,6 +225,34 @@ class Libraries(LibraryCase):
         self.assertEqual(said["inputs"][1], {"name": "I", "axes": ["place"], "shape": [2], "dtype": "int64"})
         self.assertEqual(said["outputs"], [{"name": "Y", "axes": ["place"], "shape": [2], "dtype": "float64"}])
         self.assertEqual((said["optional"], said["random"], said["files"]), (["Table", "scale"], False, []))
+
+    def test_the_manifest_has_sizes_and_state(self):
+        said = json.loads(self.mc(HERE / "programs/halving.m", "--emit=signature").stdout)
+        sizes = [{"axis": "n", "most": 9, "from": "caller"}, {"axis": "k", "most": 12, "from": "program"}]
+        self.assertEqual((said["sizes"], said["outputs"][0]["shape"], "state" in said), (sizes, [None, None], False))
+        said = json.loads(self.mc(HERE / "programs/pairs.m", "--emit=signature").stdout)
+        self.assertEqual(said["default_sizes"], {"X": {"t": 4}})
+        self.mc(HERE / "programs/cache.m", "-o", "cache.so")
+        manifest = self.manifest("cache")
+        self.assertEqual(manifest["inputs"][0]["shape"], [None, 2])
+        self.assertEqual([port["name"] for port in manifest["state"]], ["K", "S.now", "S.noise", "twice"])
+        self.assertEqual(manifest["state"][1], {"name": "S.now", "axes": [], "shape": [], "dtype": "int64"})
+
+    def test_state_starts_as_in_mc(self):
+        self.mc(self.write("p.m", "state A : [n=5] ← normal[n]\nB ← A\nA ← A + 1\noutput B"), "-o", "p.so")
+        state = np.empty(5)
+        self.assertEqual(ctypes.CDLL(str(self.folder / "p.so")).m_p_start(ctypes.c_void_p(state.ctypes.data)), 0)
+        assert_allclose(state, self.outputs("p.m")["B"], rtol=1e-14)
+
+    def test_narrow_weights_keep_the_library_small(self):
+        values = np.random.default_rng(0).integers(-8, 8, size=(700, 1024))
+        x = np.arange(3 * 1024, dtype=np.float32).reshape(3, 1024) % 5
+        program = self.write("p.m", 'precision f32\nW : [j, k] ← load "w.npy"\nX : [i=3, k]\nY ← X +.× W\n')
+        for dtype in ["int8", "float16"]:
+            np.save(self.folder / "w.npy", values.astype(dtype))
+            self.mc(program, "-o", f"{dtype}.so")
+            self.assertLess((self.folder / f"{dtype}.so").stat().st_size, 1.25 * (self.folder / "w.npy").stat().st_size)
+            assert_array_equal(self.call(dtype, x)["Y"], x @ values.T)
 
     def test_loaded_data_is_compiled_in_and_printing_is_dropped(self):
         np.save(self.folder / "a.npy", np.arange(3, dtype=np.uint8))
@@ -207,6 +266,25 @@ class Libraries(LibraryCase):
         self.mc(self.write("p.m", "X : [n=3] ⋄ I : [] int ⋄ Y ← X × X[n=I]"), "--vjp", "-o", "p.so")
         (adjoint,) = self.call("p", np.array([1.0, 2, 3]), np.array(1), np.array([1.0, 10, 100])).values()
         assert_array_equal(adjoint, [2, 20 + 321, 200])
+
+    def test_the_backward_pass_with_varying_sizes(self):
+        source = "axis b ≤ 6, t ≤ 200 ⋄ X : [b, t] ⋄ Y ← mean[t] X²"
+        self.mc(self.write("p.m", source), "--vjp", "-o", "p.so")
+        for b, t in [(1, 1), (3, 7), (6, 200)]:
+            x, δy = np.arange(1.0, 1 + b * t).reshape(b, t), np.arange(2.0, 2 + b)
+            (adjoint,) = self.call("p", x, δy, sizes={"b": b, "t": t}).values()
+            assert_allclose(adjoint, 2 * x * δy[:, None] / t)
+
+    def test_the_backward_pass_refuses_state(self):
+        self.assertIn("state", self.mc(HERE / "programs/cache.m", "--vjp", "-o", "p.so", status=1).stderr)
+
+    def test_both_passes_keep_assertions(self):
+        program = self.write("p.m", 'X : [n=2]\nassert X > 0, "only positive numbers"\nY ← ⍟ X')
+        for stem, flags, adjoints in [("forward", [], []), ("backward", ["--vjp"], [np.ones(2)])]:
+            self.mc(program, *flags, "-o", f"{stem}.so")
+            self.assertEqual(len(self.call(stem, np.array([1.0, 2]), *adjoints)), 1)
+            message = self.call(stem, np.array([1.0, -2]), *adjoints, status=1)
+            self.assertRegex(message, r"^p\.m:2:.*only positive numbers")
 
     def test_an_unfit_processor_is_a_return_code(self):
         features = Path("/proc/cpuinfo").read_text().split()
