@@ -18,6 +18,7 @@ from ._program import Options, Program
 from .errors import CompileError, CompileWarning, Error, RunError, ShapeError
 from .function import Function
 from .results import Results
+from .run import Run
 
 if TYPE_CHECKING:
     from . import jax as jax
@@ -29,6 +30,7 @@ __all__ = [
     "Error",
     "Function",
     "Results",
+    "Run",
     "RunError",
     "ShapeError",
     "compile",

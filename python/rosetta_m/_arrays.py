@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import math
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +15,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 # An Array, or a plain PyTorch tensor: making an Array of one would double the cost of a call.
 Argument = Any
+
+_LINE_BYTES = 64
 
 _address_of = ctypes.addressof
 _first_byte: Callable[[Any], ctypes.c_char] = ctypes.c_char.from_buffer
@@ -60,6 +63,14 @@ def address(argument: Argument, dtype: np.dtype[Any]) -> int:
 def fresh_address(array: Array) -> int:
     """The same for a new array, which needs no checks."""
     return _address_of(_first_byte(array))
+
+
+def aligned(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    """A new array that starts on a cache line, as NumPy's own need not."""
+    length = math.prod(shape) * dtype.itemsize
+    room = np.empty(length + _LINE_BYTES, np.uint8)
+    start = -fresh_address(room) % _LINE_BYTES
+    return room[start : start + length].view(dtype).reshape(shape)
 
 
 def converted(name: str, argument: Argument, dtype: np.dtype[Any]) -> Array:

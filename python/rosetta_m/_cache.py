@@ -1,63 +1,67 @@
-"""The user's folder of compiled libraries.
+"""The user's folder of compiled libraries, and of the weights that they share.
 
-A library is named by a digest of all that it depends on, and appears by one rename. So processes that race
+A file is named by a digest of all that it depends on, and appears by one rename. So processes that race
 each get a whole one, and no path ever stands for two different libraries, which dlopen would confuse.
-Its file ends with a checksum, since loading a damaged library can kill the process.
+A library's file ends with the name of its weights, and with a checksum, since loading a damaged library can
+kill the process.
 """
 
 from __future__ import annotations
 
 import contextlib
 import ctypes
-import hashlib
 import os
-import stat
+import re
 import tempfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from .errors import Error
+from . import _notes
+from ._folder import folder, name_for
+from ._weights import Weights, map_weights
 
 STEM = "kernel"
 MAX_BYTES = 2 << 30
+_DIGEST_BYTES = 64
 _CHECKSUM_BYTES = 4
 _BLOCK_BYTES = 1 << 18
+_OURS = re.compile(r"[0-9a-f]{64}\.(so|weights|json)")
 
 
-def folder() -> Path:
-    caches = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    if not caches.is_absolute():
-        caches = Path.home() / ".cache"
-    path = Path(os.environ.get("ROSETTA_M_CACHE") or caches / "rosetta_m").absolute()
-    advice = "set ROSETTA_M_CACHE to a folder of your own"
-    try:
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise Error(f"cannot make the cache {path}: {error.strerror}; {advice}") from error
-    status = path.stat()
-    if status.st_uid != os.geteuid() or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH):
-        raise Error(f"other users can write to the cache {path}, whose files are run as code; {advice}")
-    return path
+class Code(NamedTuple):
+    library: ctypes.CDLL
+    weights: Weights | None  # unless the library holds them
 
 
-def open_library(dependencies: object, build: Callable[[Path], object]) -> ctypes.CDLL:
-    """The library for these dependencies. If there is none yet, `build` writes it to the path that it is given."""
-    cache = folder()
-    path = cache / f"{hashlib.sha256(repr(dependencies).encode()).hexdigest()}.so"
+def open_library(dependencies: object, build: Callable[[Path], object]) -> Code:
+    """The library for these dependencies.
+
+    If there is none yet, `build` writes it to the path that it is given, and any file of weights beside that.
+    """
+    path = folder() / name_for(dependencies, ".so")
     with contextlib.suppress(OSError):
-        if _is_intact(path):
+        if _is_intact(path) and (not (weights := _weights_of(path)) or _has_its_digest(weights)):
             os.utime(path)
-            return ctypes.CDLL(str(path))
-    with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            return _open(path, weights)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, f"{STEM}.so")
         build(draft)
-        with draft.open("r+b") as file:
-            file.write(_checksum(path.name, file, draft.stat().st_size))
-        _make_room(cache)
+        weights = next((_keep_weights(file, path.parent) for file in Path(scratch).glob("*.weights")), None)
+        with draft.open("a+b") as file:
+            file.write((weights.stem if weights else "").ljust(_DIGEST_BYTES).encode())
+            length = file.tell()
+            file.seek(0)
+            file.write(_checksum(path.name, file, length))
+        _make_room(path.parent, spared=weights)
         draft.replace(path)
-    return ctypes.CDLL(str(path))
+    return _open(path, weights)
+
+
+def _open(library: Path, weights: Path | None) -> Code:
+    mapped = map_weights(weights) if weights else None
+    return Code(ctypes.CDLL(str(library)), mapped)
 
 
 def _checksum(name: str, file: BinaryIO, length: int) -> bytes:
@@ -73,15 +77,44 @@ def _is_intact(path: Path) -> bool:
         return _checksum(path.name, file, path.stat().st_size - _CHECKSUM_BYTES) == file.read()
 
 
-def _make_room(cache: Path) -> None:
-    """Removes the libraries that were opened longest ago. Processes that have them open are not disturbed."""
-    libraries = []
-    for path in cache.glob("[0-9a-f]" * 64 + ".so"):
-        with contextlib.suppress(FileNotFoundError):
+def _weights_of(library: Path) -> Path | None:
+    with library.open("rb") as file:
+        file.seek(-_DIGEST_BYTES - _CHECKSUM_BYTES, os.SEEK_END)
+        name = file.read(_DIGEST_BYTES).decode("latin-1") + ".weights"
+    return library.with_name(name) if _OURS.fullmatch(name) else None
+
+
+def _has_its_digest(weights: Path) -> bool:
+    return weights.is_file() and _notes.digest(weights) == weights.stem
+
+
+def _keep_weights(draft: Path, cache: Path) -> Path:
+    """An equal file stays, since processes that have mapped it share its pages."""
+    path = cache / f"{_notes.read_digest(draft)}.weights"
+    if not _has_its_digest(path):
+        draft.replace(path)
+        _notes.note_new_file(path)
+    return path
+
+
+def _make_room(cache: Path, spared: Path | None) -> None:
+    """Removes the files that were opened longest ago. Processes that have them open are not disturbed.
+
+    Weights count once, and are as recent as the latest of their libraries.
+    """
+    sizes: dict[Path, int] = {}
+    opened: dict[Path, int] = {}
+    for path in cache.iterdir():
+        if not _OURS.fullmatch(path.name) or path == spared:
+            continue
+        with contextlib.suppress(OSError):
             status = path.stat()
-            libraries.append((status.st_mtime, status.st_size, path))
+            sizes[path] = status.st_size
+            opened[path] = max(opened.get(path, 0), status.st_mtime_ns)
+            if path.suffix == ".so" and (weights := _weights_of(path)):
+                opened[weights] = max(opened.get(weights, 0), status.st_mtime_ns + 1)
     kept = 0
-    for _, size, path in sorted(libraries, reverse=True):
-        kept += size
+    for path in sorted(sizes, key=opened.__getitem__, reverse=True):
+        kept += sizes[path]
         if kept > MAX_BYTES:
             path.unlink(missing_ok=True)

@@ -11,14 +11,8 @@ from multiprocessing.reduction import ForkingPickler
 from pathlib import Path
 from typing import Any
 
+from . import _notes
 from .errors import CompileError
-
-MAX_KEPT_BYTES = 1 << 20
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _changed(path: Path) -> CompileError:
@@ -33,18 +27,22 @@ class Files:
         self._carried = carried or {}  # came in a pickle, and stand in for whatever is at their paths
         self._kept: dict[Path, bytes] = {}  # the small ones, so that a pickle can be made when they are gone
 
+    @property
+    def are_on_disk(self) -> bool:
+        return not self._carried
+
     def digest(self, path: Path) -> str:
         """Of the file as it was first seen."""
         if path in self._digests:
             return self._digests[path]
-        if path.stat().st_size > MAX_KEPT_BYTES:
-            return self._digests.setdefault(path, _digest(path))
+        if path.stat().st_size > _notes.LARGE_BYTES:
+            return self._digests.setdefault(path, _notes.digest(path))
         contents = self._kept.setdefault(path, path.read_bytes())
         return self._digests.setdefault(path, hashlib.sha256(contents).hexdigest())
 
     def check_unchanged(self) -> None:
         for path, digest in list(self._digests.items()):
-            if path not in self._carried and not (path.is_file() and _digest(path) == digest):
+            if path not in self._carried and not (path.is_file() and _notes.digest(path) == digest):
                 raise _changed(path)
 
     @contextlib.contextmanager

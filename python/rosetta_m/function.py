@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import functools
 import importlib
@@ -19,17 +20,19 @@ import numpy as np
 from . import _stream
 from ._arrays import Argument, as_argument, converted, is_tensor
 from ._builder import Builder, Signature
-from ._library import Library, Port
+from ._library import Library, Port, wrong_size
 from ._names import spelt
 from ._program import Program, Shapes, shape_flags
 from .errors import CompileError, CompileWarning, ShapeError
 from .faces import Page, Svg
 from .results import Results as Results  # where older pickles look for it
 from .results import results_type
+from .run import Run
 
 # Sizes to check and draw a program with, before any call has given its own. Some programs need one that a window
 # fits in, some one that fits in a table of positions, and some one that splits into heads or patches.
 _ASSUMED_SIZES = (60, 4, 6720, 2, 13440)
+_MOST_SHAPES = 4096  # that are remembered for finding their code at once; varying axes can have millions
 
 
 @functools.cache
@@ -52,6 +55,15 @@ def _check_declared(builder: Builder) -> Signature | None:
     return None
 
 
+def _state_follows_inputs(builder: Builder, declared: Signature) -> bool:
+    """Whether another assumed size gives it other shapes."""
+    for flags in ([f"--assume-size={size}"] for size in _ASSUMED_SIZES):
+        with contextlib.suppress(CompileError):
+            if flags != declared.flags:
+                return builder.signature({}, *flags).state != declared.state
+    return True
+
+
 def _first_error(diagnostic: str) -> str:
     """Later ones may only follow from it."""
     found = re.search(r"^\S.*\berror[\[:].*", diagnostic, re.MULTILINE)
@@ -65,19 +77,23 @@ def _find_input(signature: Signature, name: str) -> Port:
     return declared[name]
 
 
-def _check_arguments(signature: Signature, shapes: Shapes) -> None:
+def _check_ranks(signature: Signature, shapes: Shapes) -> None:
     for name, shape in shapes.items():
         axes = _find_input(signature, name).axes
         if len(shape) != len(axes):
             raise ShapeError(f"{name} has the axes [{', '.join(axes)}], but its argument has the shape {shape}")
         if 0 in shape:
             raise ShapeError(f"{name} is empty along axis {axes[shape.index(0)]}; a size is at least 1")
+
+
+def _check_arguments(signature: Signature, shapes: Shapes) -> None:
+    _check_ranks(signature, shapes)
     if missing := [port.name for port in signature.inputs if port.name not in (*shapes, *signature.optional)]:
         raise TypeError(f"these inputs have no argument and no default: {', '.join(missing)}")
 
 
 class Specialisation:
-    """The program for one set of arguments and their sizes."""
+    """The program for one set of arguments and their fixed sizes."""
 
     def __init__(self, builder: Builder, signature: Signature, shapes: Shapes) -> None:
         self._builder = builder
@@ -98,16 +114,26 @@ class Specialisation:
 
 def _check_shape(port: Port, shape: tuple[int, ...]) -> None:
     for axis, size, given in zip(port.axes, port.shape, shape, strict=True):
-        if size != given:
-            raise ShapeError(f"axis {axis} has size {size}, but the argument {port.name} has {given} along it")
+        if size is not None and size != given:
+            raise wrong_size(axis, size, port.name, given)
+
+
+def _least_shapes(signature: Signature, shapes: Shapes) -> Shapes:
+    """With 1 along each varying axis, so that they stand for all the calls that one library serves."""
+    _check_ranks(signature, shapes)
+    return {
+        name: tuple(1 if size is None else given for size, given in zip(_find_input(signature, name).shape, shape))
+        for name, shape in shapes.items()
+    }
 
 
 class Function:
-    """What `compile` and `load` give. Each set of sizes is compiled when it is first met, or found in the cache."""
+    """What `compile` and `load` give. Each set of fixed sizes is compiled when first met, or found in the cache."""
 
     def __init__(self, program: Program) -> None:
         self.builder = Builder(program)
         self._specialisations: dict[tuple[Any, ...], Specialisation] = {}
+        self._by_shapes: dict[tuple[Any, ...], Specialisation] = {}  # with the varying sizes too
         self._declared = _check_declared(self.builder)
         if self._declared and self._declared.warnings:
             warnings.warn(self._declared.warnings, CompileWarning, stacklevel=3)
@@ -123,6 +149,17 @@ class Function:
         seed = self._stream.next_seed() if code.signature.random else 0
         return code.present(code.library.call(code.places, arrays, seed))
 
+    def start(self) -> Run:
+        """A callable that keeps the program's state from call to call. Calling the function itself starts afresh."""
+        return Run(self)
+
+    @functools.cached_property
+    def starter(self) -> Library:
+        """A library that can give the state its first values, before any call has given its sizes."""
+        if self._declared is None or _state_follows_inputs(self.builder, self._declared):
+            raise ShapeError("the state's sizes are not known until a call has given the inputs theirs")
+        return self.builder.library(self._declared)
+
     def seed(self, seed: int) -> None:
         """Restarts the random stream, which otherwise runs on from call to call."""
         self._stream = _stream.seeded(int(seed))
@@ -132,8 +169,7 @@ class Function:
 
     def declaration(self, name: str) -> Port | None:
         """The input of this name. Some programs' inputs are not known until a call has given their sizes."""
-        latest = self.latest()
-        signature = latest.signature if latest else self._declared
+        signature = self._known_signature()
         return _find_input(signature, spelt(name, [port.name for port in signature.inputs])) if signature else None
 
     def latest(self) -> Specialisation | None:
@@ -164,12 +200,27 @@ class Function:
                 array = as_argument(name, array)
             arrays.append(array)
             key.append(array.shape)
-        code = self._specialisations.get(tuple(key))
+        code = self._by_shapes.get(tuple(key))
         if code is None:
-            shapes = self.shapes_of(named, [array.shape for array in arrays])
-            signature = self.signature(shapes, dropout or self._never_draws)
-            code = self._specialisations[tuple(key)] = Specialisation(self.builder, signature, shapes)
+            code = self._find_code(
+                self.shapes_of(named, [array.shape for array in arrays]), dropout or self._never_draws
+            )
+            if len(self._by_shapes) >= _MOST_SHAPES:
+                self._by_shapes.clear()
+            self._by_shapes[tuple(key)] = code
         return code, arrays
+
+    def _find_code(self, shapes: Shapes, dropout: bool) -> Specialisation:
+        known = self._known_signature() or self.signature(shapes, dropout)
+        least = _least_shapes(known, shapes)
+        key = (dropout, *least.items())
+        if key not in self._specialisations:
+            self._specialisations[key] = Specialisation(self.builder, self.signature(least, dropout), shapes)
+        return self._specialisations[key]
+
+    def _known_signature(self) -> Signature | None:
+        latest = self.latest()
+        return latest.signature if latest else self._declared
 
     def shapes_of(self, names: Collection[str], shapes: Sequence[Sequence[int]]) -> Shapes:
         """The arguments' shapes, by the names of their inputs."""
@@ -231,7 +282,8 @@ class Function:
     def __copy__(self) -> Self:
         """It shares the compiled code, which never changes, and has a random stream of its own."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _specialisations=dict(self._specialisations), _stream=copy.copy(self._stream))
+        vars(twin).update(vars(self), _specialisations=dict(self._specialisations), _by_shapes={})
+        twin._stream = copy.copy(self._stream)
         return twin
 
     def __deepcopy__(self, memo: object) -> Self:
