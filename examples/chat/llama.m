@@ -5,6 +5,7 @@
 precision f32
 weights ← "model.safetensors"
 gguf ← 0   ⍝ 1 if the weights are a GGUF file
+base ← 100000   ⍝ of the rotary embeddings' wavelengths
 
 axis n ≤ 512
 tokens : [n] int
@@ -44,7 +45,7 @@ state now ← 0   ⍝ how many tokens the cache holds
 assert (now + ≢[n]) ≤ ≢[t], "the conversation is longer than the cache"
 
 at ← now + ⍳[n]
-θ ← at ∘.× 100000 pow (−⍳[r] ÷ ≢[r])
+θ ← at ∘.× base pow (−⍳[r] ÷ ≢[r])
 g rms X ← g × X ÷ √(1e¯5 + mean[D] X²)
 rope X ← {
   ⍝ A GGUF file keeps the two numbers that turn together side by side.

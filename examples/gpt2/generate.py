@@ -33,7 +33,8 @@ class Gpt2:
         self.mc = mc
         self.weights = fetch("model.safetensors")
         self.config = json.loads(fetch("config.json").read_text("utf-8"))
-        self.tokenizer = Tokenizer.from_file(str(fetch("tokenizer.json")))
+        tokenizer = Tokenizer.from_file(str(fetch("tokenizer.json")))
+        self.tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer  # since tokenizers 1.0
 
     def generate(self, prompt: list[int], new: int) -> Generation:
         if not prompt or len(prompt) + new > self.config["n_positions"]:
