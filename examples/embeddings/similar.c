@@ -17,7 +17,8 @@ int main(void) {
   int64_t mask[kMostTokens];
   float first[kWidth];
   float embedding[kWidth];
-  if (!strstr(m_minilm_manifest(), "[null,384]")) return fail("the model's embeddings do not have 384 numbers");
+  if (!strstr(m_minilm_manifest(), "[null,384]"))
+    return fail("the model's embeddings do not have 384 numbers");
   int64_t length = 0;
   for (int sentence = 0; scanf("%" SCNd64, &length) == 1; ++sentence) {
     if (length > kMostTokens) return fail("a sentence is too long");
