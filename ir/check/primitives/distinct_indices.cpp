@@ -65,11 +65,12 @@ void require_distinct_elements(Context& cx, const AxisOrder& axes, std::span<con
     operands.insert(operands.end(), indices.begin(), indices.end());
     hits = graph.add(op::Scatter{axes}, std::move(operands));
   }
-  assert_that(cx, graph.map(LessEqual, {hits, graph.whole(1)}),
-              {"repeated-index",
-               fmt::format("the indices of `{}` name one element twice, so it would have two new values",
-                           cx.say.quote(update)),
-               update});
+  assert_that(
+      cx, graph.map(LessEqual, {hits, graph.whole(1)}),
+      Diagnostic{"repeated-index",
+                 fmt::format("the indices of `{}` name one element twice, so it would have two new values",
+                             cx.say.quote(update)),
+                 update});
 }
 
 }  // namespace rosetta::check
