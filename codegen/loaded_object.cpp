@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "support/routines/routine.h"
 #include "support/team.h"
 
 namespace rosetta {
@@ -42,6 +43,11 @@ LoadedObject::LoadedObject(const std::vector<std::string>& objects) : session_(s
   offer("rosetta_launch", rosetta_launch);
   offer("rosetta_claim", rosetta_claim);
   offer("rosetta_fault", rosetta_fault);
+  offer("rosetta_routine", rosetta_routine);
+#ifdef __x86_64__
+  offer("rosetta_routine_avx2", rosetta_routine_avx2);
+  offer("rosetta_routine_avx512", rosetta_routine_avx512);
+#endif
   check(session_->symbols.define(llvm::orc::absoluteSymbols(std::move(team))));
   for (const std::string& object : objects)
     check(session_->linker.add(session_->symbols, llvm::MemoryBuffer::getMemBufferCopy(object)));

@@ -29,6 +29,7 @@ Target describe(const std::string& cpu, const Features& features) {
   const auto has = [&](const char* name) { return features.contains(fmt::format("+{}", name)); };
   const bool is_arm = llvm::Triple(native_triple()).isAArch64();
   target.has_avx512 = std::ranges::all_of(std::array{"avx512f", "avx512vl", "avx512dq", "avx512bw"}, has);
+  target.has_avx2 = std::ranges::all_of(std::array{"avx2", "fma", "bmi2", "lzcnt", "movbe", "f16c"}, has);
   target.has_fma = is_arm || has("fma");
   target.vector_bytes = target.has_avx512 ? 64 : has("avx") ? 32 : 16;
   target.vector_registers = target.has_avx512 || is_arm ? 32 : 16;

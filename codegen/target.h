@@ -12,6 +12,7 @@ struct Target {
   int vector_bytes = 16;
   int vector_registers = 16;
   bool has_fma = false;
+  bool has_avx2 = false;  // and the rest of x86-64-v3
   bool has_avx512 = false;
   std::int64_t l1_bytes = 32 << 10;
   std::int64_t l2_bytes = 512 << 10;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "ir/routines.h"
+
 namespace rosetta {
 
 Error index_fault(const Graph& graph, NodeId check, std::string_view index) {
@@ -34,10 +36,22 @@ Error overflow_fault(const Graph& graph, NodeId node) {
           graph[node].span};
 }
 
+Error matrix_fault(const Graph& graph, NodeId routine) {
+  if (graph[routine].as<op::Routine>()->kind == RoutineKind::Cholesky) {
+    return {
+        "not-positive-definite",
+        "`cholesky` needs a positive definite matrix, and this is not one; if rounding is the cause, add a "
+        "little to its diagonal",
+        graph[routine].span};
+  }
+  return {"singular-matrix", "`solve` met a zero pivot, so the matrix is singular", graph[routine].span};
+}
+
 Error fault_at(const Program& program, NodeId node, std::string_view index) {
   const Graph& graph = program.graph;
   if (const auto* effect = graph[node].as<op::Effect>())
     return Error(program.effects[effect->effect.index()].fault);
+  if (graph[node].is<op::Routine>()) return matrix_fault(graph, node);
   return graph[node].is<op::CheckIndex>() ? index_fault(graph, node, index) : overflow_fault(graph, node);
 }
 

@@ -25,6 +25,7 @@ class Host {
 [[nodiscard]] Error index_fault(const Graph& graph, NodeId check, double index);
 [[nodiscard]] Error index_fault(const Graph& graph, NodeId check, std::string_view index);
 [[nodiscard]] Error overflow_fault(const Graph& graph, NodeId node);
+[[nodiscard]] Error matrix_fault(const Graph& graph, NodeId routine);
 // That of any node which compiled code may blame. Only a bad index has a value to show.
 [[nodiscard]] Error fault_at(const Program& program, NodeId node, std::string_view index);
 [[nodiscard]] Error interruption();

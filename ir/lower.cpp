@@ -100,8 +100,8 @@ void lower(Program& program, Backend backend) {
       throw InternalError(fmt::format("in the pass {}: {}", pass.name, error.what()));
     }
   }
-  ensure(!has<op::Variable, op::Detach, op::Live, op::Formula, op::Gradient, op::Replay, op::Weave>(
-             program.graph),
+  ensure(!has<op::Variable, op::Detach, op::Live, op::Formula, op::Determinant, op::Custom, op::Gradient,
+              op::Replay, op::Weave>(program.graph),
          "the passes leave only what an engine can run");
 }
 

@@ -61,6 +61,8 @@ struct IndexMap {
   bool operator==(const IndexMap&) const = default;
 };
 
+enum class RoutineKind : std::int64_t;  // see support/routines/routine.h
+
 // The kinds of node. Each comment starts with the operands.
 namespace op {
 
@@ -150,6 +152,13 @@ struct Scatter {
   std::vector<AxisId> axes;
   bool operator==(const Scatter&) const = default;
 };
+// Like a Scatter, with `op`, which is Max or Min, in place of the sum. Its base is a real that repeats that
+// operation's identity.
+struct ScatterExtreme {
+  ScalarOp op;
+  std::vector<AxisId> axes;
+  bool operator==(const ScatterExtreme&) const = default;
+};
 // (base, values, one index per axis). base with the elements that that Gather reads replaced. `values` has
 // exactly the axes that the Gather would have, and where the indices meet, its elements are equal.
 struct Update {
@@ -170,6 +179,13 @@ struct Crop {
   AxisId from;
   AxisId to;
   bool operator==(const Crop&) const = default;
+};
+// Sorts or factorises each slice along `axes`. ir/routines.h gives the operands and the axes of each kind.
+struct Routine {
+  RoutineKind kind;
+  AxisOrder axes;
+  bool may_fault = true;  // or else a singular matrix gives numbers that mean nothing
+  bool operator==(const Routine&) const = default;
 };
 
 // None. The present coordinate of a loop or weave, a whole scalar.
@@ -239,6 +255,20 @@ struct Formula {
   AxisSet axes;
   bool operator==(const Formula&) const = default;
 };
+// (A, its factors, y). y, which is A's determinant or the logarithm of its size, and is differentiated as
+// that.
+struct Determinant {
+  AxisOrder axes;  // of the Routine that made the factors
+  bool is_logarithm = false;
+  bool operator==(const Determinant&) const = default;
+};
+// One of some values whose adjoints go back by the program's own rule. ir/custom.h gives the operands.
+struct Custom {
+  int values = 1;
+  int arguments = 1;
+  int index = 0;
+  bool operator==(const Custom&) const = default;
+};
 // (scalar, targets…). Has one real result per target, with the target's axes. A target is a Variable.
 struct Gradient {
   bool operator==(const Gradient&) const = default;
@@ -263,12 +293,12 @@ struct Weave {
 
 }  // namespace op
 
-using Operation =
-    std::variant<op::Constant, op::Size, op::Input, op::Coordinate, op::Stream, op::Start, op::Map,
-                 op::Reduce, op::Scan, op::Contract, op::View, op::Spread, op::CheckIndex, op::Gather,
-                 op::Scatter, op::Update, op::Concatenate, op::Crop, op::Position, op::Carried, op::Enter,
-                 op::Loop, op::Result, op::Effect, op::Variable, op::Detach, op::Live, op::Formula,
-                 op::Gradient, op::Replay, op::Weave>;
+using Operation = std::variant<op::Constant, op::Size, op::Input, op::Coordinate, op::Stream, op::Start,
+                               op::Map, op::Reduce, op::Scan, op::Contract, op::View, op::Spread,
+                               op::CheckIndex, op::Gather, op::Scatter, op::ScatterExtreme, op::Update,
+                               op::Concatenate, op::Crop, op::Routine, op::Position, op::Carried, op::Enter,
+                               op::Loop, op::Result, op::Effect, op::Variable, op::Detach, op::Live,
+                               op::Formula, op::Determinant, op::Custom, op::Gradient, op::Replay, op::Weave>;
 
 // Wherever a node mixes reals and whole numbers, the whole ones are converted. That goes for a loop's slot
 // too.

@@ -1,11 +1,12 @@
 ⍝ The prelude: functions that every program can use.
-⍝ It has three private built-ins: logistic, log1p_exp and class_label. Its textbook formulas are made
+⍝ It has private built-ins: logistic, log1p_exp, class_label and epsilon. Its textbook formulas are made
 ⍝ safe by the compiler, as a program's own are.
 
 isnan X ← X ≠ X   ⍝ 1 where X is NaN, and 0 elsewhere.
 
 sigmoid X ← logistic X   ⍝ The logistic function, 1 ÷ (1 + *−X).
 relu X ← 0 ⌈ X   ⍝ X where it is positive, and 0 elsewhere.
+silu X ← X × logistic X   ⍝ X times its sigmoid.
 softplus X ← log1p_exp X   ⍝ A smooth relu, ⍟ (1 + *X).
 gelu X ← 0.5 × X × (1 + erf (X × √0.5))   ⍝ X times the chance that a standard normal number is below it.
 gelu_tanh X ← X × logistic ((√ 8÷π) × (X + 0.044715 × X × X²))   ⍝ GPT-2's approximation of gelu.
@@ -21,14 +22,31 @@ norm[a] X ← {
   S ← +/[a] (X ÷ scale)²
   scale × (S = 0) where (0, √S)
 }   ⍝ The Euclidean length over the axes, with gradient 0 at 0.
+sort[a] X ← X[a = ⍋[a] X]   ⍝ The elements in rising order along the axis.
+median[a] X ← {
+  S ← sort[a] X
+  W ← 0.5 × ((⍳[a] = ⌊ (≢[a] − 1)÷2) + (⍳[a] = ⌊ ≢[a]÷2))
+  +/[a] ((W > 0) ∨ isnan S) where (W × S, 0)
+}   ⍝ The mean of the middle two along the axis, or NaN if there is one.
 logsumexp[a] Z ← ⍟ +/[a] *Z   ⍝ The log of the sum of exponentials: a smooth maximum.
 
 softmax[a] Z ← (*Z) ÷ +/[a] *Z   ⍝ Turns scores into probabilities that sum to 1 over the axes.
 logsoftmax[a] Z ← ⍟ softmax[a] Z   ⍝ The log of the softmax.
+ε layernorm[a] X ← {
+  C ← X − mean[a] X
+  C ÷ √ ((epsilon ε) + mean[a] C²)
+}   ⍝ Shifts and scales to mean 0 and variance 1 over the axes, with ε added to the variance.
 layernorm[a] X ← {
   C ← X − mean[a] X
   C ÷ √ (1e¯5 + mean[a] C²)
 }   ⍝ Shifts and scales to mean 0 and variance 1 over the axes.
+ε rmsnorm[a] X ← X ÷ √ ((epsilon ε) + mean[a] X²)   ⍝ Scales to a mean square of 1 over the axes, with ε added to it.
+rmsnorm[a] X ← X ÷ √ (1e¯5 + mean[a] X²)   ⍝ Scales to a mean square of 1 over the axes.
+categorical[a] Z ← {
+  C ← +\[a] softmax[a] Z
+  T ← ⌈/[a] C
+  argmax[a] (C > T × uniform T)
+}   ⍝ A coordinate, drawn with the probabilities of the softmax.
 
 label crossentropy[a] Z ← −(logsoftmax[a] Z)[a = class_label[a] label]   ⍝ Minus the log-probability that the scores give the label.
 p drop X ← ((uniform X) ≥ p) where (X ÷ (1 − p), 0)   ⍝ Zeroes each element with probability p, and scales up the rest.
@@ -46,3 +64,5 @@ adam_start Θ ← {
   V̂ ← v ÷ (1 − 0.999 pow t)
   (Θ − η × M̂ ÷ (1e¯8 + √V̂), (m: m, v: v, t: t))
 }   ⍝ One step of Kingma and Ba's Adam: the new weights and the new state.
+(η λ) adamw (Θ G S) ← η adam (Θ × (1 − η × λ), G, S)   ⍝ One step of Adam, after the weights have decayed by η × λ.
+c clip_norm G ← G × (1 ⌊ (c ÷ (1e¯6 + √ total G²)))   ⍝ Scales G down, if need be, so that all its leaves together have the length c.

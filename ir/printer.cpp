@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/routines.h"
+
 namespace rosetta {
 namespace {
 
@@ -76,6 +78,14 @@ class OperationText {
   std::string operator()(const op::CheckIndex& check) const { return "check_index " + axes({check.axis}); }
   std::string operator()(const op::Gather& gather) const { return "gather " + axes(gather.axes); }
   std::string operator()(const op::Scatter& scatter) const { return "scatter " + axes(scatter.axes); }
+  std::string operator()(const op::ScatterExtreme& scatter) const {
+    return fmt::format("scatter {} {}", info(scatter.op).name, axes(scatter.axes));
+  }
+  std::string operator()(const op::Routine& routine) const {
+    return fmt::format("{} {}", name_of(routine.kind), axes(routine.axes));
+  }
+  std::string operator()(const op::Determinant& kind) const { return kind.is_logarithm ? "logdet" : "det"; }
+  std::string operator()(const op::Custom& custom) const { return fmt::format("custom {}", custom.index); }
   std::string operator()(const op::Update& update) const { return "update " + axes(update.axes); }
   std::string operator()(const op::Concatenate& kind) const {
     return fmt::format("concatenate {} from {}", axes({kind.axis}), axes(kind.along));
@@ -116,7 +126,7 @@ std::string remark(const Program& program, const Node& node) {
   if (const auto* input = node.as<op::Input>())
     words.push_back(program.inputs[input->input.index()].port.name);
   if (const auto* effect = node.as<op::Effect>()) {
-    constexpr std::array<const char*, 3> kKinds = {"print", "save", "trace"};
+    constexpr std::array kKinds = {"print", "save", "trace", "assert"};
     words.emplace_back(kKinds.at(static_cast<std::size_t>(program.effects[effect->effect.index()].kind)));
   }
   for (const RegionId region : node.free) words.push_back(fmt::format("in @{}", region.value));

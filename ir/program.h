@@ -58,7 +58,10 @@ struct Effect {
   Kind kind = Kind::Print;
   std::vector<Port> values;  // one per operand of its node, after the token
   std::string path;          // Save: where to
-  AxisOrder loops;           // Trace: the axes of the enclosing loops, outermost first
+  // A line to print, or a path, that has scalars in it: the pieces around them. They are the last of
+  // `values`.
+  std::vector<std::string> text;
+  AxisOrder loops;  // Trace: the axes of the enclosing loops, outermost first
   Span span;
   Diagnostic fault;           // Assert
   bool guards_state = false;  // Assert: no state changes until it has passed

@@ -103,22 +103,33 @@ enum class Kind {
   Scan,        // (x); `fold`, `axes`
   ArgMax,      // (x); `axes`
   ArgMin,      // (x); `axes`
-  Total,       // (x)
-  Inner,       // (a, b); `fold`.`fn` over `axes`. `+/[axes] A × B` may be this, or a Reduce of a Map.
-  Index,       // (x, one index per axis…); `axes`
-  Reverse,     // (x); `axes`
-  Transpose,   // (x)
-  Rename,      // (x); `renamings`
-  Window,      // (x) or (x, fill); `windows`
-  Join,        // (a tuple); `axes`: the joined axis, then its parts
-  Split,       // (x); `axes`: likewise
-  Stack,       // (a tuple); `axes`
-  Unstack,     // (x); `axes`
-  Call,        // (right) or (left, right); `function`; `symbol` is the name written, which may be an alias
-  Weave,       // (the function, applied to Slices); `axes`, `region`
-  Slice,       // (an argument of the enclosing Weave); `axes`. Leaves that lack the axis pass whole.
-  Gradient,    // (target, scalar). A target is a Name, a Field of a target, or a Tuple of targets.
-  Jacobian,    // (target, y)
+  GradeUp,     // (x); `axes`: the one that is sorted, then the one that is kept, which may be the same
+  GradeDown,   // likewise
+  Group,       // (x, one index per axis…); `fold`; `axes`: the new ones; the one of `renamings` is from the
+               // reduced
+  Solve,       // (a, b); `axes`: the rows, then the columns
+  Cholesky,    // (a); `axes`: likewise
+  Determinant,     // likewise
+  LogDeterminant,  // likewise
+  Eigen,           // likewise; its value is a pair
+  Total,           // (x)
+  Inner,           // (a, b); `fold`.`fn` over `axes`. `+/[axes] A × B` may be this, or a Reduce of a Map.
+  Index,           // (x, one index per axis…); `axes`
+  Reverse,         // (x); `axes`
+  Transpose,       // (x)
+  Rename,          // (x); `renamings`
+  Window,          // (x) or (x, fill); `windows`
+  Join,            // (a tuple); `axes`: the joined axis, then its parts
+  Split,           // (x); `axes`: likewise
+  Stack,           // (a tuple); `axes`
+  Unstack,         // (x); `axes`
+  Call,      // (right) or (left, right); `function`; `symbol` is the name written, which may be an alias
+  Custom,    // (the call of f, the call of g); `f custom X` is the first
+  Function,  // (); `symbol`, unless it has no name: a function in a tuple
+  Weave,     // (the function, applied to Slices); `axes`, `region`
+  Slice,     // (an argument of the enclosing Weave); `axes`. Leaves that lack the axis pass whole.
+  Gradient,  // (target, scalar). A target is a Name, a Field of a target, or a Tuple of targets.
+  Jacobian,  // (target, y)
 };
 
 struct Expr {

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "ir/index_map.h"
 #include "ir/printer.h"
+#include "ir/routines.h"
 
 namespace rosetta {
 namespace {
@@ -84,17 +85,27 @@ class Rules {
     return {gathered(gather.axes), data(0).element};
   }
 
-  Type operator()(const op::Scatter& scatter) const {
-    require_count(2 + scatter.axes.size());
-    require(data(1).axes == gathered(scatter.axes), "the values have the axes of the gather");
-    return {data(0).axes, mixed(operands_.first(2))};
+  Type operator()(const op::Scatter& scatter) const { return written(scatter.axes); }
+  Type operator()(const op::ScatterExtreme& scatter) const { return written(scatter.axes); }
+  Type operator()(const op::Update& update) const { return written(update.axes); }
+
+  Type operator()(const op::Routine& routine) const {
+    const auto [matrix, right, result] = slices_of(routine);
+    require(operands_.size() >= (right.empty() ? 1 : 2), "it has as many operands as it needs");
+    const AxisSet& last = data(operands_.back()).axes;
+    const AxisSet& first = data(operands_.size() - (right.empty() ? 1 : 2)).axes;
+    const AxisSet others = last - AxisSet(right.empty() ? matrix : right);
+    require(first.includes(AxisSet(matrix)) && last.includes(AxisSet(right)), "each operand has its slice");
+    require(others.includes(first - AxisSet(matrix)), "a right-hand side has its matrix's other axes");
+    require((others & AxisSet(result)).empty(), "the result's slice has axes of its own");
+    return {others | AxisSet(result), is_grade(routine.kind) ? Element::Whole : Element::Real};
   }
 
-  Type operator()(const op::Update& update) const {
-    require_count(2 + update.axes.size());
-    require(data(1).axes == gathered(update.axes), "the values have the axes of the gather");
-    return {data(0).axes, mixed(operands_.first(2))};
+  Type operator()(const op::Determinant&) const {
+    require_count(3);
+    return data(2);
   }
+  Type operator()(const op::Custom& custom) const { return data(static_cast<std::size_t>(custom.index)); }
 
   Type operator()(const op::Concatenate& concatenate) const {
     require_count(concatenate.along.size());
@@ -253,6 +264,12 @@ class Rules {
       }
     }
     return axes;
+  }
+
+  [[nodiscard]] Type written(const std::vector<AxisId>& axes) const {
+    require_count(2 + axes.size());
+    require(data(1).axes == gathered(axes), "the values have the axes of the gather");
+    return {data(0).axes, mixed(operands_.first(2))};
   }
 
   // The axes of the first operand, once the last operands have indexed these.

@@ -14,12 +14,14 @@ enum class Primitive : std::uint8_t {
   Plus, Minus, Times, Divide, Star, Log, Max, Min, Bar, Root, Not,
   Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual, And, Or,
   // Other function glyphs
-  Iota, Size, Window, Transpose, Reverse,
+  Iota, Size, Window, Transpose, Reverse, GradeUp, GradeDown,
   // Operators
   Square, Reduce, Scan, Inner, Outer, Each, Gradient, Jacobian,
   // Predefined names, which a program may rebind
-  Pow, Sin, Cos, Tanh, Erf, Where, Sigma, Pi, Total, Detach, Argmax, Argmin,
-  Rho, Join, Split, Stack, Unstack, Normal, Uniform, Shuffle, Load,
+  Pow, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Log1p, Expm1, Erf, Erfc, Lgamma, Digamma,
+  Where, Sigma, Pi, Total, Detach, Argmax, Argmin,
+  Rho, Join, Split, Stack, Unstack, Solve, Cholesky, Det, LogDet, Eigh, Custom,
+  Normal, Uniform, Shuffle, Load, Exists,
   // Marks
   Assign, Arrow, Congruent, Ellipsis, Diamond, Comment, Left, Right, Prime, HighMinus, Infinity,
 };

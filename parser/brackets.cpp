@@ -48,6 +48,7 @@ void parse_rename(Cursor& cursor, Entry& entry) {
     throw Error("syntax", "only one side of `→` can be a product; fuse with one ρ, and split with another",
                 cursor.since(entry.span));
   }
+  if (cursor.accept(Primitive::Equal)) entry.value = parse_phrase(cursor);
 }
 
 bool at_entry_end(const Cursor& cursor) {

@@ -76,12 +76,12 @@ struct Entry {
     Bound,    // `a = value`: an index, a label or a size
     Virtual,  // `(a)`, or with a value `(a=3)`
     Rest,     // `…`
-    Rename,   // `a → b`, `K → G×R`, `G×R → K`
+    Rename,   // `a → b`, `K → G×R`, `G×R → K`; or `a → b = value`, with an index or a size
     Window,
   };
   Kind kind = Kind::Axis;
   Name axis;                     // Axis, Bound, Virtual
-  std::optional<Phrase> value;   // Bound, and perhaps Virtual
+  std::optional<Phrase> value;   // Bound, and perhaps Virtual and Rename
   std::vector<Name> from, to;    // Rename: the factors of each side; at most one side has several
   std::optional<Window> window;  // Window
   Span span;

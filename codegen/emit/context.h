@@ -19,6 +19,9 @@ class FunctionContext {
   [[nodiscard]] llvm::Value* base(plan::BufferId buffer);
   [[nodiscard]] llvm::Value* position_slot(int depth) const;
   [[nodiscard]] llvm::Value* new_counter() { return prologue_.CreateAlloca(builder.getInt64Ty()); }
+  [[nodiscard]] llvm::Value* new_record(std::size_t bytes) {
+    return prologue_.CreateAlloca(llvm::ArrayType::get(builder.getInt64Ty(), bytes / sizeof(std::int64_t)));
+  }
   // Any variable but those of a nest.
   [[nodiscard]] llvm::Value* value(plan::Var var);
   [[nodiscard]] llvm::Value* value(const plan::Linear& linear);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "codegen/emit/kernel.h"
+#include "codegen/emit/routine.h"
 #include "codegen/emit/team.h"
 
 namespace rosetta::emit {
@@ -95,6 +96,8 @@ class StepEmitter {
     if (!kernel.splits.empty()) emit_return_if(builder_, context_.interrupted());
     if (!kernel.checks().empty()) emit_return_if(builder_, context_.faulted());
   }
+
+  void emit(const plan::Call& call, int /*depth*/) { emit_routine_call(context_, call); }
 
   static void emit(const plan::Nest&, int /*depth*/) { throw InternalError("a nest is in no kernel"); }
   static void emit(const plan::LoopEnd&, int /*depth*/) {

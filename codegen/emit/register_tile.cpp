@@ -346,7 +346,7 @@ void RegisterTile::store(bool inside, Value* adds) {
       if (store->adds) {
         Value* added = has_lanes(walk.loops) ? vector(store->value, cell) : columns[0];
         columns = {
-            apply(context_, ScalarOp::Add, {load(walk, cell, 1)[0], added}, store->check, lanes(cell))};
+            apply(context_, store->adds_by, {load(walk, cell, 1)[0], added}, store->check, lanes(cell))};
       }
       if (adds) {
         const std::vector<Value*> earlier = load(walk, cell, static_cast<int>(columns.size()));

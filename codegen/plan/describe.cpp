@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "codegen/plan/lifetime.h"
 #include "codegen/plan/planner.h"
+#include "ir/routines.h"
 #include "runtime/memory.h"
 
 namespace rosetta::plan {
@@ -57,6 +58,11 @@ class Describer {
   }
   void describe(const LoopEnd&) { --depth_; }
   void describe(const SetSize& set) { line(fmt::format("size {} ← {}", set.size.value, name(set.value))); }
+  void describe(const Call& call) {
+    std::vector<std::string> read;
+    for (const Call::Array& operand : call.operands) read.push_back(name(operand.buffer));
+    line(fmt::format("{} ← {} ({})", name(call.result.buffer), name_of(call.kind), fmt::join(read, ", ")));
+  }
   void describe(const Perform& perform) {
     if (!perform.effect.valid()) return line("state may change from here on");
     std::vector<std::string> names;

@@ -84,7 +84,8 @@ struct Store {
 
   Access access;
   ExprId value;
-  bool adds = false;  // to what is there, element after element, since iterations may meet
+  bool adds = false;                 // to what is there, element after element, since iterations may meet
+  ScalarOp adds_by = ScalarOp::Add;  // or Max or Min
   NodeId check;
   std::optional<Resumption> resumes;
 };

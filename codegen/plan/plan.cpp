@@ -134,6 +134,11 @@ void for_each_use(const Step& step, const std::function<void(BufferId, bool)>& v
   if (const auto* perform = std::get_if<Perform>(&step)) {
     for (const BufferId value : perform->values) visit(value, false);
   }
+  if (const auto* call = std::get_if<Call>(&step)) {
+    for (const Call::Array& operand : call->operands) visit(operand.buffer, false);
+    visit(call->result.buffer, true);
+    visit(call->workspace, true);
+  }
   if (const auto* set = std::get_if<SetSize>(&step)) visit(set->value, false);
   if (const auto* begin = std::get_if<LoopBegin>(&step); begin && begin->counter.valid())
     visit(begin->counter, false);

@@ -12,6 +12,7 @@
 #include "base/id_set.h"
 #include "codegen/plan/cpu/scheduled_nest.h"
 #include "support/call.h"
+#include "support/routines/routine.h"
 
 namespace rosetta::plan {
 
@@ -147,8 +148,27 @@ struct Perform {
   std::vector<BufferId> values;
 };
 
+// Fills in a RoutineCall, and makes it. Its buffers are dense.
+struct Call {
+  struct Array {
+    BufferId buffer;
+    std::int64_t row_stride = 0;
+    std::vector<std::int64_t> strides;
+  };
+
+  RoutineKind kind;
+  RoutineElement element;
+  Linear n, m;
+  NodeId check;
+  std::vector<Linear> counts;
+  std::vector<Array> operands;
+  Array result;
+  BufferId workspace;
+  std::int64_t scratch_bytes = 0;  // for each thread
+};
+
 // A plan starts with bare nests, and ends with kernels in their place.
-using Step = std::variant<Nest, Kernel, LoopBegin, LoopEnd, SetSize, Perform>;
+using Step = std::variant<Nest, Kernel, LoopBegin, LoopEnd, SetSize, Perform, Call>;
 
 struct Plan;
 

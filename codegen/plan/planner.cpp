@@ -25,6 +25,10 @@ Planned finished(plan::Plan plan, const std::string& name) {
     planned.uses_threads |= kernel.parallel;
     std::ranges::copy(kernel.checks(), std::back_inserter(checks));
   }
+  for (const plan::Call& call : plan.all<plan::Call>()) {
+    planned.uses_threads = true;
+    if (call.check.valid()) checks.push_back(call.check);
+  }
   planned.checks = IdSet<NodeId>(std::move(checks)).items();
   planned.plan = std::make_shared<const plan::Plan>(std::move(plan));
   return planned;

@@ -234,7 +234,8 @@ std::string recipe_of(const Plan& plan, const std::function<std::string(const Bu
       for (const ExprId operand : expr.operands) text += fmt::format(" e{}", operand.value);
     }
     for (const Store& store : nest.stores)
-      text += fmt::format(" {} {} {}", text_of(store.access), store.value.value, store.adds);
+      text += fmt::format(" {} {} {} {}", text_of(store.access), store.value.value, store.adds,
+                          static_cast<int>(store.adds_by));
   }
   return text;
 }

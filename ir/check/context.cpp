@@ -57,14 +57,21 @@ void Context::define_predefined_names() {
   prelude_.bindings["logistic"].value = Value(Function{Private::Logistic});
   prelude_.bindings["log1p_exp"].value = Value(Function{Private::Softplus});
   prelude_.bindings["class_label"].value = Value(Function{Private::ClassLabel});
+  prelude_.bindings["epsilon"].value = Value(Function{Private::Epsilon});
 
   std::string prelude(embedded::prelude());
   if (options.no_dropout) prelude += "p drop X ← X × (1.0 + 0 × p)\n";  // of the same type as before
   recorder.prelude = reporter.prelude = sources.add("prelude", std::move(prelude));
   for (const syntax::Statement& statement : parse(reporter.prelude).statements) {
     const auto& definition = std::get<syntax::Definition>(statement.form);
-    const Closure closure{&definition, &definition.body, &prelude_, definition.name.text, &statement.comment};
-    predefined.bindings[closure.name].value = Value(Function{closure});
+    Closure closure{&definition, &definition.body, &prelude_, definition.name.text, &statement.comment};
+    Value& held = predefined.bindings[closure.name].value;
+    if (held.function() != nullptr) {
+      const auto& earlier = std::get<Closure>(held.function()->callee);
+      if (earlier.header->left.has_value() != definition.left.has_value())
+        closure.other = std::make_shared<const Closure>(earlier);
+    }
+    held = Value(Function{closure});
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -22,6 +23,9 @@ struct AxisArguments {
   bool all = false;  // `[…]`
   std::vector<Renaming> renamings;
   std::vector<Window> windows;
+  // The `node=I` of `+/[edge → node=I]`. Like a function's free names, the indices are read at each call.
+  std::span<const syntax::Entry> groups;
+  Scope* scope = nullptr;
   Span span;
 };
 
@@ -42,7 +46,7 @@ struct Builtin {
 };
 
 // The built-ins that only the prelude can name.
-enum class Private { Logistic, Softplus, ClassLabel };
+enum class Private { Logistic, Softplus, ClassLabel, Epsilon };
 
 // A function cannot be returned, so it never outlives the scope that it was written in.
 struct Closure {

@@ -1,6 +1,7 @@
 #include "ir/check/lengths.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "ir/edit/padding.h"
@@ -68,6 +69,20 @@ NodeId without_padding(Context& cx, NodeId x, const AxisSet& axes, NodeId fill) 
       x = cx.graph.map(Where, {cx.graph.add(op::Live{axis}, {length(cx, axis)}), x, fill});
   }
   return x;
+}
+
+NodeId ready_to_fold(Context& cx, ScalarOp op, NodeId x, const AxisSet& over) {
+  Graph& graph = cx.graph;
+  if (std::ranges::none_of(over, [&](AxisId axis) { return cx.ledger.is_padded(axis); })) return x;
+  if (op == ScalarOp::Add || op == ScalarOp::Multiply)
+    return without_padding(cx, x, over, graph.whole(op == ScalarOp::Add ? 0 : 1));
+  const bool is_max = op == ScalarOp::Max;
+  // A whole x may yet turn out real, as it can in a loop, and then lie beyond the extremes of 64 bits.
+  if (!cx.is_whole(x)) return without_padding(cx, x, over, graph.real(is_max ? -INFINITY : INFINITY));
+  const NodeId extreme = graph.whole(is_max ? INT64_MIN : INT64_MAX);
+  return without_padding(
+      cx, x, over,
+      graph.map(is_max ? ScalarOp::Min : ScalarOp::Max, {extreme, graph.add(op::Detach{}, {x})}));
 }
 
 NodeId with_padding(Context& cx, NodeId x, const AxisSet& axes) {

@@ -23,6 +23,8 @@ namespace rosetta::check {
 
 // x with `fill` in place of its padding along these axes.
 [[nodiscard]] NodeId without_padding(Context& cx, NodeId x, const AxisSet& axes, NodeId fill);
+// The same, with a fill that changes no reduction by `op`.
+[[nodiscard]] NodeId ready_to_fold(Context& cx, ScalarOp op, NodeId x, const AxisSet& over);
 // x with its padding along these axes made anew.
 [[nodiscard]] NodeId with_padding(Context& cx, NodeId x, const AxisSet& axes);
 // For the program's edge, which sees no padding. Its axes are no longer the ledger's.

@@ -4,10 +4,12 @@
 #include <utility>
 
 #include "base/error.h"
+#include "ir/derive/matrix_rules.h"
 #include "ir/derive/reduction_rules.h"
 #include "ir/derive/written_rules.h"
 #include "ir/edit/views.h"
 #include "ir/index_map.h"
+#include "ir/routines.h"
 
 namespace rosetta::derive {
 namespace {
@@ -47,7 +49,7 @@ class ArrayRules {
   template <
       OneOf<op::Constant, op::Size, op::Crop, op::Live, op::Enter, op::Input, op::Coordinate, op::Stream,
             op::Start, op::CheckIndex, op::Position, op::Carried, op::Loop, op::Result, op::Effect,
-            op::Variable, op::Detach, op::Gradient, op::Replay, op::Weave, op::Map, op::Formula>
+            op::Variable, op::Detach, op::Gradient, op::Replay, op::Weave, op::Map, op::Formula, op::Custom>
           Kind>
   Share rule(const Kind&) {
     throw InternalError("no adjoint is sent through this kind of node");
@@ -80,6 +82,13 @@ class ArrayRules {
   }
 
   Share rule(const op::Scatter& kind) { return at_ == 0 ? Share{g_} : at_indices(kind.axes); }
+
+  Share rule(const op::ScatterExtreme&) { return Share{extreme_adjoint(algebra_, id_, {full(), g_.scale})}; }
+
+  Share rule(const op::Routine&) {
+    return Share{routine_adjoint(algebra_, id_, {full(), g_.scale}, at_ > 0)};
+  }
+  Share rule(const op::Determinant&) { return Share{determinant_adjoint(algebra_, id_, g_)}; }
 
   Share rule(const op::Update& kind) {
     if (at_ == 1) return at_indices(kind.axes);
@@ -132,7 +141,11 @@ std::span<const NodeId> differentiable_operands(const Node& node) {
   }
   if (node.is<op::Detach>() || node.is<op::CheckIndex>() || node.is<op::Live>() || node.is<op::Effect>())
     return {};
-  if (node.is<op::Gather>()) return operands.first(1);
+  if (const auto* routine = node.as<op::Routine>();
+      routine != nullptr && (is_grade(routine->kind) || routine->kind == RoutineKind::Factorise))
+    return {};
+  if (node.is<op::Gather>() || node.is<op::Determinant>()) return operands.first(1);
+  if (node.is<op::ScatterExtreme>()) return operands.subspan(1, 1);
   if (node.is<op::Scatter>() || node.is<op::Update>()) return operands.first(2);
   return operands;
 }

@@ -67,6 +67,24 @@ Adjoint reduce_adjoint(Algebra& algebra, NodeId reduce, Adjoint g) {
   return algebra.only_where(loses, false, {graph.map(Divide, {g.node, ties}), g.scale});
 }
 
+Adjoint extreme_adjoint(Algebra& algebra, NodeId scatter, Adjoint g) {
+  Graph& graph = algebra.graph();
+  const op::ScatterExtreme& kind = *graph[scatter].as<op::ScatterExtreme>();
+  Nodes operands = graph[scatter].operands;
+  const auto of_group = [&](NodeId groups) {
+    Nodes indexed(operands.begin() + 1, operands.end());
+    indexed[0] = groups;
+    return graph.add(op::Gather{kind.axes}, std::move(indexed));
+  };
+  const NodeId x = operands[1];
+  const NodeId best = of_group(scatter);
+  const NodeId loses = graph.map(Less, kind.op == Max ? Nodes{x, best} : Nodes{best, x});
+  operands[0] = graph.broadcast(graph.real(0), graph.axes_of(scatter));
+  operands[1] = graph.map(Where, {loses, graph.real(0), graph.real(1)});
+  const NodeId ties = graph.add(op::Scatter{kind.axes}, operands);
+  return algebra.only_where(loses, false, {graph.map(Divide, {of_group(g.node), of_group(ties)}), g.scale});
+}
+
 Share scan_share(Algebra& algebra, NodeId scan, Adjoint g) {
   Graph& graph = algebra.graph();
   const auto [op, axis] = *graph[scan].as<op::Scan>();

@@ -7,6 +7,8 @@
 namespace rosetta::derive {
 
 [[nodiscard]] Adjoint reduce_adjoint(Algebra& algebra, NodeId reduce, Adjoint g);
+// Of a ScatterExtreme's values. `g` has all its axes.
+[[nodiscard]] Adjoint extreme_adjoint(Algebra& algebra, NodeId scatter, Adjoint g);
 [[nodiscard]] Share scan_share(Algebra& algebra, NodeId scan, Adjoint g);
 
 }  // namespace rosetta::derive

@@ -38,6 +38,11 @@ class Batcher::Rules {
   }
 
   NodeId operator()(const op::Scatter&) { return with_batched(2); }
+  NodeId operator()(const op::ScatterExtreme&) { return with_batched(2); }
+  NodeId operator()(const op::Routine&) {
+    batch(operands_.size() - 1);
+    return rebuilt();
+  }
   NodeId operator()(const op::Concatenate&) { return with_batched(operands_.size()); }
 
   NodeId operator()(const op::Update&) { return with_batched(2); }

@@ -45,6 +45,7 @@ class Ranges::Rules {
   }
   Interval operator()(const op::Coordinate& coordinate) const { return coordinates(coordinate.axis); }
   Interval operator()(const op::CheckIndex& check) const { return coordinates(check.axis); }
+  Interval operator()(const op::Routine& grade) const { return coordinates(grade.axes[0]); }
   Interval operator()(const op::Position& at) const { return coordinates(graph_.region_axis(at.region)); }
 
   Interval operator()(const op::Map& map) const {

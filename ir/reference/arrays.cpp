@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "ir/printer.h"
+#include "ir/reference/matrices.h"
+#include "ir/routines.h"
 #include "ir/scalar_eval.h"
 #include "runtime/memory.h"
 
@@ -79,7 +81,12 @@ Value Arrays::compute(NodeId id, std::vector<Value> operands, bool on_demand) {
   if (const auto* kind = node.as<op::Crop>()) return crop(id, *kind, operands);
   if (const auto* kind = node.as<op::Scan>()) return scan(id, *kind, operands);
   if (const auto* kind = node.as<op::Spread>()) return spread(id, *kind, operands);
-  if (const auto* kind = node.as<op::Scatter>()) return scatter(id, *kind, std::move(operands));
+  if (const auto* kind = node.as<op::Scatter>())
+    return scatter(id, ScalarOp::Add, kind->axes, std::move(operands));
+  if (const auto* kind = node.as<op::ScatterExtreme>())
+    return scatter(id, kind->op, kind->axes, std::move(operands));
+  if (const auto* kind = node.as<op::Routine>()) return routine(id, *kind, operands);
+  if (node.is<op::Determinant>()) return operands.back();
   if (const auto* kind = node.as<op::Update>()) return update(id, *kind, std::move(operands));
   if (const auto* kind = node.as<op::Concatenate>()) return concatenate(id, *kind, operands);
   if (on_demand) return std::make_shared<Tensor>(formula(id, operands));
@@ -174,19 +181,56 @@ Value Arrays::spread(NodeId id, const op::Spread& spread, const Operands& operan
   return writable(id, std::move(sums), dtype(id));
 }
 
-Value Arrays::scatter(NodeId id, const op::Scatter& scatter, Operands operands) {
+Value Arrays::scatter(NodeId id, ScalarOp op, const AxisOrder& indexed, Operands operands) {
   // Only indices with axes can repeat, and so make a long sum, which needs more digits than f32 has.
   const AxisSet& axes = graph_.axes_of(graph_[id].operands[1]);
-  const bool widen = dtype(id) == DType::F32 && axes != graph_.axes_of(id) - AxisSet(scatter.axes);
+  const bool widen = dtype(id) == DType::F32 && axes != graph_.axes_of(id) - AxisSet(indexed);
   Value sums = writable(id, std::move(operands[0]), widen ? DType::F64 : dtype(id));
   for_each(axes.items(), [&] {
     Point::Detour detour(point_);
-    follow(detour, scatter.axes, operands);
+    follow(detour, indexed, operands);
     const std::int64_t offset = detour.visit([&] { return sums->offset(point_); });
     const std::array terms = {sums->load(offset), converted(id, operands[1]->at(point_))};
-    sums->store(offset, apply(id, ScalarOp::Add, terms, Precision::F64));
+    sums->store(offset, apply(id, op, terms, Precision::F64));
   });
   return writable(id, std::move(sums), dtype(id));
+}
+
+Value Arrays::routine(NodeId id, const op::Routine& routine, const Operands& operands) {
+  const RoutineSlices slices = slices_of(routine);
+  const auto for_each_row = [&](const AxisOrder& slice, const auto& visit) {
+    for_each(std::span(slice).first(slice.size() - 1), visit);
+  };
+  const auto read = [&](const Tensor& operand, const AxisOrder& slice) {
+    Matrix rows;
+    for_each_row(slice, [&] {
+      Row& row = rows.emplace_back();
+      for_each({&slice.back(), 1}, [&] {
+        const Scalar element = operand.at(point_);
+        const auto* whole = std::get_if<std::int64_t>(&element);
+        row.push_back(whole != nullptr ? static_cast<long double>(*whole) : to_real(element, precision_));
+      });
+    });
+    return rows;
+  };
+  Value result = allocate(id, graph_.axes_of(id).items(), dtype(id));
+  const bool solves = !slices.right.empty();
+  for_each((graph_.axes_of(id) - AxisSet(slices.result)).items(), [&] {
+    Matrix matrix = read(*operands[operands.size() - (solves ? 2 : 1)], slices.matrix);
+    const std::optional<Matrix> rows =
+        run_routine(routine, std::move(matrix), solves ? read(*operands.back(), slices.right)[0] : Row());
+    if (!rows) throw matrix_fault(graph_, id);
+    auto row = rows->begin();
+    for_each_row(slices.result, [&] {
+      auto element = row++->begin();
+      for_each({&slices.result.back(), 1}, [&] {
+        const auto real = static_cast<double>(*element++);
+        result->store(result->offset(point_),
+                      is_whole(dtype(id)) ? Scalar(static_cast<std::int64_t>(real)) : real);
+      });
+    });
+  });
+  return result;
 }
 
 Value Arrays::update(NodeId id, const op::Update& update, Operands operands) {

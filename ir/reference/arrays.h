@@ -51,7 +51,8 @@ class Arrays {
   // Kinds that are computed whole.
   [[nodiscard]] Value scan(NodeId id, const op::Scan& scan, const Operands& operands);
   [[nodiscard]] Value spread(NodeId id, const op::Spread& spread, const Operands& operands);
-  [[nodiscard]] Value scatter(NodeId id, const op::Scatter& scatter, Operands operands);
+  [[nodiscard]] Value scatter(NodeId id, ScalarOp op, const AxisOrder& indexed, Operands operands);
+  [[nodiscard]] Value routine(NodeId id, const op::Routine& routine, const Operands& operands);
   [[nodiscard]] Value update(NodeId id, const op::Update& update, Operands operands);
   [[nodiscard]] Value crop(NodeId id, const op::Crop& crop, const Operands& operands);
   [[nodiscard]] Value concatenate(NodeId id, const op::Concatenate& concatenate, const Operands& operands);

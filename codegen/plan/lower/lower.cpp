@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "codegen/plan/lower/lower_node.h"
+#include "codegen/plan/lower/lower_routine.h"
 #include "codegen/plan/lower/order.h"
 #include "codegen/plan/lower/storage.h"
 
@@ -46,13 +47,8 @@ class Lowering {
   DType dtype(NodeId node) const { return program_.dtype(graph_[node].type.element); }
 
   BufferId dense_buffer(NodeId node, const Port& port, DType dtype) {
-    const AxisSet axes(port.order);
-    const BufferId id = add_buffer(context_, node, axes, dtype);
-    plan_[id].dense = plan_[id].keeps_order = true;
+    const BufferId id = add_dense_buffer(context_, node, port.order, dtype);
     plan_[id].name = port.name;
-    std::ranges::transform(port.order, plan_[id].order.begin(), [&](AxisId axis) {
-      return static_cast<int>(std::ranges::find(axes, axis) - axes.begin());
-    });
     return id;
   }
 
@@ -109,6 +105,8 @@ class Lowering {
       binding.buffer = slots_.at(carried->region)[carried->slot];
     } else if (const auto* result = node.as<op::Result>()) {
       binding.buffer = results_.at(node.operands[0])[result->index];
+    } else if (node.is<op::Routine>()) {
+      binding = lower_routine(context_, id);
     } else {
       binding = lower_node(context_, id,
                            node.is<op::Spread>() && storage_[node.operands[0].index()] == Storage::Absorbed);

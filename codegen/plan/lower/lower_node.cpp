@@ -64,8 +64,10 @@ class NodeLowering {
       lower(*scan);
     } else if (const auto* scatter = node_.as<op::Scatter>()) {
       lower(*scatter);
+    } else if (const auto* extreme = node_.as<op::ScatterExtreme>()) {
+      write_at(binding_.buffer, extreme->axes, extreme->op);
     } else if (const auto* update = node_.as<op::Update>()) {
-      write_at(binding_.buffer, update->axes, false);
+      write_at(binding_.buffer, update->axes, {});
     } else if (const auto* concatenate = node_.as<op::Concatenate>()) {
       lower(*concatenate);
     } else {
@@ -102,9 +104,9 @@ class NodeLowering {
     const AxisSet indexed(scatter.axes);
     const double terms = count(graph_.axes_of(node_.operands[1]) - (axes_ - indexed));
     const double most = std::clamp(kTermsPerPlace * count(indexed), kShortScatter, kDeepestSum);
-    if (dtype() != DType::F32 || terms <= most) return write_at(binding_.buffer, scatter.axes, true);
+    if (dtype() != DType::F32 || terms <= most) return write_at(binding_.buffer, scatter.axes, ScalarOp::Add);
     const BufferId sums = add_buffer(context_, id_, axes_, DType::F64);
-    write_at(sums, scatter.axes, true);
+    write_at(sums, scatter.axes, ScalarOp::Add);
     copy_sums(sums, axes_.items(), std::vector<IndexRange>(axes_.size()));
   }
 
@@ -122,7 +124,7 @@ class NodeLowering {
   }
 
   // A Scatter or an Update: the base, then the values at their indices.
-  void write_at(BufferId buffer, const std::vector<AxisId>& indexed, bool adds) {
+  void write_at(BufferId buffer, const std::vector<AxisId>& indexed, std::optional<ScalarOp> adds_by) {
     copy_into(context_, buffer, axes_, node_.operands[0]);
     NestBuilder nest(context_);
     const AxisSet kept = axes_ - AxisSet(indexed);
@@ -132,8 +134,8 @@ class NodeLowering {
     for (std::size_t n = 0; n < indexed.size(); ++n)
       to[indexed[n]] = nest.index_at(node_.operands[n + 2], at);
     const ExprId value = nest.value(node_.operands[1], at);
-    if (adds) {
-      nest.add_to(place(buffer, axes_, to), value, id_);
+    if (adds_by) {
+      nest.add_to(place(buffer, axes_, to), value, id_, *adds_by);
     } else {
       nest.store(place(buffer, axes_, to), value);
     }
@@ -315,6 +317,17 @@ BufferId add_buffer(LoweringContext& context, NodeId node, const AxisSet& axes, 
   for (const AxisId axis : axes) buffer.sizes.push_back(table.varies(axis) ? table[axis].formula : SizeId());
   if (!table.varies(axes)) buffer.sizes.clear();
   return context.plan.add(std::move(buffer));
+}
+
+BufferId add_dense_buffer(LoweringContext& context, NodeId node, const AxisOrder& order, DType dtype) {
+  const AxisSet axes(order);
+  const BufferId id = add_buffer(context, node, axes, dtype);
+  Buffer& buffer = context.plan[id];
+  buffer.dense = buffer.keeps_order = true;
+  std::ranges::transform(order, buffer.order.begin(), [&](AxisId axis) {
+    return static_cast<int>(std::ranges::find(axes, axis) - axes.begin());
+  });
+  return id;
 }
 
 void copy_into(LoweringContext& context, BufferId buffer, const AxisSet& axes, NodeId node,

@@ -351,10 +351,11 @@ void NestBuilder::store(Access access, ExprId value) {
   nest_.stores.push_back({.access = std::move(access), .value = value});
 }
 
-void NestBuilder::add_to(Access access, ExprId value, NodeId blamed) {
+void NestBuilder::add_to(Access access, ExprId value, NodeId blamed, ScalarOp by) {
   const bool whole = is_whole(context_.plan[access.buffer].dtype);
   store(std::move(access), value);
   nest_.stores.back().adds = true;
+  nest_.stores.back().adds_by = by;
   if (whole) nest_.stores.back().check = blamed;
 }
 

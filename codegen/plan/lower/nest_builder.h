@@ -62,7 +62,7 @@ class NestBuilder {
   [[nodiscard]] double magnitude(ExprId value) const { return magnitudes_[value.index()]; }
 
   void store(Access access, ExprId value);
-  void add_to(Access access, ExprId value, NodeId blamed);
+  void add_to(Access access, ExprId value, NodeId blamed, ScalarOp by = ScalarOp::Add);
   [[nodiscard]] Nest finish(bool running = false) &&;
 
  private:

@@ -142,6 +142,7 @@ void place_buffers(Plan& plan) {
   ArenaSize arena{.shared = assign_offsets(std::move(allocations))};
   for (const Kernel& kernel : plan.all<Kernel>())
     arena.per_thread = std::max(arena.per_thread, place_scratch(plan, kernel));
+  for (const Call& call : plan.all<Call>()) arena.per_thread = std::max(arena.per_thread, call.scratch_bytes);
   // Threads that shared a page would fetch ahead into each other's scratch.
   if (arena.per_thread < kBeyondAnyMemory) arena.per_thread = round_up(arena.per_thread, kPage);
   plan.arena = arena;

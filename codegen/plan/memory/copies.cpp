@@ -42,6 +42,10 @@ class CopyDropper {
     for (Perform& perform : plan_.all<Perform>()) {
       for (BufferId& value : perform.values) value = find(value);
     }
+    for (Call& call : plan_.all<Call>()) {
+      for (Call::Array& operand : call.operands) operand.buffer = find(operand.buffer);
+      call.result.buffer = find(call.result.buffer);
+    }
     for (SetSize& set : plan_.all<SetSize>()) set.value = find(set.value);
     for (LoopBegin& loop : plan_.all<LoopBegin>())
       loop.counter = loop.counter.valid() ? find(loop.counter) : loop.counter;
@@ -71,7 +75,8 @@ class CopyDropper {
     const std::vector<Use>& uses = lifetimes_.uses(buffer);
     for (const Use& use : uses) {
       own.steps.insert(use.step);
-      if (use.writes) own.added_to |= std::get<Nest>(plan_.steps[use.step]).stores[0].adds;
+      const auto* nest = std::get_if<Nest>(&plan_.steps[use.step]);
+      if (use.writes && nest) own.added_to |= nest->stores[0].adds;
     }
     LiveRange whole = lifetimes_.whole(buffer);
     if (plan_[buffer].home == Buffer::Home::Output) whole.last = 2 * static_cast<int>(plan_.steps.size());
@@ -114,6 +119,7 @@ class CopyDropper {
     const auto joined = [&](const Access& access) {
       return find(access.buffer) == a || find(access.buffer) == b;
     };
+    if (const auto* call = std::get_if<Call>(&plan_.steps[step])) return !joined({call->result.buffer});
     if (!nest || !joined(nest->stores[0].access)) return true;
     return std::ranges::all_of(nest->exprs, [&](const Expr& expr) {
       if (expr.kind != Expr::Kind::Load || !joined(expr.access)) return true;

@@ -34,7 +34,11 @@ void WriteCheck::check(const Step& step) {
   } else if (const auto* kernel = std::get_if<Kernel>(&step)) {
     for (const Kernel::Stage& stage : kernel->stages) check(stage.nest, step);
   } else {
-    for_each_use(step, [&](BufferId buffer, bool) { read(buffer, step); });
+    for_each_use(step, [&](BufferId buffer, bool writes) {
+      if (!writes) return read(buffer, step);
+      ensure(plan_[buffer].home != Buffer::Home::Input, "an input is never written");
+      writers_[buffer.index()] = &step;
+    });
   }
 }
 

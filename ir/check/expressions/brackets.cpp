@@ -25,7 +25,8 @@ bool takes_brackets(const Function& function) {
   const Builtin* builtin = function.builtin();
   if (builtin == nullptr) return std::holds_alternative<Private>(function.callee);
   if (builtin->form != syntax::Glyph::Form::Plain) return builtin->form != syntax::Glyph::Form::Outer;
-  constexpr Primitive kWithAxes[] = {Window, Reverse, Argmax, Argmin, Rho, Join, Split, Stack, Unstack};
+  constexpr Primitive kWithAxes[] = {Window,  Reverse, Argmax,    Argmin, Rho,      Join, Split,  Stack,
+                                     Unstack, GradeUp, GradeDown, Solve,  Cholesky, Det,  LogDet, Eigh};
   return builtin->generates() || std::ranges::count(kWithAxes, builtin->f) > 0;
 }
 
@@ -37,7 +38,10 @@ bool takes_entry(const Function& function, const syntax::Entry& entry, std::size
              (function.builtin()->generates() || function.is(Primitive::Stack));
     case Kind::Virtual: return false;
     case Kind::Rest: return entries == 1;
-    case Kind::Rename: return function.is(Primitive::Rho);
+    case Kind::Rename:
+      if (!function.is(Primitive::GradeUp) && !function.is(Primitive::GradeDown))
+        return function.is(Primitive::Rho) && !entry.value;
+      return entries == 1 && entry.from.size() == 1 && entry.to.size() == 1;
     case Kind::Window: return function.is(Primitive::Window);
   }
   return false;
@@ -47,6 +51,27 @@ AxisOrder side_of_arrow(Context& cx, Scope& scope, const std::vector<syntax::Nam
   AxisOrder axes;
   for (const syntax::Name& name : names) axes.push_back(axis_named(cx, scope, name));
   return axes;
+}
+
+// From the arrow on, if the brackets are those of `f/[edge → node=I]`.
+std::span<const syntax::Entry> groups_in(const Context& cx, const Function& function,
+                                         const syntax::Brackets& brackets) {
+  const Builtin* builtin = function.builtin();
+  const auto arrow = std::ranges::find(brackets.entries, Kind::Rename, &syntax::Entry::kind);
+  if (builtin == nullptr || builtin->form != syntax::Glyph::Form::Reduce || arrow == brackets.entries.end())
+    return {};
+  const bool is_sound = arrow->value && arrow->from.size() == 1 && arrow->to.size() == 1 &&
+                        std::all_of(brackets.entries.begin(), arrow,
+                                    [](const auto& entry) { return entry.kind == Kind::Axis; }) &&
+                        std::all_of(arrow + 1, brackets.entries.end(),
+                                    [](const auto& entry) { return entry.kind == Kind::Bound; });
+  if (is_sound) return {arrow, brackets.entries.end()};
+  throw Error(
+      "bad-brackets",
+      fmt::format(
+          "a reduction in groups gives each new axis an index, as in `[edge → node=I]`, and `{}` does not",
+          cx.say.quote(brackets.span)),
+      brackets.span);
 }
 
 // The coordinate that `X[a]` stands for.
@@ -117,13 +142,7 @@ std::optional<Operand> label_coordinate(Context& cx, Scope& scope, const syntax:
 }
 
 Index read_index(Context& cx, Scope& scope, const syntax::Entry& entry) {
-  if (entry.kind != Kind::Axis && entry.kind != Kind::Bound) {
-    throw Error("bad-brackets",
-                fmt::format("after a value, brackets hold indices such as `[a=2]`, and `{}` is none",
-                            cx.say.quote(entry.span)),
-                entry.span);
-  }
-  const AxisId axis = axis_named(cx, scope, entry.axis);
+  const AxisId axis = axis_named(cx, scope, entry.kind == Kind::Rename ? entry.to[0] : entry.axis);
   std::optional<Operand> index =
       entry.value ? label_coordinate(cx, scope, entry, axis) : loop_coordinate(cx, scope, entry.axis, axis);
   if (!index) index = evaluate_data(cx, scope, *entry.value);
@@ -155,8 +174,13 @@ void attach_brackets(Context& cx, Scope& scope, Function& function, const syntax
                             cx.say.quote(name)),
                 brackets.span);
   }
-  AxisArguments arguments{.span = brackets.span};
+  AxisArguments arguments{
+      .groups = groups_in(cx, function, brackets), .scope = &scope, .span = brackets.span};
   for (const syntax::Entry& entry : brackets.entries) {
+    if (&entry == arguments.groups.data()) {
+      std::ranges::copy(axes_named(cx, scope, entry.from[0]), std::back_inserter(arguments.axes));
+      break;
+    }
     if (!takes_entry(function, entry, brackets.entries.size())) {
       throw Error("bad-brackets",
                   fmt::format("the brackets of `{}` hold the names of axes, or `…` alone, but not `{}`",
@@ -168,6 +192,7 @@ void attach_brackets(Context& cx, Scope& scope, Function& function, const syntax
     } else if (entry.kind == Kind::Bound) {
       arguments.axes.push_back(declare_size(cx, scope, entry.axis, *entry.value));
     } else if (entry.kind == Kind::Rename) {
+      if (entry.value) declare_size(cx, scope, entry.to[0], *entry.value);
       arguments.renamings.push_back(
           {side_of_arrow(cx, scope, entry.from), side_of_arrow(cx, scope, entry.to)});
     } else if (entry.kind == Kind::Window) {
@@ -180,9 +205,9 @@ void attach_brackets(Context& cx, Scope& scope, Function& function, const syntax
   function.brackets = std::move(arguments);
 }
 
-std::vector<Index> read_indices(Context& cx, Scope& scope, const syntax::Brackets& brackets) {
+std::vector<Index> read_indices(Context& cx, Scope& scope, std::span<const syntax::Entry> entries) {
   std::vector<Index> indices;
-  for (const syntax::Entry& entry : brackets.entries) {
+  for (const syntax::Entry& entry : entries) {
     const Index index = read_index(cx, scope, entry);
     if (std::ranges::count(indices, index.axis, &Index::axis) > 0) {
       throw Error("duplicate-axis", fmt::format("axis {} is indexed twice", cx.say.name(index.axis)),
@@ -190,9 +215,20 @@ std::vector<Index> read_indices(Context& cx, Scope& scope, const syntax::Bracket
     }
     indices.push_back(index);
   }
-  if (indices.empty())
-    throw Error("bad-brackets", "empty brackets index nothing; write `[a=2]`", brackets.span);
   return indices;
+}
+
+std::vector<Index> read_indices(Context& cx, Scope& scope, const syntax::Brackets& brackets) {
+  if (brackets.entries.empty())
+    throw Error("bad-brackets", "empty brackets index nothing; write `[a=2]`", brackets.span);
+  for (const syntax::Entry& entry : brackets.entries) {
+    if (entry.kind == Kind::Axis || entry.kind == Kind::Bound) continue;
+    throw Error("bad-brackets",
+                fmt::format("after a value, brackets hold indices such as `[a=2]`, and `{}` is none",
+                            cx.say.quote(entry.span)),
+                entry.span);
+  }
+  return read_indices(cx, scope, std::span(brackets.entries));
 }
 
 Window read_window(Context& cx, Scope& scope, const syntax::Window& window) {

@@ -240,6 +240,8 @@ Value dispatch(Application& call, const Operand& function) {
   const Builtin& builtin = *call.function.builtin();
   call.expr.symbol = call.cx.recorder.builtin(builtin, call.left != nullptr,
                                               function.symbol.valid() ? Span{} : call.name_span);
+  if (const AxisArguments* brackets = call.brackets(); brackets != nullptr && !brackets->groups.empty())
+    call.indices = read_indices(call.cx, *brackets->scope, brackets->groups);
   return apply_builtin(call, builtin);
 }
 

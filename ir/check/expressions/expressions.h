@@ -38,6 +38,8 @@ namespace rosetta::check {
 void attach_brackets(Context& cx, Scope& scope, Function& function, const syntax::Brackets& brackets,
                      Span name);
 [[nodiscard]] std::vector<Index> read_indices(Context& cx, Scope& scope, const syntax::Brackets& brackets);
+[[nodiscard]] std::vector<Index> read_indices(Context& cx, Scope& scope,
+                                              std::span<const syntax::Entry> entries);
 [[nodiscard]] Window read_window(Context& cx, Scope& scope, const syntax::Window& window);
 // A size, given the phrase's value: a whole number that is known, or just `≢[a]`.
 [[nodiscard]] SizeId read_size(Context& cx, Scope& scope, const syntax::Phrase& phrase, const Operand& value,

@@ -16,7 +16,7 @@ bool is_named_sum(const Step& step, const Function& function) {
   const Builtin* builtin = function.builtin();
   return step.left == nullptr && builtin != nullptr && builtin->form == syntax::Glyph::Form::Reduce &&
          builtin->f == Primitive::Plus && function.weaves.empty() && function.brackets &&
-         !function.brackets->all && !function.brackets->axes.empty();
+         !function.brackets->all && function.brackets->groups.empty() && !function.brackets->axes.empty();
 }
 
 // The floor or ceiling of a quotient as one operation, which is exact and whole for whole numbers.

@@ -9,6 +9,14 @@
 
 namespace rosetta::check {
 
+// One `axis = index` between square brackets.
+struct Index {
+  AxisId axis;
+  Tensor coordinate;
+  record::ExprId expr;
+  Span span;
+};
+
 // One use of a function: what each primitive works from, and where it says what it did.
 struct Application {
   Context& cx;
@@ -18,6 +26,7 @@ struct Application {
   const Operand* left = nullptr;
   const Operand* right = nullptr;  // null for `⍳[a]` and the like
   record::Expr expr;               // its operands are the arguments, unless the primitive says otherwise
+  std::vector<Index> indices;      // of a reduction in groups
 
   // The function as it was written, without its brackets.
   [[nodiscard]] std::string name() const { return cx.say.quote(name_span); }

@@ -138,6 +138,11 @@ Tensor update_leaf(Context& cx, const Tensor& x, const std::vector<Index>& indic
 
 }  // namespace
 
+NodeId as_coordinate(Context& cx, const Index& index) {
+  const std::optional<std::int64_t> constant = constant_coordinate(cx, index);
+  return constant ? cx.graph.whole(*constant) : checked_coordinate(cx, index);
+}
+
 Operand select(Context& cx, const Operand& x, const std::vector<Index>& indices, Span brackets) {
   const Value value = pair_leaves(
       cx, brackets, {&x, 1}, [&](std::span<const Tensor> leaf) { return select_leaf(cx, leaf[0], indices); });

@@ -6,14 +6,8 @@
 
 namespace rosetta::check {
 
-// One `axis = index` between square brackets.
-struct Index {
-  AxisId axis;
-  Tensor coordinate;
-  record::ExprId expr;
-  Span span;
-};
-
+// The index as a coordinate: whole and in range, or else a fault.
+[[nodiscard]] NodeId as_coordinate(Context& cx, const Index& index);
 // `x[indices]`, leaf by leaf.
 [[nodiscard]] Operand select(Context& cx, const Operand& x, const std::vector<Index>& indices, Span brackets);
 // x with what `select` would give replaced, leaf by leaf.

@@ -50,6 +50,13 @@ Value apply_plain(Application& call, Primitive primitive) {
     case Window: return slide(call);
     case Transpose: return transpose(call);
     case Reverse: return reverse(call);
+    case GradeUp:
+    case GradeDown: return grade(call, primitive);
+    case Solve: return solve(call);
+    case Cholesky: return cholesky(call);
+    case Det:
+    case LogDet: return determinant(call, primitive == LogDet);
+    case Eigh: return eigen(call);
     case Where: return choose(call);
     case Sigma: return sigma(call);
     case Total: return total(call);
@@ -82,13 +89,26 @@ Value class_label(Application& call) {
   });
 }
 
+// A gain in the place of ε would otherwise pass for it.
+Value epsilon(Application& call) {
+  call.expr.kind = record::Kind::Map;
+  const Tensor* value = call.right->value.tensor();
+  if (value != nullptr && value->type.is_scalar()) return *value;
+  throw Error(
+      "not-scalar",
+      fmt::format("the left argument is ε, which must be a scalar, but is {}; multiply by a gain afterwards",
+                  call.cx.say.type(call.right->value)),
+      call.span);
+}
+
 }  // namespace
 
 Value apply_builtin(Application& call, const Builtin& builtin) {
   check_arity(call, builtin);
   switch (builtin.form) {
     case Form::Plain: break;
-    case Form::Reduce: return reduce(call, builtin.f);
+    case Form::Reduce:
+      return call.indices.empty() ? reduce(call, builtin.f) : reduce_in_groups(call, builtin.f);
     case Form::Scan: return scan(call, builtin.f);
     case Form::Inner: return inner_product(call, builtin.f, builtin.g);
     case Form::Outer: return apply_two(call, builtin.g, true);
@@ -98,6 +118,7 @@ Value apply_builtin(Application& call, const Builtin& builtin) {
 
 Value apply_private(Application& call, Private builtin) {
   if (builtin == Private::ClassLabel) return class_label(call);
+  if (builtin == Private::Epsilon) return epsilon(call);
   return apply_one(call, builtin == Private::Logistic ? record::Fn::Logistic : record::Fn::Softplus);
 }
 

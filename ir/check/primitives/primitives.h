@@ -29,6 +29,18 @@ namespace rosetta::check {
 // `+/[axes] left × right`, if every axis is real in both.
 [[nodiscard]] std::optional<Value> sum_of_product(Application& sum);
 
+// sorting.cpp
+
+[[nodiscard]] Value grade(Application& call, Primitive primitive);
+[[nodiscard]] Value reduce_in_groups(Application& call, Primitive f);
+
+// matrices.cpp
+
+[[nodiscard]] Value solve(Application& call);
+[[nodiscard]] Value cholesky(Application& call);
+[[nodiscard]] Value determinant(Application& call, bool is_logarithm);
+[[nodiscard]] Value eigen(Application& call);
+
 // rearranging.cpp
 
 [[nodiscard]] Value transpose(Application& call);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <cstdint>
 
 #include "ir/check/lengths.h"
 #include "ir/check/primitives/agreement.h"
@@ -22,21 +20,6 @@ ScalarOp fold_of(Primitive f) {
 
 NodeId folded_values(Graph& graph, Primitive f, NodeId x) {
   return f == Primitive::And || f == Primitive::Or ? graph.map(ScalarOp::NotEqual, {x, graph.whole(0)}) : x;
-}
-
-// x with a value that changes nothing in place of its padding. A whole x may yet turn out real, as it can in
-// a loop, and then lie beyond the extremes of 64 bits.
-NodeId ready_to_fold(Context& cx, ScalarOp op, NodeId x, const AxisSet& over) {
-  Graph& graph = cx.graph;
-  if (std::ranges::none_of(over, [&](AxisId axis) { return cx.ledger.is_padded(axis); })) return x;
-  if (op == ScalarOp::Add || op == ScalarOp::Multiply)
-    return without_padding(cx, x, over, graph.whole(op == ScalarOp::Add ? 0 : 1));
-  const bool is_max = op == ScalarOp::Max;
-  if (!cx.is_whole(x)) return without_padding(cx, x, over, graph.real(is_max ? -INFINITY : INFINITY));
-  const NodeId extreme = graph.whole(is_max ? INT64_MIN : INT64_MAX);
-  return without_padding(
-      cx, x, over,
-      graph.map(is_max ? ScalarOp::Min : ScalarOp::Max, {extreme, graph.add(op::Detach{}, {x})}));
 }
 
 NodeId fold(Context& cx, Primitive f, NodeId x, const AxisSet& over) {

@@ -1,0 +1,97 @@
+#include "ir/derive/matrix_rules.h"
+
+#include "ir/routines.h"
+
+namespace rosetta::derive {
+namespace {
+
+using enum ScalarOp;
+
+NodeId compared(Graph& graph, ScalarOp op, AxisId a, AxisId b) {
+  return graph.map(op, {graph.add(op::Coordinate{a}), graph.add(op::Coordinate{b})});
+}
+
+RoutineKind transposed(RoutineKind solve) {
+  using enum RoutineKind;
+  if (solve == Solve || solve == SolveTransposed) return solve == Solve ? SolveTransposed : Solve;
+  return solve == SolveLower ? SolveLowerTransposed : SolveLower;
+}
+
+// δB solves the transposed system, and δA is −δB Xᵀ.
+Adjoint solve_adjoint(Algebra& algebra, NodeId id, Adjoint g, bool of_right) {
+  Graph& graph = algebra.graph();
+  op::Routine back = *graph[id].as<op::Routine>();
+  back.kind = transposed(back.kind);
+  Nodes operands = graph[id].operands;
+  operands.back() = g.node;
+  const Adjoint right{graph.add(back, operands), g.scale};
+  if (of_right) return right;
+  const Adjoint whole =
+      algebra.scaled(algebra.contracted(right, id, graph.axes_of(id) - graph.axes_of(operands[0])), -1);
+  if (operands.size() == 3) return whole;
+  return algebra.only_where(compared(graph, LessEqual, back.axes[1], back.axes[0]), true, whole);
+}
+
+// L⁻ᵀ Φ(Lᵀ δL) L⁻¹, where Φ keeps the lower triangle and half of the diagonal. Only its symmetric part
+// matters.
+Adjoint cholesky_adjoint(Algebra& algebra, NodeId lower, Adjoint g) {
+  Graph& graph = algebra.graph();
+  const AxisOrder axes = graph[lower].as<op::Routine>()->axes;
+  const AxisId i = axes[0];
+  const AxisId j = axes[1];
+  const AxisId k = graph.axes.twin(j);
+  const NodeId product = graph.contract(lower, graph.rename(g.node, {{j, k}}), {i});
+  const NodeId share = graph.map(Where, {compared(graph, Equal, j, k), graph.real(0.5), graph.real(1)});
+  NodeId x = graph.map(
+      Where, {compared(graph, LessEqual, k, j), graph.map(Multiply, {share, product}), graph.real(0)});
+  const op::Routine solve{RoutineKind::SolveLowerTransposed, axes};
+  x = graph.rename(graph.add(solve, {lower, x}), {{i, k}, {k, j}});
+  return {graph.rename(graph.add(solve, {lower, x}), {{k, j}}), g.scale};
+}
+
+// V C Vᵀ, where C has δλ on its diagonal, and elsewhere (Vᵀ δV)ₖⱼ ÷ (λⱼ − λₖ).
+Adjoint eigen_adjoint(Algebra& algebra, NodeId packed, Adjoint g) {
+  Graph& graph = algebra.graph();
+  const AxisOrder axes = graph[packed].as<op::Routine>()->axes;
+  const AxisId i = axes[0];
+  const AxisId j = axes[1];
+  const AxisId k = graph.axes.twin(j);
+  const AxisId l = graph.axes.twin(j);
+  const NodeId values = first_row(graph, packed, axes);
+  const NodeId vectors = other_rows(graph, packed, axes);
+  const NodeId along_k = graph.rename(vectors, {{j, k}});
+  const NodeId is_diagonal = compared(graph, Equal, k, j);
+  const NodeId gaps = graph.map(
+      Where, {is_diagonal, graph.real(1), graph.map(Subtract, {values, graph.rename(values, {{j, k}})})});
+  const NodeId turning =
+      algebra.value(algebra.over({graph.contract(along_k, other_rows(graph, g.node, axes), {i})}, gaps));
+  const NodeId core = graph.map(Where, {is_diagonal, first_row(graph, g.node, axes), turning});
+  const NodeId left = graph.contract(along_k, core, {k});
+  return {graph.rename(graph.contract(left, graph.rename(vectors, {{i, l}}), {j}), {{l, j}}), g.scale};
+}
+
+}  // namespace
+
+Adjoint routine_adjoint(Algebra& algebra, NodeId routine, Adjoint g, bool of_right) {
+  const RoutineKind kind = algebra.graph()[routine].as<op::Routine>()->kind;
+  if (kind == RoutineKind::Cholesky) return cholesky_adjoint(algebra, routine, g);
+  if (kind == RoutineKind::Eigen) return eigen_adjoint(algebra, routine, g);
+  return solve_adjoint(algebra, routine, g, of_right);
+}
+
+// A⁻ᵀ, times the determinant unless that is a logarithm.
+Adjoint determinant_adjoint(Algebra& algebra, NodeId determinant, Adjoint g) {
+  Graph& graph = algebra.graph();
+  const op::Determinant kind = *graph[determinant].as<op::Determinant>();
+  const Nodes& operands = graph[determinant].operands;
+  const AxisId i = kind.axes[0];
+  const AxisId k = graph.axes.twin(i);
+  const NodeId identity =
+      graph.broadcast(graph.as_real(compared(graph, Equal, i, k)), graph.axes_of(determinant));
+  const NodeId inverse =
+      graph.add(op::Routine{RoutineKind::Solve, kind.axes, false}, {operands[0], operands[1], identity});
+  return algebra.times(kind.is_logarithm ? g : algebra.times(g, determinant),
+                       graph.rename(inverse, {{k, i}}));
+}
+
+}  // namespace rosetta::derive
