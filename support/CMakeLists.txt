@@ -15,3 +15,16 @@ else()
 endif()
 
 rosetta_layer(support USES gomp)
+
+# The routines are compiled once more for each newer level of x86-64.
+set(routine_options -O2 -ffp-contract=fast -fno-math-errno)
+set_source_files_properties(routines/routine.cpp PROPERTIES COMPILE_OPTIONS "${routine_options}")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  foreach(level v3 v4)
+    add_library(rosetta_routines_${level} OBJECT routines/routine.cpp)
+    target_compile_options(rosetta_routines_${level} PRIVATE -march=x86-64-${level})
+    target_include_directories(rosetta_routines_${level} PRIVATE ${PROJECT_BINARY_DIR}/include/rosetta_support)
+    target_sources(rosetta_support PRIVATE $<TARGET_OBJECTS:rosetta_routines_${level}>)
+  endforeach()
+  target_compile_options(rosetta_routines_v4 PRIVATE -mprefer-vector-width=512)
+endif()

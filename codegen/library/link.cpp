@@ -128,7 +128,8 @@ void link_library(const std::vector<std::string>& objects, const Weights* weight
     command.push_back(fmt::format("code{}.o", n));
     write_scratch(scratch / command.back(), [&](std::ostream& file) { file << objects[n]; });
   }
-  add({"--whole-archive", "support.a"});
+  // Only the members that are called are taken, so most libraries carry none of the routines.
+  add({"support.a"});
   // An empty library under each of these names makes the loader bring in the real one, whose symbols would
   // take the linker twice as long to read as all the rest.
   add({"-L", "."});

@@ -1,0 +1,1 @@
+rosetta_unit_tests(routines rosetta_support)
