@@ -7,7 +7,7 @@ namespace routines {
 namespace {
 
 constexpr std::int64_t kItemBytes = 16;
-constexpr std::int64_t kEigenLists = 16;  // of n doubles or indices
+constexpr std::int64_t kEigenLists = 10;  // of n doubles or indices
 
 std::int64_t aligned(std::int64_t bytes) {
   return (bytes + kWidestVector - 1) / kWidestVector * kWidestVector;

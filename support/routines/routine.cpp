@@ -13,7 +13,7 @@ namespace {
 
 // Times are rough, and in nanoseconds.
 constexpr double kLeastTaskTime = 5e3;
-constexpr double kLeastSharedTime = 5e4;  // of a slice that is worth several threads
+constexpr double kLeastSharedTime = 2.5e4;  // for each thread that shares a slice
 constexpr Index kTasksPerThread = 32;
 
 bool is_grade(RoutineKind kind) { return kind == RoutineKind::GradeUp || kind == RoutineKind::GradeDown; }
@@ -23,6 +23,14 @@ double slice_time(const RoutineCall& call) {
   if (is_grade(call.kind)) return n / 4 + 10 * lesser(n, 4 * double(call.m));
   if (call.kind == RoutineKind::Eigen) return n * n * (10 + n / 10);
   return n * n * (1 + (is_solve(call.kind) ? 3 * double(call.m) : n) / 100);
+}
+
+// How many threads one slice can keep busy.
+double useful_threads(const RoutineCall& call) {
+  const double by_time = slice_time(call) / kLeastSharedTime;
+  if (is_grade(call.kind)) return by_time;
+  if (is_solve(call.kind)) return lesser(by_time, double(parts_in(call.m, columns_per_task(call.m))));
+  return lesser(by_time, double(call.n) / double(2 * kBlock));
 }
 
 // Does a range of slices.
@@ -98,11 +106,10 @@ void share_slices(Frame* frame, const RoutineCall& call, Routine routine, Index 
   const Crew all = {frame, frame->state->threads, {frame->scratch}};
   const SliceMemory memory = slice_memory(call.kind, call.element, call.n, call.m);
   const Index slices = count_slices(call);
-  const double time = slice_time(call);
-  const bool too_few = group == 1 && slices < all.threads && time >= kLeastSharedTime;
+  const bool too_few = group == 1 && slices < all.threads && double(slices) < useful_threads(call);
   if (too_few || memory.alone > kMostAloneBytes) return routine(all, {call.shared}, call, 0, slices);
   const double tasks =
-      lesser(1 + time * double(slices) / kLeastTaskTime, double(kTasksPerThread * all.threads));
+      lesser(1 + slice_time(call) * double(slices) / kLeastTaskTime, double(kTasksPerThread * all.threads));
   const Index piece = parts_in(parts_in(slices, Index(tasks)), group) * group;
   all.run_pieces(slices, greater(piece, 1), [&](Index first, Index count, Memory scratch) {
     routine(all.alone(scratch), {scratch.next + memory.task}, call, first, first + count);

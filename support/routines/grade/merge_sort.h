@@ -1,4 +1,4 @@
-// A stable merge sort with no branch on the keys, so it takes the same time whatever they are.
+// A stable merge sort with no branch on the keys in its inner loops, so no order of them makes it slow.
 #pragma once
 
 #include "support/routines/crew.h"
@@ -37,6 +37,12 @@ inline const Item* choose(Index second_if_1, const Item* first, const Item* seco
 
 // Works from both ends at once, since each step must wait for the one before it at its end.
 inline void merge(const Item* a, Index a_count, const Item* b, Index b_count, Item* to) {
+  const auto join = [to](const Item* first, Index first_count, const Item* second, Index second_count) {
+    __builtin_memcpy(to, first, first_count * sizeof(Item));
+    __builtin_memcpy(to + first_count, second, second_count * sizeof(Item));
+  };
+  if (a_count == 0 || b_count == 0 || a[a_count - 1].key <= b->key) return join(a, a_count, b, b_count);
+  if (b[b_count - 1].key < a->key) return join(b, b_count, a, a_count);
   const Item* a_end = a + a_count;
   const Item* b_end = b + b_count;
   Item* to_end = to + a_count + b_count;

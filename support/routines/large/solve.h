@@ -45,13 +45,16 @@ void solve_column(Rows<T> a, Index n, Triangle triangle, T* x) {
   }
 }
 
+// A few right-hand sides are too narrow for a product's tiles.
+inline Index columns_per_task(Index m) { return m <= 4 ? 1 : kBlock; }
+
 // Whether no pivot was zero.
 template <class T>
 bool solve(const Crew& crew, RoutineKind kind, Rows<T> a, Index n, Rows<T> b, Index m, Rows<T> result) {
   const T* pivots = a[0];
   if (takes_factors(kind)) a = a.from(1, 0);
-  const bool by_columns = m <= 4;
-  crew.run_pieces(m, by_columns ? 1 : kBlock, [&](Index first, Index columns, Memory scratch) {
+  const bool by_columns = columns_per_task(m) == 1;
+  crew.run_pieces(m, columns_per_task(m), [&](Index first, Index columns, Memory scratch) {
     const Rows<T> x = by_columns ? Rows<T>{scratch.take<T>(n), 1} : result.from(0, first);
     if (by_columns) {
       for (Index i = 0; i < n; ++i) x.data[i] = b[i][first];

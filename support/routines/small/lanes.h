@@ -97,17 +97,22 @@ void subtract_terms(Line<V> y, Index count, Line<V> weights, Line<V> terms, Inde
 // Exchanges row k with the later row that each lane names.
 template <class T>
 void exchange_rows(Vector<T>* matrix, Index rows, Index columns, Index k, Vector<T> other) {
-  Vector<T>* row = matrix + k * columns;
-  for (Index i = k + 1; i < rows; ++i) {
-    const auto here = other == T(i);
-    if (columns > 8 && lanes_where(here) == 0) continue;
+  const auto exchange_where = [&](Wholes<T> here, Index i) __attribute__((always_inline)) {
     for (Index j = 0; j < columns; ++j) {
-      const Vector<T> upper = row[j];
+      const Vector<T> upper = matrix[k * columns + j];
       const Vector<T> lower = matrix[i * columns + j];
-      row[j] = here ? lower : upper;
+      matrix[k * columns + j] = here ? lower : upper;
       matrix[i * columns + j] = here ? upper : lower;
     }
+  };
+  // By rows or by lanes, whichever are fewer.
+  if (rows - k <= kLanes<T>) {
+    for (Index i = k + 1; i < rows; ++i) exchange_where(other == T(i), i);
+    return;
   }
+  // Factors that an interrupted call left may name anything.
+  other = lesser(greater(splat(T(k)), other), splat(T(rows - 1)));
+  for (int lane = 0; lane < kLanes<T>; ++lane) exchange_where(lane_numbers<T>() == lane, Index(other[lane]));
 }
 
 }  // namespace rosetta::ROSETTA_LEVEL

@@ -276,7 +276,7 @@ TEST_P(Factors, RefuseWhatIsNotPositiveDefinite) {
 
 class Eigensystems : public RoutineTest {
  protected:
-  // A dense matrix with these eigenvalues, as a function for `check`.
+  // A dense matrix whose eigenvalues are `value` of 0, 1, 2 and so on.
   static auto with_values(Index n, const std::function<double(double)>& value) {
     Batch<double> a = {1, n, n};
     for (Index i = 0; i < n; ++i) a(0, i, i) = value(double(i));
