@@ -177,6 +177,12 @@ class Libraries(LibraryCase):
         endings += ["_share", "_start", "_start_call", "_weights"]
         self.assertCountEqual(exported, [f"m_waves{ending}" for ending in endings])
 
+    def test_a_library_that_calls_no_routine_carries_none(self):
+        self.mc(self.write("waves.m", "X : [n=100000] ⋄ Y ← sin X"), "-o", "waves.so")
+        symbols = self.shell("nm", "waves.so")
+        self.assertIn("rosetta_launch", symbols)
+        self.assertNotIn("routine", symbols)
+
     def test_the_bytes_do_not_depend_on_the_folder_the_run_or_the_threads(self):
         for folder in ["here", "over there"]:
             (self.folder / folder).mkdir()

@@ -36,8 +36,9 @@ bool cholesky_lanes(Vector<T>* a, Index n) {
   for (Index k = 0; k < n; ++k) {
     const Line<V> column = {a + k * n + k, n};
     subtract_terms<V>(column, n - k, {a + k * n, 1}, {a + k * n, n}, 1, k);
-    const V root = square_root(column[0] > 0 ? column[0] : splat(kNaN<T>));
-    failed |= lanes_where(root != root);
+    const auto positive = column[0] > 0;
+    failed |= lanes_where(~positive);
+    const V root = square_root(positive ? column[0] : splat(kNaN<T>));
     const V inverse = 1 / root;
     column[0] = root;
     for (Index i = 1; i < n - k; ++i) {

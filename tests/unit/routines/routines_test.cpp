@@ -84,14 +84,15 @@ class Grades : public RoutineTest {
   template <class T>
   void check(const Batch<T>& x, std::vector<Index> lengths) {
     const Index n = x.columns;
-    const auto less = [](T a, T b) { return a < b || (a == a && b != b); };
+    const auto less = [](T a, T b) { return a < b || (!std::isnan(a) && std::isnan(b)); };
     for (const RoutineKind kind : {GradeUp, GradeDown}) {
       Batch<Index> order = {x.slices, 1, n};
       for (Index s = 0; s < x.slices; ++s) {
         Index* first = &order(s, 0, 0);
         std::iota(first, first + n, 0);
-        std::stable_sort(first, first + n, [&](Index i, Index j) {
-          return kind == GradeUp ? less(x(s, 0, i), x(s, 0, j)) : less(x(s, 0, j), x(s, 0, i));
+        std::sort(first, first + n, [&](Index i, Index j) {
+          if (less(x(s, 0, i), x(s, 0, j))) return kind == GradeUp;
+          return less(x(s, 0, j), x(s, 0, i)) ? kind == GradeDown : i < j;
         });
       }
       for (const Index m : lengths) {
