@@ -11,13 +11,11 @@ namespace rosetta {
 // Each comment gives the slices that go in and come out, whose rows are contiguous.
 enum class RoutineKind : std::int64_t {
   // x[n] → int64[m]. The first m coordinates that put x in order. Ties keep theirs, −0 ties with 0, and NaN
-  // is
-  // the greatest.
+  // is the greatest.
   GradeUp,
   GradeDown,
   // A[n,n] → F[1+n,n]. With partial pivoting: row 0 has the row that each was swapped with in turn, and the
-  // rest
-  // has L, below its diagonal of ones, and U. A column with no pivot is passed over.
+  // rest has L, below its diagonal of ones, and U. A column with no pivot is passed over.
   Factorise,
   // F, B[n,m] → X[n,m], for which A X or Aᵀ X is B. A zero pivot is a fault, if the call has a node to blame.
   Solve,
@@ -29,8 +27,7 @@ enum class RoutineKind : std::int64_t {
   SolveLower,
   SolveLowerTransposed,
   // A symmetric A[n,n] → E[1+n,n]. Row 0 has the eigenvalues, rising, and below each is its unit vector,
-  // which is
-  // positive where it is first largest in size. All are NaN if A is not finite.
+  // which is positive where it is first largest in size. All are NaN if A is not finite.
   Eigen,
 };
 
