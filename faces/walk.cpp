@@ -36,6 +36,13 @@ std::set<SymbolId> parameters_of(const Record& record, const record::Function& f
   return names;
 }
 
+bool has_headline(const Record& record, const Statement& conditional) {
+  bool found = false;
+  for (const auto* block : {&conditional.body, &conditional.otherwise})
+    each_statement(record, *block, [&](const Statement& inner) { found = found || inner.headline; });
+  return found;
+}
+
 std::vector<Leaf> leaves_of(const record::Value& type, const std::string& prefix) {
   if (!type.is_tuple()) return {{&type, prefix}};
   std::vector<Leaf> leaves;

@@ -10,13 +10,14 @@
 // Walks over a record. None goes into the functions that are called.
 namespace rosetta {
 
-// Visits these statements and those in their loops, in the order of the source.
+// Visits these statements and those in their loops and blocks, in the order of the source.
 template <typename Visit>
 void each_statement(const record::Record& record, std::span<const record::StatementId> body,
                     const Visit& visit) {
   for (const record::StatementId id : body) {
     visit(record[id]);
     each_statement(record, record[id].body, visit);
+    each_statement(record, record[id].otherwise, visit);
   }
 }
 
@@ -41,7 +42,7 @@ void each_expr(const record::Record& record, std::span<const record::StatementId
   });
 }
 
-// The names that these statements assign, in their loops too.
+// The names that these statements assign, in their loops and blocks too.
 [[nodiscard]] std::set<record::SymbolId> assigned_in(const record::Record& record,
                                                      std::span<const record::StatementId> body);
 // The same with the functions that they define, once for each time that a name is given a meaning.
@@ -49,6 +50,14 @@ void each_expr(const record::Record& record, std::span<const record::StatementId
                                                     std::span<const record::StatementId> body);
 [[nodiscard]] std::set<record::SymbolId> parameters_of(const record::Record& record,
                                                        const record::Function& function);
+
+// Whether a statement in either of its blocks is a headline.
+[[nodiscard]] bool has_headline(const record::Record& record, const record::Statement& conditional);
+
+// Whether a loop counts the axis's size, or one that it follows from.
+[[nodiscard]] inline bool is_counted(const AxisTable& axes, AxisId axis) {
+  return axes[axis].formula.valid() && !axes.sizes.counts(axes[axis].formula).empty();
+}
 
 // One array of a tuple, or an array itself.
 struct Leaf {

@@ -106,7 +106,8 @@ bool computes(const Record& record, const Statement& statement, const std::vecto
   using enum Statement::Kind;
   if (statement.kind == Define) return true;
   if (statement.kind == Input || statement.kind == Output || statement.kind == Save) return false;
-  if (!statement.value.valid()) return false;
+  if (!statement.value.valid() || statement.kind == Loop || statement.kind == If || statement.kind == Assert)
+    return false;
   return !data[statement.value.index()] || (statement.kind == Show && record[statement.value].symbol.valid());
 }
 

@@ -26,12 +26,14 @@ Checked check_once(Sources& sources, FileId main, CheckOptions& options) {
     cx.report(std::move(error));
   std::vector<Listing> ledger = cx.ledger.listing();  // before any size is fixed
   std::vector<Listing> names = cx.names();
+  std::shared_ptr<const record::Record> record;
   try {
     if (!cx.recovery.gave_up) {
       finish_outputs(cx);
       finish_state(cx);
     }
     cx.settle_precision();
+    record = cx.recorder.finish(cx.top);  // the faces show the sizes as they were written
     if (cx.reporter.failures() == 0) finish_sizes(cx);
   } catch (const Error& error) {
     cx.report(error.diagnostic);
@@ -48,7 +50,7 @@ Checked check_once(Sources& sources, FileId main, CheckOptions& options) {
                   .ledger = std::move(ledger),
                   .names = std::move(names),
                   .files = cx.interface.files,
-                  .record = cx.recorder.finish(cx.top)};
+                  .record = record ? std::move(record) : cx.recorder.finish(cx.top)};
   ensure(cx.reporter.failures() == 0 || !checked.ok(), "a statement that fails has a diagnostic");
   checked.program = std::move(cx.program);
   return checked;

@@ -53,6 +53,20 @@ const PrimitiveUse& use_of(Primitive primitive, bool has_left) {
   return (has_left && row.two.exists()) || !row.one.exists() ? row.two : row.one;
 }
 
+struct Keyword {
+  std::string_view word;
+  std::string_view doc;
+};
+
+// Null for a statement that has its symbol already, or none.
+const Keyword* keyword_of(record::Statement::Kind kind) {
+  using enum record::Statement::Kind;
+  static constexpr Keyword kIf{"if",
+                               "Runs its block if a scalar is true, and otherwise the block after `else`."};
+  static constexpr Keyword kAssert{"assert", "Stops the program unless every element is true."};
+  return kind == If ? &kIf : kind == Assert ? &kAssert : nullptr;
+}
+
 }  // namespace
 
 void Recorder::start(FileId main) {
@@ -196,6 +210,11 @@ void Recorder::add(record::Statement made, const syntax::Statement& written) {
   made.span = written.span;
   made.latest = latest();
   if (written.comment) made.comment = sources_.text(written.comment->span);
+  if (const Keyword* keyword = keyword_of(made.kind)) {
+    const auto end = made.span.begin + static_cast<std::uint32_t>(keyword->word.size());
+    made.symbol = symbol(nullptr, {Role::Operator, std::string(keyword->word), std::string(keyword->doc)},
+                         {made.span.file, made.span.begin, end});
+  }
   if (made.kind == record::Statement::Kind::Define) document(made.symbol, written.comment);
   if (made.target.valid()) {
     for (const SymbolId name : record::assigned(*record_, made.target)) document(name, written.comment);
@@ -299,6 +318,10 @@ void Recorder::add_ledger(const Scope& top) {
   }
   record_->windows = ledger_.windows();
   record_->axes = graph_.axes;
+  // The graph pads an axis that a loop counts, but to a reader it has the size that was counted.
+  for (const record::LedgerEntry& entry : record_->ledger) {
+    if (ledger_.is_padded(entry.axis)) record_->axes[entry.axis].formula = ledger_[entry.axis].size;
+  }
   name_own_axes();
 }
 

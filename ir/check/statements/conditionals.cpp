@@ -279,6 +279,10 @@ record::Statement check_assertion(Context& cx, Scope& scope, const syntax::Asser
       span};
   cx.at(span);
   for (const NodeId leaf : nodes_of(condition.value)) assert_that(cx, leaf, fault);
+  if (scope.is_function()) {
+    cx.recorder.happened({.kind = record::Provenance::Event::Kind::Effect, .text = text},
+                         {{"(assert)", condition.value}});  // no value has such a name
+  }
   return {.kind = record::Statement::Kind::Assert, .value = condition.expr, .text = text};
 }
 
