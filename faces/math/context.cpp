@@ -1,5 +1,7 @@
 #include "faces/math/context.h"
 
+#include <algorithm>
+
 namespace rosetta::math {
 
 using record::Kind;
@@ -39,12 +41,38 @@ Index Context::label(AxisId axis, std::int64_t coordinate) const {
 }
 
 Phrase Context::size(AxisId axis) const {
+  if (record.axes[axis].formula.valid()) return length(axis).phrase();
   const SymbolId name = names.size_name(axis);
   return name.valid() ? set(names.look(name), name) : number(record.axes.size(axis), names.symbol(axis));
 }
 
 Phrase Context::last(AxisId axis) const {
-  return names.size_name(axis).valid() ? minus(size(axis), whole(1)) : whole(record.axes.size(axis) - 1);
+  return names.size_name(axis).valid() ? minus(size(axis), whole(1)) : (length(axis) + -1).phrase();
+}
+
+Index Context::length(AxisId axis) const {
+  const SizeId formula = record.axes[axis].formula;
+  return formula.valid() ? length(formula) : Index{.offset = record.axes.size(axis)};
+}
+
+Index Context::length(SizeId size) const {
+  using enum SizeRule::Kind;
+  const SizeRule& rule = record.axes.sizes[size];
+  if (rule.kind == Constant) return {.offset = rule.a};
+  if (!rule.is_arithmetic()) return Index::of(names.varying_size(size));
+  const Index a = length(SizeId(rule.a));
+  const Index b = length(SizeId(rule.b));
+  if (rule.kind == Sum || rule.kind == Difference) return a + (rule.kind == Sum ? 1 : -1) * b;
+  if (rule.kind == Maximum) return Index::of(elementwise(record::Fn::Max, {a.phrase(), b.phrase()}, {}, {}));
+  return rule.kind == Product ? a * b : quotient(a, b);
+}
+
+std::optional<Index> Context::bound(AxisId axis) const {
+  const SizeId formula = record.axes[axis].formula;
+  if (!formula.valid() || record.axes.sizes[formula].is_arithmetic()) return std::nullopt;
+  const SizeRule& rule = record.axes.sizes[formula];
+  return rule.kind == SizeRule::Kind::Counted ? length(SizeId(rule.a))
+                                              : Index{.offset = record.axes.size(axis)};
 }
 
 Phrase Context::variable(SymbolId symbol, const std::vector<std::string>& fields,
@@ -108,7 +136,21 @@ record::Value assigned_type(const record::Record& record, record::ExprId target)
   const record::Expr& expr = record[target];
   if (expr.kind != Kind::Index) return expr.value;
   record::Value slice = assigned_type(record, expr.operands[0]);
-  std::erase_if(slice.axes, [&](AxisId axis) { return AxisSet(expr.axes).contains(axis); });
+  const AxisSet indexed(expr.axes);
+  AxisSet present = AxisSet(slice.axes) - indexed;
+  AxisOrder axes;
+  for (const AxisId axis : slice.axes) {
+    if (!indexed.contains(axis)) {
+      axes.push_back(axis);
+      continue;
+    }
+    const auto which = std::ranges::find(expr.axes, axis) - expr.axes.begin();
+    for (const AxisId own : record[expr.operands[which + 1]].value.axes) {
+      if (!present.contains(own)) axes.push_back(own);
+      present.insert(own);
+    }
+  }
+  slice.axes = std::move(axes);
   return slice;
 }
 

@@ -24,6 +24,11 @@ class Context {
   [[nodiscard]] Index label(AxisId axis, std::int64_t coordinate) const;
   [[nodiscard]] Phrase size(AxisId axis) const;
   [[nodiscard]] Phrase last(AxisId axis) const;  // size − 1
+  // A size to work out coordinates with: a number, unless it is found at run time.
+  [[nodiscard]] Index length(AxisId axis) const;
+  [[nodiscard]] Index length(SizeId size) const;
+  // The most that a size can be, if the caller chooses it or a loop counts it.
+  [[nodiscard]] std::optional<Index> bound(AxisId axis) const;
 
   // A name, or a field of one, at these indices. In a recurrence, its time comes before them.
   [[nodiscard]] Phrase variable(SymbolId symbol, const std::vector<std::string>& fields,
@@ -70,7 +75,7 @@ class Context {
   std::vector<Formula> explanations_;
 };
 
-// The type of what a target is given: for an update, one slice.
+// The type of what a target is given: for an update, what the same indices would read.
 [[nodiscard]] record::Value assigned_type(const record::Record& record, record::ExprId target);
 
 // A name and the fields that follow it, as in P.w; no symbol if the expression is anything else.

@@ -53,7 +53,28 @@ bool same(const Formula& a, const Formula& b) {
 
 bool is_draw(const Expr& expr) { return expr.kind == Kind::Normal || expr.kind == Kind::Uniform; }
 
+// Cases of its own, or the distribution of a draw.
+bool has_clauses(const Formula& formula) {
+  return formula && (formula->form == Form::Cases || formula->text == "∼" ||
+                     std::ranges::any_of(formula->parts, has_clauses));
+}
+
 }  // namespace
+
+std::optional<Equation> by_cases(const std::vector<Equation>& equations,
+                                 const std::vector<Formula>& conditions, SymbolId symbol) {
+  const Equation& first = equations.front();
+  std::vector<Case> choices;
+  for (const Equation& equation : equations) {
+    const Formula condition = choices.size() < conditions.size() ? conditions[choices.size()] : nullptr;
+    const bool assigns =
+        equation.relation && (equation.relation->text == "=" || equation.relation->text == "←");
+    if (!assigns || !same(equation.left, first.left) || has_clauses(equation.right) || has_clauses(condition))
+      return std::nullopt;
+    choices.push_back({{equation.right}, condition});
+  }
+  return Equation{first.left, first.relation, at_end(cases(choices, symbol))};
+}
 
 Equations::Equations(Context& context, Style style)
     : context_(context),
@@ -96,14 +117,17 @@ std::optional<Equation> Equations::data(const Statement& statement, const Formul
     if (!vector && value.kind != Kind::Load) return std::nullopt;
     std::vector<std::int64_t> shape = record_.axes.shape(type.axes);
     std::erase(shape, 1);
-    const bool fits =
-        value.numbers.size() <= kMostNumbersShown && (shape.size() < 2 || shape.back() <= kMostColumnsShown);
+    const bool fits = !record_.axes.varies(AxisSet(type.axes)) &&  // or else they are only a default
+                      value.numbers.size() <= kMostNumbersShown &&
+                      (shape.size() < 2 || shape.back() <= kMostColumnsShown);
     if (vector && fits)
       return Equation{whole_target(statement), relation, table_of(value.numbers, shape).formula};
   }
   std::vector<Formula> sizes;
   for (const AxisId axis : type.axes) {
-    sizes.push_back(record_.axes[axis].size ? context_.size(axis).formula : context_.names.axis(axis));
+    sizes.push_back(record_.axes[axis].size
+                        ? at_least(type.axes.size() > 1 ? Level::Product : Level::Or, context_.size(axis))
+                        : context_.names.axis(axis));
   }
   Phrase space{leaf(Form::Sign, type.whole ? "ℤ" : "ℝ")};
   if (!sizes.empty()) space = raised(space, separated(sizes, leaf(Form::Operator, "×")));
@@ -157,8 +181,8 @@ Equation Equations::element(const Statement& statement, const std::vector<Target
         left.push_back(context_.assigning([&] { return elements_.element(leaf.target, at); }));
         continue;
       }
-      std::vector<Formula> indices = elements_.indices(own, at);
-      indices.insert(indices.begin(), context_.position(statement.axis).formula());
+      std::vector<Formula> indices = collected_at(statement);
+      std::ranges::copy(elements_.indices(own, at), std::back_inserter(indices));
       left.push_back(context_.variable(record_[leaf.target].symbol, {}, indices));
     }
     return leaves.size() == 1 ? right[0] : tuple(right);
@@ -166,11 +190,28 @@ Equation Equations::element(const Statement& statement, const std::vector<Target
   return finished((leaves.size() == 1 ? left[0] : tuple(left)).formula, relation, value);
 }
 
-Formula Equations::whole_target(const Statement& statement) {
+std::vector<Formula> Equations::collected_at(const Statement& statement) const {
   std::vector<Formula> indices;
-  if (statement.kind == Statement::Kind::Collect)
-    indices.push_back(context_.position(statement.axis).formula());
-  return context_.assigning([&] { return arrays_.target(statement.target, indices); }).formula;
+  for (const AxisId axis : statement.axes) indices.push_back(context_.position(axis).formula());
+  return indices;
+}
+
+Formula Equations::whole_target(const Statement& statement) {
+  return context_.assigning([&] { return arrays_.target(statement.target, collected_at(statement)); })
+      .formula;
+}
+
+Formula Equations::condition(ExprId value) {
+  const record::Value& type = record_[value].value;
+  std::vector<Formula> letters;
+  const Phrase holds = !indexed_ || type.is_tuple()
+                           ? arrays_.condition(value)
+                           : elements_.with_letters(type.axes, {}, [&](const IndexStyle::At& at) {
+                               letters = elements_.indices(type.axes, at);
+                               return as_condition(elements_.element(value, at));
+                             });
+  const Formula range = letters.empty() ? nullptr : row({leaf(Form::Prose, " for all "), listed(letters)});
+  return row({holds.formula, range, context_.take_draws()});
 }
 
 Equation Equations::expression(ExprId value) {

@@ -14,6 +14,11 @@ struct Equation {
   Formula right;
 };
 
+// y = A, y = B and y = C as one equation by cases, given the conditions of all but the last. Nothing if they
+// have different left sides, or a right side that would be hard to read as a case.
+[[nodiscard]] std::optional<Equation> by_cases(const std::vector<Equation>& equations,
+                                               const std::vector<Formula>& conditions, SymbolId symbol);
+
 // Writes single statements in one style.
 class Equations {
  public:
@@ -22,6 +27,8 @@ class Equations {
   // For a statement that has a target. `defines` picks = over ←.
   [[nodiscard]] std::vector<Equation> assignment(const record::Statement& statement, bool defines);
   [[nodiscard]] Equation expression(record::ExprId value);
+  // That it is true: in every element, if it is an array.
+  [[nodiscard]] Formula condition(record::ExprId value);
   // f(x, y)
   [[nodiscard]] Formula header(record::FunctionId function);
   // f(x, y) = its last expression
@@ -43,6 +50,7 @@ class Equations {
   [[nodiscard]] Equation element(const record::Statement& statement, const std::vector<Target>& leaves,
                                  const Formula& relation);
   [[nodiscard]] Phrase any_element(record::ExprId id, const AxisOrder& axes);
+  [[nodiscard]] std::vector<Formula> collected_at(const record::Statement& statement) const;
   [[nodiscard]] Formula whole_target(const record::Statement& statement);
   [[nodiscard]] Equation finished(Formula left, Formula relation, const Phrase& right);
   void find_leaves(record::ExprId target, const IndexStyle::Path& path, std::vector<Target>& leaves) const;

@@ -50,16 +50,23 @@ Index operator*(std::int64_t stride, Index a) {
   return std::move(a) + Index{};
 }
 
-Index quotient(const Index& a, std::int64_t n) {
-  if (a.constant()) return {.offset = a.offset / n};
-  if (n == 1) return a + Index{};
-  const Formula slashed = row({at_least(Level::Factor, a.phrase()), leaf(Form::Sign, "/"), whole(n).formula});
+Index operator*(const Index& size, const Index& a) {
+  if (size.constant()) return size.offset * a;
+  if (a.constant()) return a.offset == 0 ? Index() : a.offset * size;
+  return Index::of(times(size.phrase(), a.phrase()), a.letters);
+}
+
+Index quotient(const Index& a, const Index& n) {
+  if (a.constant() && n.constant()) return {.offset = a.offset / n.offset};
+  if (n.constant() && n.offset == 1) return a + Index{};
+  const Formula slashed =
+      row({at_least(Level::Factor, a.phrase()), leaf(Form::Sign, "/"), at_least(Level::Factor, n.phrase())});
   return Index::of({fenced(slashed, "⌊⌋")}, a.letters);
 }
 
-Index remainder(const Index& a, std::int64_t n) {
-  if (a.constant() || n == 1) return {.offset = a.offset % n};
-  return Index::of(elementwise(record::Fn::Modulo, {whole(n), a.phrase()}, {}, {}), a.letters);
+Index remainder(const Index& a, const Index& n) {
+  if (n.constant() && (a.constant() || n.offset == 1)) return {.offset = a.offset % n.offset};
+  return Index::of(elementwise(record::Fn::Modulo, {n.phrase(), a.phrase()}, {}, {}), a.letters);
 }
 
 }  // namespace rosetta::math

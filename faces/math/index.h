@@ -10,7 +10,7 @@
 namespace rosetta::math {
 
 // A coordinate along one axis, kept as offset + Σ stride × term, so that windows, splits and reversals
-// compose into one tidy subscript.
+// compose into one tidy subscript. A size is kept in the same way.
 struct Index {
   struct Term {
     std::int64_t stride = 1;
@@ -34,8 +34,9 @@ struct Index {
 [[nodiscard]] Index operator+(Index a, const Index& b);
 [[nodiscard]] Index operator+(Index a, std::int64_t offset);
 [[nodiscard]] Index operator*(std::int64_t stride, Index a);
+[[nodiscard]] Index operator*(const Index& size, const Index& a);
 // ⌊a ÷ n⌋ and a mod n.
-[[nodiscard]] Index quotient(const Index& a, std::int64_t n);
-[[nodiscard]] Index remainder(const Index& a, std::int64_t n);
+[[nodiscard]] Index quotient(const Index& a, const Index& n);
+[[nodiscard]] Index remainder(const Index& a, const Index& n);
 
 }  // namespace rosetta::math

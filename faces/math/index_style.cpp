@@ -81,7 +81,7 @@ Phrase IndexStyle::element(ExprId id, const At& at, const Path& path) {
     case Kind::Index: return gather(expr, at, path);
     case Kind::Reverse: {
       At mirrored = at;
-      mirrored[expr.axes[0]] = -1 * at.at(expr.axes[0]) + (record_.axes.size(expr.axes[0]) - 1);
+      mirrored[expr.axes[0]] = context_.length(expr.axes[0]) + -1 * at.at(expr.axes[0]) + -1;
       return element(expr.operands[0], mirrored, path);
     }
     case Kind::Transpose: return element(expr.operands[0], at, path);
@@ -121,7 +121,7 @@ std::vector<Formula> IndexStyle::indices(const AxisOrder& axes, const At& at) co
 Index IndexStyle::fused(const AxisOrder& factors, const At& at) const {
   if (factors.size() == 1) return at.at(factors[0]);
   Index index;
-  for (const AxisId factor : factors) index = record_.axes.size(factor) * index + at.at(factor);
+  for (const AxisId factor : factors) index = context_.length(factor) * index + at.at(factor);
   return index;
 }
 
@@ -146,7 +146,7 @@ Phrase IndexStyle::size(const AxisOrder& axes, SymbolId symbol) const {
   AxisSet nameless;
   std::optional<Phrase> named;
   for (const AxisId axis : axes) {
-    if (context_.names.size_name(axis).valid()) {
+    if (context_.names.size_name(axis).valid() || record_.axes[axis].formula.valid()) {
       named = named ? times(*named, context_.size(axis)) : context_.size(axis);
     } else {
       nameless.insert(axis);
@@ -264,7 +264,7 @@ Phrase IndexStyle::rename(const Expr& expr, const At& at, const Path& path) {
     Index rest = fused(arrow.to, at);
     rest.label = nullptr;
     for (std::size_t factor = arrow.from.size() - 1; factor > 0; --factor) {
-      const std::int64_t size = record_.axes.size(arrow.from[factor]);
+      const Index size = context_.length(arrow.from[factor]);
       source[arrow.from[factor]] = remainder(rest, size);
       rest = quotient(rest, size);
     }
@@ -285,7 +285,9 @@ Phrase IndexStyle::window(const Expr& expr, const At& at, const Path& path) {
                                   window.dilation * (record_.axes.size(window.kernel) - 1) + window.offset;
     Phrase test = place.phrase();
     if (window.offset < 0) test = compared(whole(0), "≤", test);
-    if (furthest >= record_.axes.size(window.source))
+    // Where sizes vary, a window that has a fill may cross the end at some sizes only.
+    const bool varies = record_.axes.varies(AxisSet{window.source, window.position, window.kernel});
+    if (varies ? expr.operands.size() > 1 : furthest >= record_.axes.size(window.source))
       test = compared(test, "<", context_.size(window.source));
     if (test.level == Level::Relation) within = within ? elementwise(Fn::And, {*within, test}, {}, {}) : test;
   }
@@ -306,16 +308,16 @@ Phrase IndexStyle::join(const Expr& expr, const At& at, const Path& path) {
   const int count = static_cast<int>(record_[expr.operands[0]].value.parts.size());
   const bool stacks = expr.kind == Kind::Stack;
   std::vector<Case> choices;
-  std::int64_t start = 0;
+  Index start;
   for (int part = 0; part < count; ++part) {
-    const std::int64_t end = start + (stacks ? 1 : record_.axes.size(expr.axes[part + 1]));
+    const Index end = start + (stacks ? Index{.offset = 1} : context_.length(expr.axes[part + 1]));
     At source = at;
-    if (!stacks) source[expr.axes[part + 1]] = index + Index{.offset = -start};
-    if (index.constant() && start <= index.offset && index.offset < end) {
+    if (!stacks) source[expr.axes[part + 1]] = index + -1 * start;
+    if (index.constant() && end.constant() && start.offset <= index.offset && index.offset < end.offset) {
       return element(expr.operands[0], source, inside(part, path));
     }
     const Phrase test = stacks ? compared(index.phrase(), "=", {context_.label(expr.axes[0], part).formula()})
-                               : compared(index.phrase(), "<", whole(end));
+                               : compared(index.phrase(), "<", end.phrase());
     choices.push_back({element(expr.operands[0], source, inside(part, path)),
                        stacks || part + 1 < count ? test.formula : nullptr});
     start = end;
@@ -332,7 +334,7 @@ Phrase IndexStyle::part(const Expr& expr, At at, Path path) {
     at[expr.axes[0]] = context_.label(expr.axes[0], which);
   } else {
     Index index = at.at(expr.axes[which + 1]) + Index{};
-    for (int before = 0; before < which; ++before) index = index + record_.axes.size(expr.axes[before + 1]);
+    for (int before = 0; before < which; ++before) index = index + context_.length(expr.axes[before + 1]);
     at[expr.axes[0]] = index;
   }
   return element(expr.operands[0], at, path);

@@ -22,6 +22,7 @@ class LedgerStyle {
   LedgerStyle(Context& context, Ink ink) : context_(context), record_(context.record), ink_(ink) {}
 
   [[nodiscard]] Phrase value(record::ExprId id);
+  [[nodiscard]] Phrase condition(record::ExprId id) { return as_condition(phrase(id)); }
   // What a statement assigns, which keeps its shape even in short form.
   [[nodiscard]] Phrase target(record::ExprId id, const std::vector<Formula>& indices = {});
   // The function, with its axes beneath it, applied to these arguments.

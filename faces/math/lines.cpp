@@ -17,6 +17,13 @@ using record::Kind;
 using record::Statement;
 using record::StatementId;
 
+// 0, …, last; a short list is written out.
+std::vector<Formula> steps_from(std::int64_t first, const Formula& last) {
+  if (last->text == std::to_string(first)) return {last};
+  if (last->text == std::to_string(first + 1)) return {whole(first).formula, last};
+  return {whole(first).formula, leaf(Form::Sign, "…"), last};
+}
+
 class Writer {
  public:
   Writer(const record::Record& record, Style style, bool headlines_only)
@@ -53,8 +60,7 @@ class Writer {
 
   // Keeping hₜ for a later loop needs no line: that loop can speak of hₜ itself.
   bool keeps_history(const Statement& statement) {
-    if (statement.kind != Statement::Kind::Collect || record_[statement.value].kind != Kind::Name)
-      return false;
+    if (statement.axes.size() != 1 || record_[statement.value].kind != Kind::Name) return false;
     const SymbolId kept = record_[statement.value].symbol;
     const SymbolId history = record_[statement.target].symbol;
     const auto time = context_.times.find(kept);
@@ -80,11 +86,11 @@ class Writer {
         if (!is_shown(id) || record_[statement.value].kind == Kind::Text) return;
         define_anonymous(id);
         return add(id, equations.expression(statement.value));
-      case Statement::Kind::If:
-      case Statement::Kind::Assert:
+      case Statement::Kind::If: return conditional(id, equations);
+      case Statement::Kind::Assert: return assertion(id, equations);
+      case Statement::Kind::Setting: return bounds(id);
       case Statement::Kind::Output:
-      case Statement::Kind::Save:
-      case Statement::Kind::Setting: return;
+      case Statement::Kind::Save: return;
     }
   }
 
@@ -107,11 +113,129 @@ class Writer {
     });
     if (is_shown(id)) {
       define_anonymous(id);
-      for (const Equation& equation : equations.assignment(statement, defines)) add(id, equation);
+      for (Equation equation : equations.assignment(statement, defines)) {
+        if (statement.kind == Statement::Kind::State) {
+          equation.left = row({leaf(Form::Keyword, "state "), equation.left});
+          if (equation.relation->text != "∈")
+            equation.right = row({equation.right, leaf(Form::Prose, " at first")});
+        }
+        add(id, equation);
+      }
     }
     for (const SymbolId name : names) {
       if (context_.next_times.contains(name)) context_.times[name] = context_.next_times[name];
     }
+  }
+
+  // T ∈ {1, …, 512}, where the ledger brings in a size that the caller chooses.
+  void bounds(StatementId id) {
+    for (const record::Token& token : tokens_in(record_, record_[id].span)) {
+      const AxisId axis = record_[token.symbol].axis;
+      const SizeId size = axis.valid() ? record_.axes[axis].formula : SizeId();
+      if (!size.valid() || record_.axes.sizes[size].kind != SizeRule::Kind::Given || !is_shown(id) ||
+          !bounded_.insert(size).second) {
+        continue;
+      }
+      add(id, {context_.size(axis).formula, leaf(Form::Relation, "∈"),
+               fenced(listed(steps_from(1, whole(record_.axes.size(axis)).formula)), "{}")});
+    }
+  }
+
+  void assertion(StatementId id, Equations& equations) {
+    const Statement& statement = record_[id];
+    if (!is_shown(id)) return;
+    define_anonymous(id);
+    const Formula holds = equations.condition(statement.value);
+    const Formula reason =
+        statement.text.empty()
+            ? nullptr
+            : row({leaf(Form::Gap, ""), leaf(Form::Prose, "(else: " + statement.text + ")")});
+    add(id, {.right = row({leaf(Form::Keyword, "assert ", statement.symbol), holds, reason})});
+  }
+
+  // An `if`, with each `else if` that follows. If all their blocks give one name a value, that is one
+  // equation by cases.
+  void conditional(StatementId id, Equations& equations) {
+    const bool is_large = has_headline(record_, record_[id]);
+    if (headlines_only_ && !in_headline_ && !is_large) return block(blocks_of(id), equations);
+    std::vector<StatementId> chain = {id};
+    for (const std::vector<StatementId>* rest = &record_[id].otherwise;
+         rest->size() == 1 && record_[rest->front()].kind == Statement::Kind::If;
+         rest = &record_[chain.back()].otherwise) {
+      chain.push_back(rest->front());
+    }
+    for (const StatementId link : chain) define_anonymous(link);
+
+    const std::size_t start = lines_.size();
+    const std::set<SymbolId> before = defined_;
+    std::set<SymbolId> after;
+    std::vector<Formula> conditions;
+    std::vector<Equation> choices;
+    const auto add_block = [&](StatementId link, const Formula& words, const std::vector<StatementId>& body) {
+      add(link, {.right = row({words, leaf(Form::Comma, ":")})}, is_large);
+      const std::size_t first = lines_.size();
+      ++depth_, ++conditions_;
+      block(body, equations);
+      --depth_, --conditions_;
+      if (lines_.size() == first + 1) choices.push_back(lines_.back().equation);
+      after.merge(std::exchange(defined_, before));
+    };
+    for (const StatementId link : chain) {
+      conditions.push_back(equations.condition(record_[link].value));
+      add_block(
+          link,
+          row({leaf(Form::Keyword, link == id ? "if " : "else if ", record_[id].symbol), conditions.back()}),
+          record_[link].body);
+    }
+    if (const std::vector<StatementId>& last = record_[chain.back()].otherwise; !last.empty())
+      add_block(chain.back(), leaf(Form::Keyword, "else", record_[id].symbol), last);
+    defined_ = std::move(after);
+
+    if (choices.size() <= chain.size()) return;
+    if (const std::optional<Equation> one = by_cases(choices, conditions, record_[id].symbol)) {
+      lines_.resize(start);
+      add(id, *one, is_large);
+    }
+  }
+
+  void block(const std::vector<StatementId>& body, Equations& equations) {
+    find_recurrences(body);
+    for (const StatementId id : body) statement(id, equations);
+  }
+
+  [[nodiscard]] std::vector<StatementId> blocks_of(StatementId id) const {
+    std::vector<StatementId> both = record_[id].body;
+    both.insert(both.end(), record_[id].otherwise.begin(), record_[id].otherwise.end());
+    return both;
+  }
+
+  // The condition, and the size that the loop leaves its axis with.
+  void until(StatementId id, const Index& index, Equations& equations, bool is_timed) {
+    const Statement& loop = record_[id];
+    if (headlines_only_ && !in_headline_) return;
+    define_anonymous(id);
+    const Formula stops = equations.condition(loop.value);
+    add(id, {.right = row({leaf(Form::Keyword, "until ", loop.symbol), stops})});
+    if (is_timed || is_size_used(loop)) {
+      add(id, {context_.size(loop.axis).formula, leaf(Form::Relation, "="), (index + 1).formula()});
+    }
+  }
+
+  [[nodiscard]] bool is_size_used(const Statement& loop) const {
+    const SizeId count = record_.axes[loop.axis].formula;
+    const auto follows = [&](AxisId axis) {
+      return is_counted(record_.axes, axis) &&
+             std::ranges::count(record_.axes.sizes.counts(record_.axes[axis].formula), count) > 0;
+    };
+    return std::ranges::any_of(record_.exprs,
+                               [&](const Expr& expr) {
+                                 return expr.kind != Kind::Position &&
+                                        (std::ranges::any_of(expr.axes, follows) ||
+                                         std::ranges::any_of(expr.value.axes, follows));
+                               }) ||
+           std::ranges::any_of(record_.statements, [&](const Statement& other) {
+             return other.kind == Statement::Kind::Loop && &other != &loop && follows(other.axis);
+           });
   }
 
   void loop(StatementId id, Equations& equations) {
@@ -122,9 +246,9 @@ class Writer {
     const SymbolId countdown = loops_.countdown(loop);
     if (countdown.valid()) context_.countdowns[countdown] = loop.axis;
 
-    std::vector<Formula> range{whole(0).formula, leaf(Form::Sign, "…"), context_.last(loop.axis).formula};
-    if (range[2]->text == "0") range.resize(1);
-    if (range.back()->text == "1") range.erase(range.begin() + 1);
+    const std::optional<Index> bound = loop.value.valid() ? context_.bound(loop.axis) : std::nullopt;
+    std::vector<Formula> range =
+        steps_from(0, bound ? (*bound + -1).formula() : context_.last(loop.axis).formula);
     if (countdown.valid()) std::ranges::reverse(range);
     const Formula steps = compared(index.phrase(), "=", {listed(range)}).formula;
     heading(id, row({leaf(Form::Keyword, "for ", loop.symbol), steps}));
@@ -137,6 +261,7 @@ class Writer {
     for (std::size_t at = countdown.valid() ? 1 : 0; at < loop.body.size(); ++at)
       statement(loop.body[at], equations);
     --depth_;
+    if (loop.value.valid()) until(id, index, equations, !recurrence.timed.empty());
     for (const SymbolId name : recurrence.timed) context_.times[name] = Index::of(context_.last(loop.axis));
 
     context_.loops = outer;
@@ -234,9 +359,11 @@ class Writer {
     if (!headlines_only_ || in_headline_) add(id, {.right = row({words, leaf(Form::Comma, ":")})});
   }
 
-  void add(StatementId id, Equation equation) {
-    const int depth = headlines_only_ && !in_headline_ ? 0 : depth_;
-    lines_.push_back({std::move(equation), id, depth, in_headline_ || record_[id].headline});
+  // A line that is shown without its loop still stands under its conditions.
+  void add(StatementId id, Equation equation, bool is_headline = false) {
+    const int depth = headlines_only_ && !in_headline_ ? conditions_ : depth_;
+    lines_.push_back(
+        {std::move(equation), id, depth, is_headline || in_headline_ || record_[id].headline, conditions_});
   }
 
   const record::Record& record_;
@@ -249,7 +376,9 @@ class Writer {
   std::set<SymbolId> defined_;
   std::set<FunctionId> anonymous_;
   std::vector<Line> lines_;
+  std::set<SizeId> bounded_;
   int depth_ = 0;
+  int conditions_ = 0;  // how many of those levels are blocks of an `if`
   bool in_headline_ = false;
   bool timing_ = false;
 };

@@ -6,12 +6,13 @@
 
 namespace rosetta::math {
 
-// An equation, or the heading of a loop or function whose lines follow it one level deeper.
+// An equation, or the heading of a loop, block or function whose lines follow it one level deeper.
 struct Line {
   Equation equation;
   record::StatementId statement;
   int depth = 0;
   bool headline = false;
+  int conditions = 0;  // the blocks of an `if` that it stands in
 };
 
 // The mathematics of these top-level statements, in order.

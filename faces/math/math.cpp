@@ -47,8 +47,8 @@ std::vector<MathmlLine> mathml_lines(const record::Record& record, Style style, 
                             inside.empty() ? 0 : 1, to_mathml(part));
     }
     if (rows.size() > 1) inside = R"(<mtable displaystyle="true">)" + inside + "</mtable>";
-    found.push_back(
-        {R"(<math display="block">)" + inside + "</math>", line.statement, line.depth, line.headline});
+    found.push_back({R"(<math display="block">)" + inside + "</math>", line.statement, line.depth,
+                     line.headline, line.conditions});
   }
   return found;
 }

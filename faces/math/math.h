@@ -10,12 +10,13 @@ namespace rosetta::math {
 
 enum class Style { Index, Ledger, Short };
 
-// One equation, or the heading of a loop or function whose lines follow it one level deeper.
+// One equation, or the heading of a loop, block or function whose lines follow it one level deeper.
 struct MathmlLine {
   std::string mathml;  // a <math> element. A token that stands for a symbol has data-symbol="its id".
   record::StatementId statement;
   int depth = 0;
   bool headline = false;
+  int conditions = 0;  // the blocks of an `if` that it stands in
 };
 
 // Every statement that has mathematics, in order. Long equations are broken into rows of about `width`

@@ -114,13 +114,15 @@ Names::Names(const record::Record& record) : record_(record), looks_(record.symb
     for (const SymbolId name : record::assigned(record, statement.target)) {
       assignments_[name][statement.span] = statement.value;
       using enum record::Statement::Kind;
-      if (statement.kind == Declare || statement.kind == Input) declared_.insert(name);
+      if (statement.kind == Declare || statement.kind == Input || statement.kind == State)
+        declared_.insert(name);
     }
   }
   name_values();
   values_ = taken_;
   name_indices();
   name_sizes();
+  name_varying_sizes();
   name_anonymous_functions();
 }
 
@@ -213,7 +215,7 @@ void Names::name_indices() {
 void Names::name_sizes() {
   for (const record::LedgerEntry& entry : record_.ledger) {
     const auto& size = record_.axes[entry.axis].size;
-    if (!entry.size_name.valid() || !size) continue;
+    if (!entry.size_name.valid() || !size || record_.axes[entry.axis].formula.valid()) continue;
     if (assignments(entry.size_name) == 0) sizes_[entry.axis] = entry.size_name;  // the size was assumed
     if (assignments(entry.size_name) != 1) continue;
     // -D can resize an axis, and leave the name as it was.
@@ -221,6 +223,38 @@ void Names::name_sizes() {
     const bool literal = value.valid() && record_[value].kind == record::Kind::Number;
     if (!literal || record_[value].numbers[0] == Scalar(*size)) sizes_[entry.axis] = entry.size_name;
   }
+}
+
+// The capital of the index, as t runs up to T; failing that, N with the axis's name beneath it.
+void Names::name_varying_sizes() {
+  std::map<std::string, Look> by_name;  // loops may count an axis of one name in turn
+  const auto is_array = [&](std::string_view name) {
+    return std::ranges::any_of(record_.symbols, [&](const record::Symbol& symbol) {
+      return symbol.name == name && !symbol.value.axes.empty();
+    });
+  };
+  std::set<Look> axes;
+  for (const record::LedgerEntry& entry : record_.ledger) axes.insert(look_of(record_.axes[entry.axis].name));
+  for (const record::LedgerEntry& entry : record_.ledger) {
+    const Axis& axis = record_.axes[entry.axis];
+    if (!axis.formula.valid() || record_.axes.sizes[axis.formula].is_arithmetic() ||
+        varying_.contains(axis.formula))
+      continue;
+    if (!by_name.contains(axis.name)) {
+      Look look = index(entry.axis, {});
+      if (is_lower(look.stem[0])) look.stem[0] = static_cast<char>(look.stem[0] - 'a' + 'A');
+      if (taken_.contains(look) || axes.contains(look))
+        look = {.stem = "N", .tail = axis.name, .tail_above = is_array("N")};
+      while (!taken_.insert(look).second) ++look.primes;
+      values_.insert(by_name[axis.name] = look);
+    }
+    varying_[axis.formula] = {by_name[axis.name], entry.symbol};
+  }
+}
+
+Phrase Names::varying_size(SizeId size) const {
+  const auto& [look, symbol] = varying_.at(size);
+  return set(look, symbol);
 }
 
 void Names::name_anonymous_functions() {

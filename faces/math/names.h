@@ -47,6 +47,8 @@ class Names {
   [[nodiscard]] SymbolId symbol(AxisId axis) const;
   // The name that holds the axis's size, if one does for the whole program.
   [[nodiscard]] SymbolId size_name(AxisId axis) const;
+  // T, for a size that the caller chooses or a loop counts.
+  [[nodiscard]] Phrase varying_size(SizeId size) const;
 
   // The axis's own letter or, if that is in use, one that means nothing else.
   [[nodiscard]] Look index(AxisId axis, const std::set<Look>& in_use) const;
@@ -62,6 +64,7 @@ class Names {
   void name_values();
   void name_indices();
   void name_sizes();
+  void name_varying_sizes();
   void name_anonymous_functions();
 
   const record::Record& record_;
@@ -69,6 +72,7 @@ class Names {
   std::map<AxisId, const record::LedgerEntry*> entries_;
   std::map<AxisId, Look> indices_;
   std::map<AxisId, SymbolId> sizes_;
+  std::map<SizeId, std::pair<Look, SymbolId>> varying_;  // with the symbol of the first axis that has it
   std::map<Span, Look> anonymous_;
   std::map<SymbolId, std::map<Span, record::ExprId>> assignments_;
   std::set<SymbolId> declared_;

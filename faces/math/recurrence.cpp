@@ -1,6 +1,7 @@
 #include "faces/math/recurrence.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "faces/walk.h"
 
@@ -50,7 +51,8 @@ int LoopPatterns::mentions(SymbolId name) const { return static_cast<int>(mentio
 // The names of the whole arrays that a statement assigns, if it assigns no slice, field or named tuple.
 std::set<SymbolId> LoopPatterns::plain_targets(StatementId statement) const {
   std::set<SymbolId> names;
-  bool plain = record_[statement].kind != Statement::Kind::Collect;
+  const Statement::Kind kind = record_[statement].kind;
+  bool plain = kind != Statement::Kind::Collect && kind != Statement::Kind::State;
   each_expr(record_, record_[statement].target, [&](const Expr& expr) {
     plain = plain && (expr.kind == Kind::Tuple || (expr.kind == Kind::Name && !expr.value.is_tuple()));
     if (expr.kind == Kind::Name && !shared_.contains(expr.symbol)) names.insert(expr.symbol);
@@ -122,7 +124,7 @@ SymbolId LoopPatterns::countdown(const Statement& loop) const {
   });
   bool collects = false;
   each_statement(record_, loop.body, [&](const Statement& statement) {
-    collects |= statement.kind == Statement::Kind::Collect && statement.axis == loop.axis;
+    collects |= std::ranges::count(statement.axes, loop.axis) > 0;
   });
   const bool alone =
       positions == 1 && inside == mentions(target.symbol) && names_.assignments(target.symbol) == 1;
@@ -131,13 +133,15 @@ SymbolId LoopPatterns::countdown(const Statement& loop) const {
 
 AxisSet LoopPatterns::enclosing(const std::vector<StatementId>& body) const {
   AxisSet axes;
+  AxisSet own;
   const auto note = [&](const Expr& expr) {
-    if (expr.kind == Kind::Position) axes.insert(expr.axes[0]);
+    if (expr.kind == Kind::Position) own.insert(expr.axes[0]);
   };
   for (const StatementId id : body) {
     each_expr(record_, record_[id].target, note);
     each_expr(record_, record_[id].value, note);
-    axes = axes | (enclosing(record_[id].body) - AxisSet{record_[id].axis});
+    own = own | enclosing(record_[id].body) | enclosing(record_[id].otherwise);
+    axes = axes | (std::exchange(own, {}) - AxisSet{record_[id].axis});
   }
   return axes;
 }

@@ -25,8 +25,10 @@ Formula labels(const Axis& axis) {
 Formula extent(const Context& context, AxisId axis) {
   const std::optional<std::int64_t> size = context.record.axes[axis].size;
   if (!size) return nullptr;
+  if (const std::optional<Index> bound = context.bound(axis))
+    return compared(context.size(axis), "≤", bound->phrase()).formula;
   const SymbolId name = context.names.size_name(axis);
-  if (!name.valid()) return whole(*size).formula;
+  if (!name.valid()) return context.length(axis).formula();
   // A size that was only assumed has a name, and no number worth showing.
   return (context.names.assignments(name) > 0 ? compared(context.size(axis), "=", whole(*size))
                                               : context.size(axis))

@@ -93,8 +93,8 @@ std::string equations(const std::vector<math::MathmlLine>& lines, bool is_main) 
   std::size_t shown = 0;
   for (const math::MathmlLine& line : lines) {
     if (html.size() + line.mathml.size() > (is_main ? kMostBytes : kMostAsideBytes)) break;
-    html += fmt::format(R"(<div class="equation" style="--depth:{}">{}</div>)", is_main ? line.depth : 0,
-                        line.mathml);
+    html += fmt::format(R"(<div class="equation" style="--depth:{}">{}</div>)",
+                        is_main ? line.depth : line.conditions, line.mathml);
     ++shown;
   }
   return shown < lines.size() ? html + omission(lines.size() - shown) : html;
@@ -131,7 +131,8 @@ std::string math_face(const record::Record& record, math::Style style, int width
   std::vector<math::MathmlLine> given;  // tables of numbers would push the working out of sight
   for (const math::MathmlLine& line : math::mathml_lines(record, style, width)) {
     const record::ExprId value = line.statement.valid() ? record[line.statement].value : record::ExprId();
-    const bool is_given = working.empty() && value.valid() && record[value].kind == record::Kind::Number;
+    const bool is_given =
+        working.empty() && line.depth == 0 && value.valid() && record[value].kind == record::Kind::Number;
     if (line.headline) large.push_back(line);
     (is_given && !line.headline ? given : working).push_back(line);
   }

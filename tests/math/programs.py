@@ -3,6 +3,7 @@
 import random
 
 SIZES = {"i": 2, "j": 3, "k": 2, "m": 6, "n": 5, "t": 3}
+COUNTED = {"u": 1}  # until a loop has counted it
 LEDGER = "axis i = 2, j = 3, k = 2, t = 3\naxis m ≅ i × j, n ≅ i + j\n"
 NUMBERS = ["2", "3", "0.7", "1.3", "¯2", "¯0.6", "1e¯7", "2.5e¯5"]
 ONE_ARGUMENT = [
@@ -33,12 +34,16 @@ def apply(function, argument):
 class Program:
     """Deep expressions, fully bracketed, so that every bracket in their mathematics is the printer's own choice."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, varying=False):
         self.dice = random.Random(seed)
-        self.lines = [LEDGER, "s ← 0.8"]
+        self.lines = [LEDGER.replace("j = 3", "j ≤ 7") if varying else LEDGER, "s ← 0.8"]
+        self.inputs = {}
         for name, axis in DATA.items():
-            numbers = " ".join(f"{self.dice.uniform(-2, 2):.3f}".replace("-", "¯") for _ in range(SIZES[axis]))
-            self.lines.append(f"{name} : [{axis}] ← {numbers}")
+            numbers = [round(self.dice.uniform(-2, 2), 3) for _ in range(SIZES[axis])]
+            if varying and axis in "jmn":
+                self.inputs[name] = numbers
+            text = " ".join(f"{number:.3f}".replace("-", "¯") for number in numbers)
+            self.lines.append(f"{'input ' * (name in self.inputs)}{name} : [{axis}] ← {text}")
         self.lines += [f"w{a}{b} ← sin (v{a} ∘.+ 2×v{b})" for a, b in ["ij", "jk", "ik"]]
         self.outputs = []
         self.names = {}  # more leaves, by their axes
@@ -91,6 +96,28 @@ class Program:
     def add_update(self):
         self.lines.append(f"wij[i=1] ← (⌽ wij[i=1]) + {self.expression('j', 2)}")
         self.outputs.append("wij")
+
+    def add_control(self):
+        """Blocks that give one name a value and blocks that do more, in loops that stop and loops that do not."""
+
+        def test():
+            return f"(sin ({self.expression('', 1)} + (+/[j] q))) > 0.11"
+
+        def step():
+            return f"q ← sin (q + {self.expression('j', 1)})"
+
+        self.lines += [
+            "state q : [j] ← 0.3" if not self.inputs else "q ← 0.3 × vj",
+            "state r ← 0.4",
+            f"if {test()} {{ {step()} }} else if {test()} {{ {step()} }} else {{ {step()} }}",
+            f"for t {{\n  if {test()} {{\n    {step()}\n    r ← r × (+/[j] q²)\n  }}",
+            f"  for i {{ if {test()} {{ C[i, t] ← r + vt[t] }} else {{ C[i, t] ← (sin r) × vi[i] }} }}\n}}",
+            f"for u ≤ 6 {{\n  {step()}\n  if {test()} {{ r ← r + 1 }} else {{ {step()} ⋄ r ← sin r }}",
+            f"  P[u] ← r × (+/[j] q)\n}} until {test()}",
+            "assert (|q) ≤ 1",
+            "wij[j = 2 × ⍳[i]] ← vi × ((mean[u] P) + ≢[u])",
+        ]
+        self.outputs += ["q", "r", "C", "P", "wij"]
 
     def add_gradients(self):
         """Of a loss that reads every output so far."""

@@ -5,7 +5,7 @@ import unittest
 
 import numpy as np
 from mc_case import McCase
-from programs import DATA, SIZES, Program
+from programs import COUNTED, DATA, SIZES, Program
 from school import Reader
 
 STYLES = ["index", "ledger", "short"]
@@ -26,7 +26,7 @@ class ReadBack(McCase):
             finite += sum(np.isfinite(array.astype(float)).all() for array in expected.values())
             for style in STYLES:
                 with self.subTest(seed=seed, style=style):
-                    reader = Reader(SIZES, DATA)
+                    reader = Reader(SIZES | COUNTED, DATA, program.inputs)
                     reader.read(self.mc("random.m", "--emit=latex", f"--math={style}", *options).stdout)
                     for name, array in expected.items():
                         source = next(line for line in reversed(program.lines) if name in line)
@@ -35,9 +35,9 @@ class ReadBack(McCase):
         self.assertGreater(finite, outputs / 2)
 
     @staticmethod
-    def programs(count, *steps):
+    def programs(count, *steps, varying=False):
         for seed in range(FIRST_SEED, FIRST_SEED + count):
-            program = Program(seed)
+            program = Program(seed, varying)
             for step, *arguments in steps:
                 step(program, *arguments)
             yield seed, program
@@ -47,6 +47,13 @@ class ReadBack(McCase):
 
     def test_functions(self):
         self.check(self.programs(8, [Program.add_functions], [Program.add_statements, 12, 3], [Program.add_loop]))
+
+    def test_varying_sizes(self):
+        self.check(self.programs(8, [Program.add_statements, 24, 3], [Program.add_loop], varying=True))
+
+    def test_stopping_and_choosing(self):
+        for varying in (False, True):
+            self.check(self.programs(6, [Program.add_control], varying=varying))
 
     def differentiated(self, count):
         steps = [Program.add_functions], [Program.add_statements, 3, 3], [Program.add_loop], [Program.add_gradients]

@@ -14,8 +14,12 @@ std::string sign(std::string_view text) {
   return latex_character(unicode::decode(text)).value_or(std::string(text));
 }
 
-std::string opening(std::string_view bracket) { return bracket == "|" ? "\\lvert" : sign(bracket); }
-std::string closing(std::string_view bracket) { return bracket == "|" ? "\\rvert" : sign(bracket); }
+std::string opening(std::string_view bracket) {
+  return bracket == "|" ? "\\lvert" : bracket == "{" ? "\\{" : sign(bracket);
+}
+std::string closing(std::string_view bracket) {
+  return bracket == "|" ? "\\rvert" : bracket == "}" ? "\\}" : sign(bracket);
+}
 
 // The inside of \mathrm or \operatorname. Nothing if the word needs text mode.
 std::optional<std::string> upright(std::string_view word) {

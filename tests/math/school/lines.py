@@ -1,4 +1,4 @@
-"""Equations, loops and definitions, in order."""
+"""Equations, loops, blocks and definitions, in order."""
 
 import copy
 import itertools
@@ -12,6 +12,8 @@ from .rules import Formula
 from .terms import Array, Scope, axis, coordinate
 
 LOOP = re.compile(r"\\textbf\{for \}(\S+) = (\d+), (?:\\ldots, )?(\d+)\\colon")
+BRANCH = re.compile(r"\\textbf\{(if |else if |else)\}(.*)\\colon")
+UNTIL, ASSERT, STATE = r"\textbf{until }", r"\textbf{assert }", r"\textbf{state }"
 BLOCK = re.compile(r"\\textbf\{function \}(.*)\\colon")
 HEADER = re.compile(r"(\\operatorname\*?\{my\w+\}|\\varphi(_\{\d+\})?).*? = ")
 STEP = 1e-6
@@ -26,10 +28,12 @@ class Definition:
 
 
 class Reader:
-    """`sizes` gives the range of each letter. `data` gives the axes of the names that are written as lists."""
+    """`sizes` gives the range of each letter. `data` gives the axes of the names that are written as lists, and
+    `inputs` the numbers of those that are not written at all."""
 
-    def __init__(self, sizes, data):
-        self.scope = Scope(sizes)
+    def __init__(self, sizes, data, inputs):
+        self.scope = Scope(dict(sizes))
+        self.inputs = inputs
         self.data = data
         self.is_ledger = False
         self.functions = {}
@@ -42,7 +46,8 @@ class Reader:
         rows = []
         for body in re.findall(r"\\begin\{align\*\}\n(.*?)\n\\end\{align\*\}", latex, re.DOTALL):
             for row in body.split(" \\\\\n"):
-                depth = 2 * row.count(r"\qquad") + row.count(r"\quad")
+                margin = re.match(r"(\s*&(\\q?quad)*)?", row)[0]
+                depth = 2 * margin.count(r"\qquad") + margin.count(r"\quad")
                 text = re.sub(r"\\q?quad", "", row.replace("&", "", 1)).strip()
                 if text.startswith("{}"):
                     rows[-1][1] += " " + text
@@ -55,24 +60,57 @@ class Reader:
         return [value for _, value in sorted(self.scope.arrays[name].cells.items())]
 
     def run(self, rows, loops):
+        chosen = False
         while rows:
             (depth, text), *rows = rows
             body = list(itertools.takewhile(lambda row, depth=depth: row[0] > depth, rows))
             rows = rows[len(body) :]
             if loop := LOOP.fullmatch(text):
                 first, last = int(loop[2]), int(loop[3])
+                until = rows.pop(0)[1].removeprefix(UNTIL) if rows and rows[0][1].startswith(UNTIL) else None
                 for step in range(first, last + 1) if first < last else range(first, last - 1, -1):
                     self.run(body, {**loops, loop[1]: step})
+                    if until and self.holds(until, {**loops, loop[1]: step}):
+                        break
+                if until:
+                    self.scope.sizes[loop[1]] = step + 1
+                if until and rows and rows[0][1].endswith(f"= {loop[1]} + 1"):
+                    self.equation(rows.pop(0)[1], {**loops, loop[1]: step})
+            elif branch := BRANCH.fullmatch(text):
+                chosen = chosen and branch[1] != "if "
+                if not chosen and (branch[1] == "else" or self.holds(branch[2], loops)):
+                    self.run(body, loops)
+                    chosen = True
+            elif text.startswith(ASSERT):
+                condition, _, letters = text.removeprefix(ASSERT).partition(r"\text{ for all }")
+                assert self.holds(condition, loops, letters.split(", ") if letters else []), text
+            elif r"\in " in text:
+                self.take_inputs(text)
             elif BLOCK.fullmatch(text):
                 self.define(body[:-1], body[-1][1])
             elif HEADER.match(text):
                 self.define([], text)
             else:
                 try:
-                    self.equation(text, loops)
+                    self.equation(text.removeprefix(STATE).removesuffix(r"\text{ at first}"), loops)
                 except Exception as error:
                     error.add_note(f"in {text}")
                     raise
+
+    def holds(self, text, loops, letters=()):
+        line = Formula(text, self)
+        condition = line.expression()
+        assert not line.tokens, f"stopped before {line.tokens} in {text}"
+        return all(condition.at(at) for at in self.scope.every([*letters, *condition.axes], loops))
+
+    def take_inputs(self, text):
+        """Sizes that the caller chooses, which are the capitals of their indices, and arrays."""
+        for size, bound in re.findall(r"([A-Z]) \\in \\\{1, \\ldots, (\d+)\\\}", text):
+            assert self.scope.size(size.lower()) <= int(bound)
+            self.scope.arrays[size] = Array([], {(): float(self.scope.size(size.lower()))})
+        for name, numbers in self.inputs.items():
+            if rf"\mathrm{{{name}}}" in text:
+                self.scope.arrays[name] = Array([axis(self.data[name])], {(i,): x for i, x in enumerate(numbers)})
 
     def equation(self, text, loops):
         line = Formula(text, self)

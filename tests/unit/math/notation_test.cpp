@@ -82,6 +82,32 @@ TEST(IndexStyle, AFunctionIsDefinedOnceForAxesThatDifferOnlyInName) {
   EXPECT_THAT(all, Not(HasSubstr("f(X)_{c,a}")));
 }
 
+TEST(IndexStyle, ASizeThatVariesIsASymbolWhateverTheDataChose) {
+  const std::string inputs = "axis b ≤ 4, t ≤ 512, n ≅ b × t\ninput X : [t] ← 1 2 3\nU : [b]\n";
+  EXPECT_THAT(latex(recorded(inputs), {}), HasSubstr(R"(T \in \{1, \ldots, 512\})"));
+  EXPECT_EQ(last_line(inputs + "M ← mean X"), R"(M = \frac{1}{T} \sum_{t=0}^{T-1} X_{t})");
+  EXPECT_EQ(last_line(inputs + "R ← ⌽X"), "R_{t} = X_{T-t-1}");
+  EXPECT_EQ(last_line(inputs + "S ← ≢[n]"), "S = B T");
+  EXPECT_EQ(last_line(inputs + "T ← ≢[t]"), "T = N_{t}");
+}
+
+TEST(IndexStyle, BlocksThatGiveOneNameAValueAreCases) {
+  EXPECT_EQ(
+      last_line("input x ← 1\nif x < 0 { y ← 0 } else if x < 1 { y ← x } else { y ← 1 }"),
+      R"(y = \begin{cases} 0 & \text{if }x < 0 \\ x & \text{if }x < 1 \\ 1 & \text{otherwise} \end{cases})");
+}
+
+TEST(IndexStyle, AChosenLineStandsUnderItsCondition) {
+  record::Record record = recorded("input x ← 1\ny ← 0\nfor t = 3 { if x < t { z ← 2 ⋄ y ← y + z } }");
+  record::choose_headlines(record, {"z"});
+  EXPECT_THAT(latex(record, {.headlines_only = true}), HasSubstr("if }x < t\\colon \\\\\n  &\\quad z = 2\n"));
+}
+
+TEST(IndexStyle, AnAssertionsTextStaysText) {
+  EXPECT_EQ(last_line("X : [i=2]\nassert X > 0, \"5% & $x\""),
+            R"(\textbf{assert }X_{i} > 0\text{ for all }i\quad \text{(else: 5\% \& \$x)})");
+}
+
 TEST(LedgerStyle, TheLstmShowsEveryShapeAndSummedAxis) {
   const std::string lstm = whole_file("examples/lstm.m", Style::Ledger);
   EXPECT_THAT(
