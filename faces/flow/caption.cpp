@@ -140,6 +140,14 @@ std::string primitive_word(const record::Expr& expr) {
     case Kind::Scan: return "running " + fold_word(expr.fold);
     case Kind::ArgMax: return "argmax";
     case Kind::ArgMin: return "argmin";
+    case Kind::GradeUp: return "grade up";
+    case Kind::GradeDown: return "grade down";
+    case Kind::Group: return fold_word(expr.fold) + " in groups";
+    case Kind::Solve: return "solve";
+    case Kind::Cholesky: return "cholesky";
+    case Kind::Determinant: return "det";
+    case Kind::LogDeterminant: return "logdet";
+    case Kind::Eigen: return "eigh";
     case Kind::Total: return "total";
     case Kind::Inner: return fold_word(expr.fold) + " " + function_word(expr.fn);
     case Kind::Index: return "index";
@@ -155,7 +163,8 @@ std::string primitive_word(const record::Expr& expr) {
     case Kind::Jacobian: return "∂";
     // These make no step, or are worded by name.
     case Kind::Number: case Kind::Text: case Kind::Name: case Kind::Position: case Kind::Label: case Kind::Size:
-    case Kind::Tuple: case Kind::Field: case Kind::Call: case Kind::Weave: case Kind::Slice: break;
+    case Kind::Tuple: case Kind::Field: case Kind::Call: case Kind::Weave: case Kind::Slice:
+    case Kind::Custom: case Kind::Function: break;
   }
   return {};
 }

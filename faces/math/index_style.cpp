@@ -72,6 +72,14 @@ Phrase IndexStyle::element(ExprId id, const At& at, const Path& path) {
         return prefixed(limits(head, range(expr.axes[0], in.at(expr.axes[0]))),
                         as_number(element(expr.operands[0], in, path)));
       });
+    case Kind::GradeUp:
+    case Kind::GradeDown:
+    case Kind::Group:
+    case Kind::Solve:
+    case Kind::Cholesky:
+    case Kind::Determinant:
+    case Kind::LogDeterminant:
+    case Kind::Eigen: break;
     case Kind::Total:
       if (!comes_apart(expr.operands[0])) return arrays_.value(id);
       return total(expr, record_[expr.operands[0]].value, {});
@@ -92,6 +100,8 @@ Phrase IndexStyle::element(ExprId id, const At& at, const Path& path) {
     case Kind::Split:
     case Kind::Unstack: return part(expr, at, path);
     case Kind::Call: return call(id, at, path);
+    case Kind::Custom:
+    case Kind::Function: break;
     case Kind::Weave: return weave(expr, at, path);
     case Kind::Slice: {
       At sliced = at;

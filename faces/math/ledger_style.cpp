@@ -92,6 +92,14 @@ Phrase LedgerStyle::phrase(ExprId id) {
     case Kind::ArgMin:
       return prefixed(limits(function(expr.kind == Kind::ArgMax ? "argmax" : "argmin"), summed(expr.axes)),
                       value(expr.operands[0]));
+    case Kind::GradeUp:
+    case Kind::GradeDown:
+    case Kind::Group:
+    case Kind::Solve:
+    case Kind::Cholesky:
+    case Kind::Determinant:
+    case Kind::LogDeterminant:
+    case Kind::Eigen: break;
     case Kind::Total: {
       const record::Value& type = record_[expr.operands[0]].value;
       if (type.is_tuple()) return applied(function("total"), {value(expr.operands[0])});
@@ -118,6 +126,8 @@ Phrase LedgerStyle::phrase(ExprId id) {
       return mapping("stack", expr.symbol, {context_.names.axis(expr.axes[0])}, expr.operands[0]);
     case Kind::Unstack: return unstacked(expr);
     case Kind::Call: return call(expr.function, expr.symbol, expr.operands);
+    case Kind::Custom:
+    case Kind::Function: break;
     case Kind::Weave: return weave(expr);
     case Kind::Slice: {
       const Expr& whole_array = record_[expr.operands[0]];
