@@ -113,16 +113,19 @@ Tensor gather(const Tensor& source, const AxisOrder& axes, const Tensors& indice
                   sizes_of(slice_order(source, axes + indexing.batch))));
 }
 
-Tensor scatter(const Tensor& base, const Tensor& values, const AxisOrder& axes, const Tensors& indices) {
-  if (are_scalars(indices)) return update(base, gather(base, axes, indices) + values, axes, indices);
+Tensor scatter(const Tensor& base, const Tensor& values, const AxisOrder& axes, const Tensors& indices,
+               ScalarOp op) {
+  if (are_scalars(indices) && op == ScalarOp::Add)
+    return update(base, gather(base, axes, indices) + values, axes, indices);
   Builder& builder = *base.builder;
   const Indexing indexing(base, axes, indices);
   const std::int64_t terms = builder.axes.volume(values.axes() - AxisSet(indexing.batch + indexing.whole));
-  const ElementType type =
-      base.type == ElementType::F32 && terms > kMostTermsInF32 ? ElementType::F64 : base.type;
+  const ElementType type = op == ScalarOp::Add && base.type == ElementType::F32 && terms > kMostTermsInF32
+                               ? ElementType::F64
+                               : base.type;
   const Tensor wide = converted(base, type);
   const Tensor added = converted(values, type);
-  return converted(indexing.scatter(wide, added, combiner(builder, ScalarOp::Add, type)), base.type);
+  return converted(indexing.scatter(wide, added, combiner(builder, op, type)), base.type);
 }
 
 Tensor update(const Tensor& base, const Tensor& slice, const AxisOrder& axes, const Tensors& indices) {

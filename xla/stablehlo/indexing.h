@@ -9,7 +9,7 @@ namespace rosetta::stablehlo {
 [[nodiscard]] Tensor gather(const Tensor& source, const AxisOrder& axes, const Tensors& indices);
 // Where some index is an array, a value whose place is out of range is dropped.
 [[nodiscard]] Tensor scatter(const Tensor& base, const Tensor& values, const AxisOrder& axes,
-                             const Tensors& indices);
+                             const Tensors& indices, ScalarOp op = ScalarOp::Add);
 [[nodiscard]] Tensor update(const Tensor& base, const Tensor& slice, const AxisOrder& axes,
                             const Tensors& indices);
 

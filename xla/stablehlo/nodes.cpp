@@ -5,10 +5,12 @@
 
 #include "ir/edit/rewrite.h"
 #include "ir/printer.h"
+#include "ir/routines.h"
 #include "xla/stablehlo/element_wise.h"
 #include "xla/stablehlo/indexing.h"
 #include "xla/stablehlo/reductions.h"
 #include "xla/stablehlo/rounding.h"
+#include "xla/stablehlo/routines.h"
 #include "xla/stablehlo/scalar_ops.h"
 #include "xla/stablehlo/shapes.h"
 #include "xla/stablehlo/views.h"
@@ -158,6 +160,20 @@ class Nodes::Rules {
       const Tensor base = converted(all[0], type);
       return scatter(base, converted(all[1], type), kind.axes, {all.begin() + 2, all.end()});
     });
+  }
+
+  Tensor operator()(const op::ScatterExtreme& kind) const {
+    const Tensors indices = values(2);
+    const Tensor base = value(0, type());
+    return scatter(base, value(1, type()), kind.axes, indices, kind.op);
+  }
+
+  Tensor operator()(const op::Routine& kind) const {
+    const std::size_t first = node_.operands.size() - operands_read(node_).size();
+    const RoutineResult result =
+        run_routine(kind, is_grade(kind.kind) ? values(first) : values(first, type()));
+    if (result.failed && kind.may_fault) nodes_.interface_.check(id_, *result.failed);
+    return converted(result.value, type());
   }
 
   Tensor operator()(const op::Update& kind) const {

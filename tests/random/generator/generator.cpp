@@ -18,7 +18,8 @@ std::vector<Move> deck(const Builder& b) {
         cards.insert(cards.end(), move.weight * factor, move);
     }
   };
-  for (const auto moves : {arithmetic_moves(), rearranging_moves(), loop_moves(), control_moves()})
+  for (const auto moves :
+       {arithmetic_moves(), rearranging_moves(), loop_moves(), control_moves(), routine_moves()})
     add(moves, 1);
   add(region_moves(), b.features.control ? 2 : 1);
   add(layer_moves(), b.context.room > kLargeRoom ? 6 : 1);

@@ -18,6 +18,7 @@ struct Move {
 [[nodiscard]] std::span<const Move> region_moves();
 [[nodiscard]] std::span<const Move> loop_moves();
 [[nodiscard]] std::span<const Move> control_moves();
+[[nodiscard]] std::span<const Move> routine_moves();
 [[nodiscard]] std::span<const Move> layer_moves();
 
 // Makes that many moves.
