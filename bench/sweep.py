@@ -17,6 +17,7 @@ import torch
 from compiled import Compiled, as_list, best_time, worst_error
 from sweep_cases import CASES, WORDS, Case
 from sweep_layers import LAYERS
+from sweep_routines import ROUTINES
 
 ROUNDS, ROUND_S = 3, 0.05
 TOLERANCE = 1e-4
@@ -70,12 +71,13 @@ def main() -> None:
     parser.add_argument("--precision", choices=["f32", "f64"], default="f32")
     parser.add_argument("--cpu", default="native", help="as for mc")
     parser.add_argument("--layers", action="store_true", help="whole layers, in place of single operations")
+    parser.add_argument("--routines", action="store_true", help="sorting, groups and linear algebra, likewise")
     parser.add_argument("--growth", action="store_true", help="also time ten times the work")
     options = parser.parse_args()
     last = f"{'10× the work':>18}" if options.growth else ""
     print(f"{'ms':32}{'M':>10}{'torch':>10}{'torch ÷ M':>14}{last}")
     ratios = []
-    for case in LAYERS if options.layers else CASES:
+    for case in LAYERS if options.layers else ROUTINES if options.routines else CASES:
         if options.words and not any(word in case.name for word in options.words):
             continue
         ours, theirs = race(case, options)

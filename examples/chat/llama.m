@@ -46,7 +46,7 @@ assert (now + ≢[n]) ≤ ≢[t], "the conversation is longer than the cache"
 
 at ← now + ⍳[n]
 θ ← at ∘.× base pow (−⍳[r] ÷ ≢[r])
-g rms X ← g × X ÷ √(1e¯5 + mean[D] X²)
+g rms X ← g × rmsnorm[D] X
 rope X ← {
   ⍝ A GGUF file keeps the two numbers that turn together side by side.
   if gguf { P ← ρ[d→r×half] X } else { P ← ρ[d→half×r] X }
@@ -63,8 +63,7 @@ for layer {
   A ← softmax[t] (⍳[t] ∘.≤ at) where ((Q +.×[d] K[layer]) ÷ √≢[d], ¯∞)
   X ← X + (ρ[kv×group×d→HQ] (A +.×[t] V[layer])) +.× Wo[layer]
   H ← g2[layer] rms X
-  G ← H +.× Wg[layer]
-  X ← X + (G × (sigmoid G) × H +.× Wu[layer]) +.× Wd[layer]
+  X ← X + ((silu (H +.× Wg[layer])) × H +.× Wu[layer]) +.× Wd[layer]
 }
 now ← now + ≢[n]
 scores ← Token +.× g3 rms X[n = ≢[n] − 1]

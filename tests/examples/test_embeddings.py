@@ -47,7 +47,7 @@ def embedding(weights, tokens):
     return x.sum(0) / np.linalg.norm(x.sum(0))
 
 
-class Embeddings(ScriptCase):
+class Bert(ScriptCase):
     def setUp(self):
         super().setUp()
         shapes = {f"embeddings.{table}_embeddings.weight": (rows, WIDTH) for table, rows in TABLES.items()}
@@ -71,6 +71,8 @@ class Embeddings(ScriptCase):
         vectors = np.array([embedding(self.weights, tokens) for tokens in SENTENCES.values()])
         self.similarities = vectors @ vectors[0]
 
+
+class Embeddings(Bert):
     def test_one_library_serves_batches_of_every_shape(self):
         example = self.module("embeddings/embed.py")
         self.assertEqual(example.tokenize(self.folder, ["a " * 300]), [[2, *[4] * 254, 3]])

@@ -5,7 +5,7 @@ import unittest
 
 import numpy as np
 from mc_case import ROOT, McCase
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal, assert_array_less
 from safetensors.numpy import load_file
 
 EXAMPLES = ROOT / "examples"
@@ -39,6 +39,25 @@ class Examples(McCase):
     def test_the_heat_equation_is_solved(self):
         result = self.outputs(EXAMPLES / "heat-equation.m", "--in=α=0.2", unit=12, point=32, step=3000)
         assert_allclose(result["learned"], np.sin(np.linspace(0, np.pi, 5)) * np.exp(-0.2 * np.pi**2), atol=0.005)
+
+    def test_the_gaussian_process_finds_the_curve_and_the_noise(self):
+        result = self.outputs(EXAMPLES / "gaussian-process.m", n=100)
+        assert_array_less(np.abs(result["Mean"] - np.sin(2 * result["New"])), 4 * result["Deviation"])
+        assert_array_less(result["Deviation"], 0.2)
+        assert_allclose(result["noise"], 0.1, atol=0.025)
+
+    def test_the_graph_network_finds_the_communities(self):
+        result = self.outputs(EXAMPLES / "graph-network.m")
+        self.assertGreater(result["accuracy"], 0.95)
+        assert_array_equal(result["Confusion"].sum(1), [450] * 4)
+
+    def test_sampling_keeps_to_the_top_k_and_p(self):
+        source = (EXAMPLES / "chat/sample.m").read_text("utf-8")
+        many = self.write("many.m", source.replace("scores : [vocab]", "scores : [draw, vocab]"))
+        np.save(self.folder / "scores.npy", np.log([[0.05, 0.5, 0.15, 0.3]] * 4000))
+        for k, p, shares in [(3, 1, [0, 0.5, 0.15, 0.3]), (4, 0.6, [0, 0.5, 0, 0.3]), (4, 0, [0, 1, 0, 0])]:
+            tokens = self.outputs(many, "--in=scores=scores.npy", "--in=temperature=1", f"--in=p={p}", k=k)["token"]
+            assert_allclose(np.bincount(tokens.astype(int), minlength=4) / 4000, np.divide(shares, sum(shares)), atol=0.03)
 
     def test_gpt2_agrees_with_pytorch_on_a_tiny_model(self):
         np.save(self.folder / "prompt.npy", [3, 1, 4])

@@ -52,10 +52,11 @@ void matrix(Builder& b) {
   const Axis j = b.twin_of(i);
   if (has(x.axes, j)) return;
   const Axes others = x.axes - Axes{i};
-  const Value a =
-      b.define(x.axes | Axes{j}, fmt::format("((0.3 ÷ ≢[{1}]) × sin ({0} ∘.+ 2 × ρ[{1}→{2}] {0})) + (⍳[{1}] "
-                                             "∘.= ⍳[{2}]) ∘.× (1 + ⍳[{1}]) ∘.+ 0 × {0}",
-                                             x.name, i.name, j.name));
+  const Value a = b.define(
+      x.axes | Axes{j},
+      fmt::format(
+          "((0.3 ÷ ≢[{1}]) × sin ({0} ∘.+ 2 × ρ[{1}→{2}] {0})) ∘.+ ((1 + ⍳[{1}]) × (⍳[{1}] ∘.= ⍳[{2}]))",
+          x.name, i.name, j.name));
   const std::string axes = fmt::format("[{},{}]", i.name, j.name);
   const std::string any = b.dice.percent(50) ? a.name : fmt::format("(⌽[{}] {})", i.name, a.name);
   switch (b.dice.below(5)) {
