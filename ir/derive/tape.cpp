@@ -71,13 +71,23 @@ void Tapes::connect(const Loop& forward, Loop& reverse) {
 
   Loop taped = forward;
   const AxisId axis = axis_of(forward.region);
-  const Nodes kept = choose_kept(graph_, body_of(graph_, Nodes(wanted.begin(), wanted.end()), forward.region),
-                                 wanted, annotations_);
+  // A textbook keeps nothing from the block of an `if`, but works out again what it needs.
+  const bool repeats = annotations_ != nullptr && forward.counted && graph_.axes.size(axis) == 1;
+  const Nodes kept =
+      repeats ? Nodes()
+              : choose_kept(graph_, body_of(graph_, Nodes(wanted.begin(), wanted.end()), forward.region),
+                            wanted, annotations_);
   for (const NodeId value : kept) taped.collect(value, axis);
   const Nodes results = taped.results(graph_);
 
   Rewriter moved(graph_);
   moved.replace(graph_.add(op::Position{forward.region}), graph_.add(op::Position{reverse.region}));
+  for (const Loop::Slot& slot : forward.slots) {
+    if (repeats && slot.carried.valid() && graph_[slot.carried].type.element != Element::Token) {
+      const NodeId first = conformed(graph_, slot.first, graph_[slot.carried].type);
+      moved.replace(slot.carried, graph_.add(op::Enter{reverse.region}, {first}));
+    }
+  }
   for (std::size_t at = 0; at < kept.size(); ++at) {
     const NodeId stack = results[results.size() - kept.size() + at];
     stacks_.insert(stack);

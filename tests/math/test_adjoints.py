@@ -1,6 +1,7 @@
 """`--emit=m` of a derivative runs, and does what the program did."""
 
 import json
+import os
 import re
 import shutil
 import sys
@@ -8,6 +9,7 @@ import unittest
 
 import numpy as np
 from mc_case import ROOT, McCase
+from programs import Program
 
 sys.path.append(str(ROOT / "tests/language"))
 
@@ -26,12 +28,55 @@ class Adjoints(McCase):
             if not case.outputs or not re.search(r"∇|\\grad", case.path.read_text("utf-8")):
                 continue
             tried += 1
+            self.folder = case.path.parent  # where its arguments' paths start
             with self.subTest(case.path.name):
                 found = json.loads(
                     self.mc(self.written_out(case.path, *case.arguments), "--json", *case.arguments).stdout
                 )
                 self.assertIsNone(run.output_fault(case, json.dumps({name: found[name] for name in case.outputs})))
         self.assertGreater(tried, 60)
+
+    def assert_same_outputs(self, program, written, *arguments):
+        expected = self.outputs(program, "--engine=reference", *arguments)
+        found = self.outputs(written, "--engine=reference", *arguments)
+        if not all(np.isfinite(array.astype(float)).all() for array in expected.values()):
+            return False
+        for name, array in expected.items():
+            np.testing.assert_allclose(found[name], array, 1e-8, 1e-8, err_msg=name)
+        return True
+
+    def test_programs_that_stop_choose_and_keep_state(self):
+        cases = sorted((ROOT / "tests/math/control").glob("*.m"))
+        for case in cases:
+            with self.subTest(case.name):
+                program = self.write(case.name, case.read_text("utf-8"))
+                self.assertTrue(self.assert_same_outputs(program, self.written_out(program)))
+        self.assertGreater(len(cases), 9)
+
+    def test_random_programs_that_stop_and_choose(self):
+        first = int(os.environ.get("FIRST_SEED", "0"))
+        compared = 0
+        for seed in range(first, first + 20):
+            with self.subTest(seed=seed):
+                made = Program(seed, varying=seed % 2 == 1)
+                made.add_statements(3, 3)
+                made.add_control()
+                made.add_gradients()
+                made.output("", f"∇s {made.outputs[-1]}")
+                program = self.write("random.m", made.text())
+                compared += self.assert_same_outputs(program, self.written_out(program))
+        self.assertGreater(compared, 10)
+
+    def test_the_equations_serve_sizes_other_than_those_of_the_data(self):
+        program = self.write("sizes.m", (ROOT / "tests/math/control/varying-in-calls.m").read_text("utf-8"))
+        written = self.written_out(program)
+        for length in (1, 2, 8, 16):
+            np.save(self.folder / "x.npy", np.cos(np.arange(length)))
+            self.assertTrue(self.assert_same_outputs(program, written, "--in", "X=x.npy"))
+
+    def test_an_inlined_call_keeps_its_assertion(self):
+        program = self.write("root.m", (ROOT / "tests/math/control/newton-in-a-call.m").read_text("utf-8"))
+        self.assertIn("no real root", self.mc(self.written_out(program), "-D", "a=-1", status=1).stderr)
 
     def test_a_function_still_loads_and_saves(self):
         np.save(self.folder / "data.npy", [1.0, 2.0])

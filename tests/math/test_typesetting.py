@@ -67,6 +67,15 @@ class Typesetting(McCase):
         self.pdflatex(f"\\documentclass{{article}}\\usepackage{{amsmath}}\\begin{{document}}\n{body}\\end{{document}}")
         print(f"{len(named)} fragments, of which {sum(not latex.isascii() for _, latex in named)} need XeLaTeX")
 
+    def test_programs_that_stop_choose_and_keep_state(self):
+        variants = [[f"--math={style}"] for style in STYLES]
+        paths = sorted(ROOT.glob("tests/math/control/*.m"))
+        named = [fragment for path in paths for fragment in fragments(path, *variants)]
+        self.assertEqual(len(named), 3 * len(paths))
+        self.katex(named)
+        body = "\n".join(latex for _, latex in named)
+        self.pdflatex(f"\\documentclass{{article}}\\usepackage{{amsmath}}\\begin{{document}}\n{body}\\end{{document}}")
+
     def test_text_stays_text(self):
         self.write("odd.m", f"⍝ {AWKWARD}\n⍝ {AWKWARD}\naxis i = 2 ⍝ {AWKWARD}\nX : [i] ← 1 2 ⍝ {AWKWARD}\n")
         document = self.mc("odd.m", "--emit=latex", "--math=ledger", "--standalone").stdout

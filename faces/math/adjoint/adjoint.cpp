@@ -35,8 +35,13 @@ const Provenance::Binding* last_binding(const record::Record& record, const std:
 
 Outputs find_outputs(const record::Record& record) {
   Outputs outputs;
-  for (const record::StatementId id : record.program) {
-    const Statement& statement = record[id];
+  for (std::vector waiting(record.program.rbegin(), record.program.rend()); !waiting.empty();) {
+    const Statement& statement = record[waiting.back()];
+    waiting.pop_back();
+    if (statement.kind == Statement::Kind::If) {
+      waiting.insert(waiting.end(), statement.otherwise.rbegin(), statement.otherwise.rend());
+      waiting.insert(waiting.end(), statement.body.rbegin(), statement.body.rend());
+    }
     const bool states = statement.kind == Statement::Kind::Output;
     if (!states && (outputs.stated || !statement.target.valid())) continue;
     if (!outputs.stated) outputs.names.clear();
@@ -223,19 +228,24 @@ std::string write_out(const Checked& checked, const Request& request, const Name
       const Provenance::Named& place = derivative->places[at];
       const bool is_one_name = !place.value.is_tuple() && derivation.newly_named(place.value.axes).empty();
       const bool is_own = is_one_name && names_it_already(outline, record, script.naming, *derivative, at);
-      const bool is_output = (names.empty() || asks_for(names, place.name)) && seen.insert(place.name).second;
-      if (!is_own && !is_output) continue;
+      const bool is_shown = (names.empty() || asks_for(names, place.name)) && seen.insert(place.name).second;
+      if (!is_own && !is_shown) continue;
       const std::string name = is_own ? "δ" + place.name : script.naming.fresh_adjoint(place.name);
       if (is_one_name) equations.reserve(derivation(place.value.node), name);
-      if (is_output) wanted.emplace(wanted.begin(), &place, name);
+      if (is_shown) wanted.emplace(wanted.begin(), &place, name);
     }
   }
   write_listing(derivation, outline, script, equations);
 
+  // The source's counterpart of a padded axis may have ended by now.
+  const auto is_output = [&](const Piece* piece) {
+    return piece != nullptr &&
+           std::ranges::none_of(piece->type.axes, [&](AxisId axis) { return derivation.is_padded(axis); });
+  };
   Names added;
   for (const auto& [place, name] : wanted) {
     if (!std::ranges::all_of(nodes_of(place->value),
-                             [&](NodeId leaf) { return equations.find(derivation(leaf)) != nullptr; }))
+                             [&](NodeId leaf) { return is_output(equations.find(derivation(leaf))); }))
       continue;
     const std::string text = MText(derivation, script).gathered(place->value, [&](const record::Value& leaf) {
       return script.without_names(*equations.find(derivation(leaf.node)));

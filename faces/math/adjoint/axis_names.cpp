@@ -52,20 +52,69 @@ const std::string& AxisNames::operator()(AxisId axis) {
   if (name == kUnnamedAxis) throw NeedsNames();
   const std::string root = without_primes(name);
   if (!axes_[axis].size || !sized_.insert(root).second) return name;
-  if (!derivation_.newly_named({axis}).empty()) {
+  if ((!derivation_.newly_named({axis}).empty() || derivation_.names_a_bound(root)) &&
+      !axes_[axis].formula.valid()) {
     new_names_ += fmt::format("axis {} = {}\n", root, axes_.size(axis));
     return name;
   }
   const auto& labels = axes_[axis].labels;
-  declarations_.push_back(labels.empty() ? fmt::format("axis {} = {}", root, axes_.size(axis))
-                                         : fmt::format("axis {} = {{{}}}", root, fmt::join(labels, ", ")));
+  const std::string size = labels.empty() ? size_text(axis) : fmt::format("{{{}}}", fmt::join(labels, ", "));
+  size.empty() ? declare_window(axis) : declarations_.push_back(fmt::format("axis {} = {}", root, size));
   // A call's result brings these with it.
-  if (const record::LedgerEntry* entry = record_.entry(axis)) {
+  if (const record::LedgerEntry* entry = record_.entry(axis);
+      entry != nullptr && !derivation_.is_padded(axis)) {
     for (const AxisId other : entry->congruent) relate(axis, {other}, "");
     for (const AxisOrder& factors : entry->products) relate(axis, factors, " × ");
     if (!entry->sum.empty()) relate(axis, entry->sum, " + ");
   }
   return name;
+}
+
+AxisId AxisNames::having_size(SizeId size) const {
+  for (const record::LedgerEntry& entry : record_.ledger) {
+    if (!entry.own && record_.axes[entry.axis].formula == size && !derivation_.is_padded(entry.axis) &&
+        sized_.contains(names_[entry.axis.index()])) {
+      return entry.axis;
+    }
+  }
+  return {};
+}
+
+std::string AxisNames::size_text(AxisId axis) const {
+  if (!axes_[axis].formula.valid()) return std::to_string(axes_.size(axis));
+  const AxisId like = having_size(axes_[axis].formula);
+  const bool is_another = like.valid() && names_[like.index()] != without_primes(names_[axis.index()]);
+  return is_another ? "≢[" + names_[like.index()] + "]" : "";
+}
+
+std::string AxisNames::with_size(AxisId axis) {
+  const std::string& name = names_[axis.index()];
+  if (without_primes(name) == counting) throw NeedsNames();
+  if (derivation_.names_a_bound(without_primes(name)) && !axes_[axis].formula.valid()) return (*this)(axis);
+  const std::string size = size_text(axis);
+  return size.empty() ? name : name + "=" + size;
+}
+
+// Only the window that a size follows from can state it.
+void AxisNames::declare_window(AxisId position) {
+  for (const record::Expr& expr : record_.exprs) {
+    const auto window = std::ranges::find(expr.windows, position, &record::Window::position);
+    if (window == expr.windows.end()) continue;
+    const std::string statement =
+        "window " + arrow(window->source,
+                          {{{position, window->stride}, {window->kernel, window->dilation}}, window->offset});
+    return declarations_.push_back(statement);
+  }
+}
+
+std::string AxisNames::arrow(AxisId source, const Affine& index) {
+  const auto steps = [&](const Affine::Term& term) {
+    return (term.stride == 1 ? "" : std::to_string(term.stride) + " ") + (*this)(term.axis);
+  };
+  const std::string offset =
+      index.offset == 0 ? "" : fmt::format(" {} {}", index.offset < 0 ? "−" : "+", std::abs(index.offset));
+  return fmt::format("{} → {} + {}{}", (*this)(source), steps(index.terms.at(0)), steps(index.terms.at(1)),
+                     offset);
 }
 
 std::string AxisNames::list(const AxisOrder& order, std::string_view separator) {
@@ -77,8 +126,7 @@ std::string AxisNames::list(const AxisOrder& order, std::string_view separator) 
 std::string AxisNames::type(const record::Value& value, bool sized) {
   if (has_unnamed(value.axes)) throw NeedsNames();
   std::vector<std::string> names;
-  for (const AxisId id : value.axes)
-    names.push_back(sized ? fmt::format("{}={}", names_[id.index()], axes_.size(id)) : (*this)(id));
+  for (const AxisId id : value.axes) names.push_back(sized ? with_size(id) : (*this)(id));
   for (const AxisId id : value.virtual_axes) {
     const bool is_real = std::ranges::any_of(value.axes, [&](AxisId real) { return are_alike(real, id); });
     const std::string name = "(" + names_[id.index()] + ")";
@@ -113,6 +161,10 @@ void AxisNames::relate(AxisId whole, const AxisOrder& parts, std::string_view si
 void AxisNames::pass(const record::Statement& statement, bool is_kept) {
   const auto note = [&](AxisId axis) {
     if (!axis.valid() || record_.entry(axis) == nullptr || (!is_kept && record_.entry(axis)->own)) return;
+    if (derivation_.is_padded(axis)) {
+      if (is_kept) counted_.insert(record_.axes[axis].formula);
+      return;
+    }
     is_kept ? static_cast<void>(sized_.insert(without_primes(names_[axis.index()])))
             : static_cast<void>((*this)(axis));
   };

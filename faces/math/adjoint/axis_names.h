@@ -18,8 +18,16 @@ class AxisNames {
   // Throws NeedsNames for an unnamed one. From here on the axis is declared.
   const std::string& operator()(AxisId axis);
   [[nodiscard]] std::string list(const AxisOrder& order, std::string_view separator = ",");
+  // `row → 2 y + k − 1`
+  [[nodiscard]] std::string arrow(AxisId source, const Affine& index);
   // With `sized`, it needs no statement before it.
   [[nodiscard]] std::string type(const record::Value& value, bool sized = false);
+  // `a=3`, or just `a` if it is sure to have its size already.
+  [[nodiscard]] std::string with_size(AxisId axis);
+  // An axis of the source that has this size; no valid id if there is none so far.
+  [[nodiscard]] AxisId having_size(SizeId size) const;
+  // Whether the source's own counterpart of a padded axis is new. From here on it is declared.
+  [[nodiscard]] bool introduce(AxisId padded) { return counted_.insert(record_.axes[padded].formula).second; }
   [[nodiscard]] bool has_unnamed(const AxisOrder& order) const;
   [[nodiscard]] bool are_alike(AxisId a, AxisId b) const { return names_[a.index()] == names_[b.index()]; }
   [[nodiscard]] const std::vector<std::string>& all() const { return names_; }
@@ -35,13 +43,20 @@ class AxisNames {
   // The statements that must come before the next line.
   [[nodiscard]] std::vector<std::string> take_declarations() { return std::exchange(declarations_, {}); }
 
+  std::string counting;  // the axis of the source's open `until` loop, which has no size until that ends
+
  private:
+  // A number, or `≢[t]`. Empty if M has no way to state it.
+  [[nodiscard]] std::string size_text(AxisId axis) const;
+  void declare_window(AxisId position);
+
   const Derivation& derivation_;
   const record::Record& record_;
   const AxisTable& axes_;
   std::vector<std::string> names_;  // by id
   std::string new_names_;
   std::set<std::string> sized_;
+  std::set<SizeId> counted_;
   std::vector<AxisSet> related_;  // by each of the source's `axis` statements so far
   std::set<std::string> stated_;
   std::vector<std::string> declarations_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/unicode.h"
+#include "faces/math/adjoint/control.h"
 #include "faces/math/adjoint/outcomes.h"
 #include "faces/math/adjoint/products.h"
 #include "faces/math/adjoint/textbook.h"
@@ -27,7 +28,12 @@ Derivation::Derivation(Program checked, const record::Record& source, const Node
                        const std::map<NodeId, NodeId>& replaced, bool name_all)
     : record(source), program_(std::move(checked)), originals_(program_.graph.size()) {
   Graph& graph = program_.graph;
+  // The equations serve every size, whichever the data chose.
+  graph.axes.sizes = record.axes.sizes;
+  graph.axes.follow_sizes();
+  find_regions();
   name_axes(name_all);
+  name_counted_axes(name_all);
   program_.outputs.clear();
   program_.last_effect = {};
   const NodeId nothing = graph.add(op::Start{});
@@ -41,7 +47,8 @@ Derivation::Derivation(Program checked, const record::Record& source, const Node
     }
   }
   for (const record::StatementId id : record.program) {
-    if (record[id].kind == record::Statement::Kind::Input)
+    if (record[id].kind == record::Statement::Kind::Input ||
+        record[id].kind == record::Statement::Kind::State)
       record[record[id].target].value.each_leaf(
           [&](const record::Value& leaf) { inputs_.insert(leaf.node); });
   }
@@ -63,7 +70,78 @@ Derivation::Derivation(Program checked, const record::Record& source, const Node
   passes::expand_replays(program_);
   erase_variables();
   differentiate();
+  remove_padding(program_, record, exact_);
+  tidy_counted_loops(program_);
   spell_out(finite);
+}
+
+void Derivation::find_regions() {
+  const Graph& graph = program_.graph;
+  for (NodeId id(0); id.index() < originals_; ++id.value) {
+    const Node& node = graph[id];
+    if (const auto* position = node.as<op::Position>()) positions_[position->region] = id;
+    if (const auto* loop = node.as<op::Loop>()) loops_.try_emplace(loop->region, id);
+    if (node.operation != Operation(op::Result{0}) || !graph[node.operands[0]].is<op::Loop>()) continue;
+    const Loop loop = Loop::of(graph, node.operands[0]);
+    if (stop_of(graph, loop).valid()) counts_.try_emplace(loop.region, id);
+  }
+}
+
+// A counted axis can stay as it is if it lasts to the end of the program. Any other gets a name of its own,
+// and so does the axis that its loop runs over.
+void Derivation::name_counted_axes(bool name_all) {
+  Graph& graph = program_.graph;
+  std::map<std::string, const record::Statement*> last_loops;
+  each_statement(record, record.program, [&](const record::Statement& statement) {
+    if (counts_.contains(statement.region)) last_loops[record.axes[statement.axis].name] = &statement;
+  });
+  IdSet<SizeId> lasting;
+  RegionSet exact_loops;
+  for (const record::StatementId id : record.program) {
+    const record::Statement& loop = record[id];
+    if (name_all || !counts_.contains(loop.region) || last_loops[record.axes[loop.axis].name] != &loop)
+      continue;
+    lasting.insert(record.axes[loop.axis].formula);
+    exact_loops.insert(loop.region);
+  }
+
+  std::set<std::string> taken;
+  for (const record::Symbol& symbol : record.symbols) taken.insert(symbol.name);
+  std::map<std::pair<std::string, std::int64_t>, std::string> names;
+  const auto rename = [&](AxisId axis) {
+    std::string& name = graph.axes[axis].name;
+    const std::string root = without_primes(name);
+    std::string& padded = names[{root, graph.axes.size(axis)}];
+    for (int number = 0; padded.empty(); ++number) {
+      if (taken.insert(unicode::subscripted(root, number)).second)
+        padded = unicode::subscripted(root, number);
+    }
+    name.replace(0, root.size(), padded);
+    bounds_.insert(padded);
+  };
+  for (const record::LedgerEntry& entry : record.ledger) {
+    if (!is_counted(record.axes, entry.axis)) continue;
+    const SizeId size = record.axes[entry.axis].formula;
+    if (!entry.own && lasting.includes(IdSet<SizeId>(record.axes.sizes.counts(size)))) {
+      exact_[without_primes(graph.axes[entry.axis].name)] = size;
+    } else {
+      rename(entry.axis);
+    }
+  }
+  for (const auto& [region, node] : loops_) {
+    const AxisId axis = graph.region_axis(region);
+    if (counts_.contains(region) && !exact_loops.contains(region)) rename(axis);
+    if (graph.axes[axis].name == "if" && record.entry(axis) == nullptr && !counts_.contains(region))
+      graph.axes[axis].name = kBlockAxis;
+  }
+}
+
+NodeId Derivation::count(AxisId axis) const {
+  for (const record::Statement& loop : record.statements) {
+    if (counts_.contains(loop.region) && record.axes[loop.axis].formula == record.axes[axis].formula)
+      return (*this)(counts_.at(loop.region));
+  }
+  return {};
 }
 
 // A later unnamed axis of the same length is a Jacobian's primed copy.
@@ -90,8 +168,9 @@ void Derivation::name_axes(bool name_all) {
 
 AxisOrder Derivation::newly_named(AxisOrder order) const {
   std::erase_if(order, [&](AxisId axis) {
-    return axis.index() >= record.axes.count() || record.axes[axis].name != kUnnamedAxis ||
-           graph().axes[axis].name == kUnnamedAxis;
+    return !is_padded(axis) &&
+           (axis.index() >= record.axes.count() || record.axes[axis].name != kUnnamedAxis ||
+            graph().axes[axis].name == kUnnamedAxis);
   });
   return order;
 }
@@ -107,7 +186,9 @@ void Derivation::abstract_draws(const std::map<NodeId, NodeId>& replaced) {
   Graph& graph = program_.graph;
   RegionSet top_level;
   each_statement(record, record.program, [&](const record::Statement& statement) {
-    if (statement.region.valid()) top_level.insert(statement.region);
+    for (const RegionId region : {statement.region, statement.otherwise_region}) {
+      if (region.valid()) top_level.insert(region);
+    }
   });
   const Nodes nodes = graph.reachable(program_.roots());
   Rewriter rewriter(graph);

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "faces/walk.h"
 #include "ir/derive/annotations.h"
 #include "ir/record.h"
 
@@ -45,7 +48,7 @@ class Derivation {
   };
 
   // `finite` are the losses and gradients. `replaced` gives Gradient nodes that have further targets. With
-  // `name_all`, each unnamed axis gets a name.
+  // `name_all`, each unnamed axis gets a name, and so does each that a loop counts.
   Derivation(Program checked, const record::Record& source, const Nodes& finite,
              const std::map<NodeId, NodeId>& replaced, bool name_all);
 
@@ -63,8 +66,20 @@ class Derivation {
   // Null unless the node, or that slot of a loop, is an adjoint.
   [[nodiscard]] const Adjoint* adjoint(NodeId node) const;
   [[nodiscard]] const Adjoint* adjoint(RegionId region, int slot) const;
-  // Those of the axes that have a name here, and none in the source.
+  // Those of the axes that have a name here, and none or another in the source.
   [[nodiscard]] AxisOrder newly_named(AxisOrder order) const;
+  // Whether the source has an axis with the size that a loop counts, where the equations have one with the
+  // size of its bound. That one outlives its loop, and may be collected.
+  [[nodiscard]] bool is_padded(AxisId axis) const {
+    return axis.index() < record.axes.count() && is_counted(record.axes, axis) &&
+           !is_counted(graph().axes, axis);
+  }
+  [[nodiscard]] bool names_a_bound(const std::string& axis) const { return bounds_.contains(axis); }
+  // The nodes of the checked graph with which a loop or a block begins and ends.
+  [[nodiscard]] NodeId position(RegionId region) const { return positions_.at(region); }
+  [[nodiscard]] NodeId loop(RegionId region) const { return loops_.at(region); }
+  // The size that the source gives a padded axis; no valid id unless a loop counts just that.
+  [[nodiscard]] NodeId count(AxisId axis) const;
 
   const record::Record& record;
 
@@ -76,7 +91,9 @@ class Derivation {
     return found == table.end() ? kNone : found->second;
   }
 
+  void find_regions();
   void name_axes(bool name_all);
+  void name_counted_axes(bool name_all);
   NodeId watch(NodeId node);
   void abstract_draws(const std::map<NodeId, NodeId>& replaced);
   void erase_variables();
@@ -86,9 +103,14 @@ class Derivation {
 
   Program program_;  // its outputs follow nodes through the passes: first every original, then those watched
   std::size_t originals_;
+  std::map<RegionId, NodeId> positions_;
+  std::map<RegionId, NodeId> loops_;
+  std::map<RegionId, NodeId> counts_;    // of the loops that have an `until`
+  std::map<std::string, SizeId> exact_;  // the counted axes that are not padded, by name
+  std::set<std::string> bounds_;         // the names of those that are
   derive::Annotations annotations_;
   std::unordered_map<std::int64_t, Labels> variables_;  // by serial
-  NodeSet inputs_;                                      // the originals that `input` assigns
+  NodeSet inputs_;                                      // the originals that `input` or `state` assigns
   std::map<std::int64_t, Adjoint> adjoints_;            // by serial
   std::map<std::pair<RegionId, int>, Adjoint> slots_;
   std::map<const Event*, Draw> draws_;

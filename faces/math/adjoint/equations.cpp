@@ -6,6 +6,9 @@
 #include <set>
 #include <utility>
 
+#include "faces/math/adjoint/control.h"
+#include "faces/math/names.h"
+
 namespace rosetta::math::adjoint {
 
 void Equations::prepare(Outline::Time time) {
@@ -33,7 +36,11 @@ void Equations::prepare(const Nodes& roots) {
     if (script_.knows(node) || !std::ranges::all_of(graph_[node].free, is_open)) continue;
     const bool is_inside = !loops_.empty() && graph_[node].free.contains(loops_.back().region);
     const bool is_next = is_inside && std::ranges::count(loops_.back().slots, node, &Slot::next) > 0;
-    if (outline_.is_defined(node) || (is_next && !graph_[node].operands.empty())) define(node);
+    if (graph_[node].is<op::Result>() && is_block(graph_, outline_.loop_of(node).parts)) {
+      write_blocks(outline_.loop_of(node), outline_.opposite(outline_.loop_of(node), found));
+    } else if (outline_.is_defined(node) || (is_next && !graph_[node].operands.empty())) {
+      define(node);
+    }
     collect(is_inside && !outline_.is_held(node, std::min(time_ + 1, outline_.steps().size() - 1))
                 ? node
                 : NodeId());
@@ -55,10 +62,17 @@ void Equations::define(NodeId id) {
     script_.name(id, text_.assign(stems_[id] = name_for(id), id));
     return;
   }
-  const NodeId value = node.operands[0];
+  NodeId value = node.operands[0];
+  // A block calls an adjoint what it is called outside.
+  NodeId outside = value;
+  while (graph_[outside].is<op::Enter>()) outside = graph_[outside].operands[0];
+  const Derivation::Adjoint* outer =
+      outside != value && script_.knows(outside) ? derivation_.adjoint(outside) : nullptr;
+  const bool is_outers = outer != nullptr && outer->labels.any().name == adjoint->labels.any().name;
+  if (is_outers) value = outside;
   // An output's adjoint may be an input of that very name.
   const bool is_named =
-      outline_.owner(value) == outline_.owner(id) ||
+      is_outers || outline_.owner(value) == outline_.owner(id) ||
       (graph_[value].is<op::Variable>() && script_.knows(value) &&
        script_.read(value).text == "δ" + stem_of(*adjoint) && !derivation_.origin(id).valid());
   record::Value type = type_of(id, adjoint->labels.any().value);
@@ -67,6 +81,8 @@ void Equations::define(NodeId id) {
   const Piece name = is_named ? script_.read(value) : text_.assign(name_for(id), value, type);
   script_.name(id, name);
   stems_[id] = name.text;
+  const auto is_a_block = [](const OpenLoop& loop) { return loop.name.empty(); };
+  if (std::ranges::any_of(loops_, is_a_block)) return;  // it cannot be an output
   by_serial_[edit::serial_of(graph_, id)] = adjoints_[adjoint->labels.any().name] = name;
 }
 
@@ -99,41 +115,54 @@ record::Value Equations::type_of(NodeId node, const record::Value& like) const {
   return type;
 }
 
+// Its node is the slot's Carried, if that is read.
+Provenance::Named Equations::name_slot(const Outline::Loop& loop, int index) {
+  const edit::Loop::Slot& slot = loop.parts.slots[index];
+  const Nodes& results = loop.slots.at(index);
+  const Derivation::Adjoint* adjoint = derivation_.adjoint(loop.parts.region, index);
+  const bool is_read = outline_.uses(slot.carried) > 0;
+  const Provenance::Named& label = adjoint != nullptr
+                                       ? adjoint->labels.any()
+                                       : derivation_.labels(is_read ? slot.carried : results.at(0)).any();
+  const bool is_owned = !results.empty() && outline_.owner(results[0]) != results[0];
+  Provenance::Named held{.value = type_of(slot.next, label.value)};
+  held.value.node = is_read ? slot.carried : NodeId();
+  held.name =
+      is_owned ? name_for(results[0])
+      : adjoint == nullptr
+          ? script_.naming.fresh(label.name.empty() || script_.axes.is_label(label.name) ? "u" : label.name)
+          : script_.naming.fresh_adjoint(stem_of(*adjoint) +
+                                         (adjoint->is_sum || is_block(graph_, loop.parts) ? "" : "_next"));
+  return held;
+}
+
 void Equations::write_loop(NodeId result) {
   const Outline::Loop& loop = outline_.loop_of(result);
   const RegionId region = loop.parts.region;
   prepare(outline_.parts(result, time_));
 
-  std::string name = script_.axes(graph_.region_axis(region));
+  // A loop that may stop short of its axis counts one of its own.
+  const AxisId axis = graph_.region_axis(region);
+  const bool stops = !outline_.controls(loop.parts).empty();
+  std::string name = stops ? script_.naming.fresh(look_of(graph_.axes[axis].name).stem) : script_.axes(axis);
   while (script_.naming.assignments(name) > 0 || std::ranges::count(loops_, name, &OpenLoop::name) > 0)
     name += "′";
   OpenLoop open{region, name};
   Nodes outputs;
   for (const auto& [index, results] : loop.slots) {
+    if (loop.parts.counted && index == 0) continue;
     const edit::Loop::Slot& slot = loop.parts.slots[index];
     outputs.push_back(slot.next);
     if (graph_[slot.first].type.element == Element::Token) continue;
-    const Derivation::Adjoint* adjoint = derivation_.adjoint(region, index);
-    const bool is_read = outline_.uses(slot.carried) > 0;
-    const Provenance::Named& label = adjoint != nullptr
-                                         ? adjoint->labels.any()
-                                         : derivation_.labels(is_read ? slot.carried : results.at(0)).any();
-    const bool is_owned = !results.empty() && outline_.owner(results[0]) != results[0];
-    Provenance::Named held{.value = type_of(slot.next, label.value)};
-    held.value.node = is_read ? slot.carried : NodeId();
-    held.name =
-        is_owned ? name_for(results[0])
-        : adjoint == nullptr
-            ? script_.naming.fresh(label.name.empty() || script_.axes.is_label(label.name) ? "u" : label.name)
-            : script_.naming.fresh_adjoint(stem_of(*adjoint) + (adjoint->is_sum ? "" : "_next"));
-    if (is_read) {
+    const Provenance::Named held = name_slot(loop, index);
+    if (held.value.node.valid()) {
       const bool is_real = graph_[slot.next].type.element == Element::Real && slot.next != slot.carried;
       script_.declare(held.name, held.value, is_real ? text_.loosely(slot.first) : text_.of(slot.first));
     }
     open.slots.push_back({slot.next, held});
   }
 
-  open.header = script_.add(fmt::format("for {} {{", name));
+  open.header = script_.add(fmt::format("for {}{} {{", name, stops ? " ≤ " + text_.bound(axis) : ""));
   ++script_.depth;
   script_.positions[region] = name;
   for (const Slot& slot : open.slots) {
@@ -142,26 +171,56 @@ void Equations::write_loop(NodeId result) {
   }
   if (loop.parts.reversed) {
     script_.positions[region] = script_.naming.fresh("back_" + name);
-    script_.add(fmt::format("{} ← (≢[{}] − 1) − {}", script_.positions[region], name, name));
+    const std::string count = stops ? text_.of(loop.parts.slots[0].first).atom() : "≢[" + name + "]";
+    script_.add(fmt::format("{} ← ({} − 1) − {}", script_.positions[region], count, name));
   }
   loops_.push_back(std::move(open));
   add_stacks(loop.stacks, loop.parts.reversed);
   for (const NodeId stack : loop.stacks) outputs.push_back(collected(graph_, stack).value);
+  if (stops && stop_of(graph_, loop.parts).valid()) outputs.push_back(stop_of(graph_, loop.parts));
   prepare(outputs);
   for (Slot& slot : loops_.back().slots) {
     if (!slot.is_assigned) assign_slot(slot);
   }
   const std::vector<Slot> slots = loops_.back().slots;
+  const std::string ending = stops ? "} until " + until(loop.parts, name) : "}";
   finish_loop();
-  script_.add("}");
+  script_.add(ending);
 
   auto slot = slots.begin();
   for (const auto& [index, results] : loop.slots) {
+    if (loop.parts.counted && index == 0) {
+      name_count(results, name);
+      continue;
+    }
     const bool is_token = graph_[loop.parts.slots[index].first].type.element == Element::Token;
     const Piece held = is_token ? Piece() : Piece{slot->held.name, slot->held.value, true};
     for (const NodeId each : results) script_.name(each, held), stems_[each] = held.text;
     slot += is_token ? 0 : 1;
   }
+}
+
+std::string Equations::until(const edit::Loop& loop, const std::string& name) {
+  if (loop.reversed) return script_.positions.at(loop.region) + " = 0";
+  const NodeId count = loop.slots[0].first;
+  const NodeId stop = stop_of(graph_, loop);
+  if (stop.valid() && graph_[count].operands.empty()) return text_.of(stop).text;
+  const std::string is_last = fmt::format("({} + 1) = {}", name, text_.of(count).atom());
+  return stop.valid() ? fmt::format("{} ∨ ({})", text_.of(stop).atom(), is_last) : is_last;
+}
+
+// The axis may soon end, but its size is still needed.
+void Equations::name_count(const Nodes& results, const std::string& axis) {
+  if (results.empty()) return;
+  const Piece count = script_.assign(script_.naming.fresh("n_" + axis), {"≢[" + axis + "]"});
+  for (const NodeId result : results) script_.name(result, count), stems_[result] = count.text;
+}
+
+void Equations::note_count(Outline::Time time) {
+  const Outline::Step& step = outline_.steps()[time];
+  Nodes counts = step.tapes;
+  std::erase_if(counts, [&](NodeId tape) { return !is_count(graph_, tape); });
+  name_count(counts, derivation_.record.axes[step.statement->axis].name);
 }
 
 void Equations::assign_slot(Slot& slot) {
@@ -185,7 +244,7 @@ void Equations::assign_slot(Slot& slot) {
 void Equations::open(Script::Place header, Outline::Time end) {
   const Outline::Step& step = outline_.steps()[end];
   const std::string& name = script_.positions[step.statement->region] =
-      graph_.axes[step.statement->axis].name;
+      derivation_.record.axes[step.statement->axis].name;
   loops_.push_back({step.statement->region, name, header});
   add_stacks(step.tapes, false);
 }
@@ -193,6 +252,7 @@ void Equations::open(Script::Place header, Outline::Time end) {
 void Equations::add_stacks(const Nodes& results, bool is_reversed) {
   OpenLoop& loop = loops_.back();
   for (const NodeId result : results) {
+    if (is_count(graph_, result)) continue;
     const auto [value, axis] = collected(graph_, result);
     const Derivation::Adjoint* adjoint = derivation_.adjoint(outline_.owner(result));
     const Provenance::Named& label =
@@ -259,6 +319,7 @@ void Equations::write_event(const Event& event) {
   const Provenance::Named& first = event.values[0];
   const NodeId node = first.value.is_tuple() ? NodeId() : derivation_(first.value.node);
   if (event.kind == Event::Kind::Draw) return write_draw(event);
+  if (first.name == "(assert)") return write_assertion(event);
   if (event.kind == Event::Kind::Load) {
     // A leaf's name is its key in the file, unless the `load` gives one.
     const std::size_t dot = first.name.rfind('.');
@@ -281,6 +342,13 @@ void Equations::write_event(const Event& event) {
         "{} ← {{{} ← ⍵ ⋄ {} ⋄ 0}} {}", script_.naming.fresh("done"), is_one ? locals : "(" + locals + ")",
         event.text.empty() ? first.name : event.text, text_.for_source(is_one ? first.value : all)));
   }
+}
+
+void Equations::write_assertion(const Event& event) {
+  event.values[0].value.each_leaf([&](const record::Value& leaf) {
+    const std::string holds = text_.of(derivation_(leaf.node)).text;
+    script_.add("assert " + holds + (event.text.empty() ? "" : ", \"" + event.text + '"'));
+  });
 }
 
 // A weave draws what a loop would, so a call's draws can all come first.
@@ -306,7 +374,7 @@ void Equations::write_draw(const Event& event) {
   script_.insert(loops_[0].header, *loops_[0].header,
                  fmt::format("{} : {} ← 0", all.text, script_.axes.type(all.type, true)));
   script_.add(fmt::format("{}[{}] ← {}", all.text, fmt::join(indices, ", "), name.text));
-  script_.name(draw.all, all);
+  script_.name_for_good(draw.all, all);
 }
 
 const Piece* Equations::find(NodeId adjoint) const {

@@ -9,7 +9,8 @@
 
 namespace rosetta::math::adjoint {
 
-// Writes the statements that the source lacks: definitions, loops, and the draws and effects of its calls.
+// Writes the statements that the source lacks: definitions, loops, blocks, and the draws and effects of its
+// calls.
 class Equations {
  public:
   Equations(const Derivation& derivation, const Outline& outline, Script& script)
@@ -26,6 +27,11 @@ class Equations {
   // Has the innermost loop collect whatever has a name by now, and the `ready` node.
   void collect(NodeId ready = {});
   void close(Outline::Time time);
+  // After the line that ends that loop.
+  void note_count(Outline::Time time);
+  // A block of one of the source's `if`s, whose first line is at `header`.
+  void open_block(RegionId region, Script::Place header);
+  void close_block();
 
   // The adjoint will have this name.
   void reserve(NodeId adjoint, std::string name) {
@@ -47,6 +53,7 @@ class Equations {
     Provenance::Named held;  // the node is its Carried, if that is read
     bool is_assigned = false;
   };
+  // Or a block, which collects nothing.
   struct OpenLoop {
     RegionId region;
     std::string name;
@@ -58,6 +65,13 @@ class Equations {
 
   void prepare(const Nodes& roots);
   void define(NodeId id);
+  [[nodiscard]] Provenance::Named name_slot(const Outline::Loop& loop, int index);
+  void write_blocks(const Outline::Loop& earlier, const Outline::Loop* later);
+  void write_block(const Outline::Loop& block, const std::map<int, Provenance::Named>& names,
+                   Script::Place header);
+  [[nodiscard]] std::string until(const edit::Loop& loop, const std::string& name);
+  void name_count(const Nodes& results, const std::string& axis);
+  void write_assertion(const Event& event);
   void assign_slot(Slot& slot);
   void write_loop(NodeId result);
   void add_stacks(const Nodes& results, bool is_reversed);
@@ -78,6 +92,7 @@ class Equations {
   std::vector<OpenLoop> loops_;
   std::map<NodeId, std::string> stems_;           // what each node was called
   std::map<std::int64_t, std::string> reserved_;  // by serial
+  std::map<NodeId, Provenance::Named> destined_;  // what the blocks around are about to assign
   std::map<std::int64_t, Piece> by_serial_;
   std::map<std::string, Piece> adjoints_;
 };

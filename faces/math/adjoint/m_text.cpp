@@ -88,6 +88,12 @@ Piece combined(Piece piece, const std::vector<Piece>& arguments, const AxisSet& 
   return piece;
 }
 
+// The axes whose size a node is, if it was written as `≢`.
+AxisSet size_of(const Node& node) {
+  if (const auto* size = node.as<op::Size>()) return size->size_of;
+  return node.is<op::Constant>() ? node.as<op::Constant>()->size_of : AxisSet();
+}
+
 // Whether it has or allows the axes by name, with no help from `…`.
 bool covers(Piece piece, const AxisSet& axes) {
   piece.type.repeats_over_any = false;
@@ -134,11 +140,33 @@ void MText::update(const std::string& name, const Node& node) {
 
 std::string MText::for_source(const record::Value& value, bool is_fitted) {
   return gathered(value, [&](const record::Value& array) {
+    for (const AxisId axis : array.axes) {
+      if (derivation_.is_padded(axis) && axes_.introduce(axis)) count_again(axis);
+    }
     const Piece piece = of(derivation_(array.node));
     const bool is_right =
         has_type(piece, array) || (is_fitted && derivation_.newly_named(array.axes).empty());
     return script_.without_names(is_right ? piece : script_.declare(script_.naming.fresh("u"), array, piece));
   });
+}
+
+// Only a loop can give the source an axis that a loop in an inlined call had counted.
+void MText::count_again(AxisId padded) {
+  const NodeId count = derivation_.count(padded);
+  const std::string& name = derivation_.record.axes[padded].name;
+  if (!count.valid()) {
+    throw Error("no-adjoint-equations",
+                fmt::format("the adjoint equations inline a call that sizes axis {} from a loop's count; "
+                            "make that axis outside the function",
+                            name));
+  }
+  const std::string iterations = of(count).atom();
+  script_.add(fmt::format("for {0} ≤ {1} {{}} until ({0} + 1) = {2}", name, bound(padded), iterations));
+}
+
+std::string MText::bound(AxisId axis) {
+  const Axis& known = graph_.axes[axis];
+  return known.formula.valid() ? "≢[" + axes_(axis) + "]" : std::to_string(graph_.axes.size(axis));
 }
 
 bool MText::has_type(const Piece& piece, const record::Value& type) {
@@ -171,7 +199,7 @@ Piece MText::written(NodeId id) {
   if (operands.empty()) return leaf(node);
   if (node.is<op::Map>()) return map(node);
   if (node.is<op::View>()) return view(node);
-  if (node.is<op::Variable>() || node.is<op::CheckIndex>()) return of(operands[0]);
+  if (node.is<op::Variable>() || node.is<op::CheckIndex>() || node.is<op::Enter>()) return of(operands[0]);
   if (node.is<op::Detach>()) return applied("", word("detach"), of(operands[0]));
   if (node.is<op::Update>()) return assign(script_.naming.fresh("u"), id);
   if (const auto* spread = node.as<op::Spread>()) return renamed(spread->map, true, node);
@@ -185,6 +213,8 @@ Piece MText::written(NodeId id) {
   }
   if (const auto* gather = node.as<op::Gather>()) {
     const Piece source = of(operands[0]);
+    if (operands.size() == 2 && is_mirror(graph_, operands[1], gather->axes[0]))
+      return applied("", "⌽" + brackets(gather->axes, source.axes()), source);
     return retyped({source.atom() + indices(gather->axes, std::span(operands).subspan(1)), source.type},
                    node.type.axes);
   }
@@ -223,6 +253,9 @@ Piece MText::leaf(const Node& node) {
     return {sized.empty() || axes_.has_unnamed(sized) ? number_text(constant->value)
                                                       : "≢[" + axes_.list(sized) + "]"};
   }
+  if (const auto* known = node.as<op::Size>())
+    return known->size_of.empty() ? size(known->formula)
+                                  : Piece{"≢[" + axes_.list(known->size_of.items()) + "]"};
   if (const auto* position = node.as<op::Position>()) return {script_.positions.at(position->region)};
   if (const auto* coordinate = node.as<op::Coordinate>())
     return {"⍳[" + axes_(coordinate->axis) + "]", {.axes = type.axes, .repeats_over_any = true}};
@@ -234,6 +267,22 @@ Piece MText::leaf(const Node& node) {
         number_text(is_whole(data.dtype()) ? Scalar(data.whole_at(at)) : Scalar(data.real_at(at))));
   const Piece vector{fmt::format("({})", fmt::join(numbers, " ")), type};
   return script_.declare(script_.naming.fresh("u"), type, vector);
+}
+
+Piece MText::size(SizeId formula) {
+  using enum SizeRule::Kind;
+  const SizeRule& rule = graph_.axes.sizes[formula];
+  if (rule.kind == Constant) return {number_text(rule.a)};
+  if (const AxisId axis = axes_.having_size(formula); axis.valid()) return {"≢[" + axes_(axis) + "]"};
+  ensure(rule.is_arithmetic(), "the source has an axis for each size that a caller chooses");
+  const Piece a = size(SizeId(rule.a));
+  const Piece b = size(SizeId(rule.b));
+  if (rule.kind == Quotient) return applied("", "⌊", element_wise("÷", a, b));
+  return element_wise(rule.kind == Sum          ? "+"
+                      : rule.kind == Difference ? "−"
+                      : rule.kind == Product    ? "×"
+                                                : "⌈",
+                      a, b);
 }
 
 Piece MText::call(const Provenance::Call& call, const Node& node) {
@@ -277,7 +326,7 @@ Piece MText::map(const Node& node) {
   const auto* sum =
       op == Divide && !script_.knows(operands[0]) ? graph_[operands[0]].as<op::Reduce>() : nullptr;
   const auto* count = graph_[operands.back()].as<op::Constant>();
-  if (sum != nullptr && sum->op == Add && count != nullptr && count->size_of == sum->axes)
+  if (sum != nullptr && sum->op == Add && size_of(graph_[operands.back()]) == sum->axes)
     return along(word("mean"), sum->axes, graph_[operands[0]].operands[0], node);
 
   const std::vector<Piece> pieces = mixed(operands, info(op).result != ResultKind::AsOperands);
@@ -331,19 +380,13 @@ Piece MText::view(const Node& node) {
   if (form == ViewForm::Repeat) return made;
   if (form == ViewForm::Declaration)
     return script_.declare(script_.naming.fresh("u"), {factors_of(changes[0].index)}, made);
-  const auto steps = [&](const Affine::Term& term) {
-    return (term.stride == 1 ? "" : std::to_string(term.stride) + " ") + axes_(term.axis);
-  };
   std::vector<std::string> arrows;
   for (const auto& [source, index] : changes) {
     if (form == ViewForm::Reverse) {
       made = applied("", "⌽" + brackets({source}, made.axes()), made);
       continue;
     }
-    arrows.push_back(
-        fmt::format("{} → {} + {}", axes_(source), steps(index.terms.at(0)), steps(index.terms.at(1))));
-    if (index.offset != 0)
-      arrows.back() += fmt::format(" {} {}", index.offset < 0 ? "−" : "+", std::abs(index.offset));
+    arrows.push_back(axes_.arrow(source, index));
   }
   if (arrows.empty()) return made;
   const std::string fill = node.operands.size() > 1 ? of(node.operands[1]).atom() : "";

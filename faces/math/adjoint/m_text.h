@@ -25,6 +25,9 @@ class MText {
   // `name[a=i] ← …`, for an Update of what the name holds.
   void update(const std::string& name, const Node& node);
 
+  // The most iterations of a loop over the axis.
+  [[nodiscard]] std::string bound(AxisId axis);
+
   // For the source to read. The nodes are the checked graph's. Unless `is_fitted`, it has the value's very
   // types.
   [[nodiscard]] std::string for_source(const record::Value& value, bool is_fitted = false);
@@ -36,6 +39,8 @@ class MText {
  private:
   [[nodiscard]] Piece written(NodeId id);
   [[nodiscard]] Piece leaf(const Node& node);
+  [[nodiscard]] Piece size(SizeId formula);
+  void count_again(AxisId padded);
   [[nodiscard]] Piece call(const Provenance::Call& call, const Node& node);
   [[nodiscard]] Piece map(const Node& node);
   [[nodiscard]] Piece element_wise(const std::string& function, Piece a, Piece b);

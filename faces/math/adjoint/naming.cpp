@@ -14,7 +14,8 @@ Naming::Naming(const record::Record& record, const std::vector<std::string>& axe
     : source_(names_made(record, record.program)), taken_(axes.begin(), axes.end()) {
   taken_.insert(source_.begin(), source_.end());
   for (const record::Symbol& symbol : record.symbols) {
-    if (symbol.role == record::Role::Function) taken_.insert(symbol.name);
+    if (symbol.role == record::Role::Function || symbol.role == record::Role::Axis)
+      taken_.insert(symbol.name);
   }
   for (const PrimitiveRow& row : primitives()) taken_.emplace(row.glyph);
   taken_.insert(op::Formula::kNames.begin(), op::Formula::kNames.end());

@@ -150,7 +150,8 @@ Outcomes::Kinds Outcomes::follow(NodeId id) {
     return spoilt | (formula->kind == op::Formula::Kind::Softmax ? kZero | kPositive
                                                                  : kFinite | (operands[0] & kMinusInfinity));
   }
-  if (node.is<op::Coordinate>() || node.is<op::Position>()) return kZero | kPositive;
+  if (node.is<op::Coordinate>() || node.is<op::Position>() || node.is<op::Live>()) return kZero | kPositive;
+  if (const auto* size = node.as<op::Size>()) return size->size_of.empty() ? kFinite : kPositive;
   if (const auto* input = node.as<op::Input>()) {
     const Input& known = program_.inputs[input->input.index()];
     if (!known.data || known.port.name != "numbers") return kFinite | kMissing;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "faces/math/adjoint/control.h"
 #include "faces/walk.h"
 
 namespace rosetta::math::adjoint {
@@ -21,7 +22,7 @@ int own_weight(const Node& node) {
   if (node.is<op::Contract>() || node.is<op::Reduce>() || node.is<op::Scan>()) return 2;
   if (node.is<op::Update>()) return kWorthAName;
   const bool is_free = node.operands.empty() || node.is<op::Variable>() || node.is<op::CheckIndex>() ||
-                       edit::is_map(node, ScalarOp::ToReal);
+                       node.is<op::Enter>() || edit::is_map(node, ScalarOp::ToReal);
   return is_free ? 0 : 1;
 }
 
@@ -30,6 +31,11 @@ int own_weight(const Node& node) {
 edit::Loop::Stack collected(const Graph& graph, NodeId result) {
   const edit::Loop loop = edit::Loop::of(graph, graph[result].operands[0]);
   return loop.stacks.at(graph[result].as<op::Result>()->index - loop.slots.size());
+}
+
+bool is_count(const Graph& graph, NodeId result) {
+  return graph[result].as<op::Result>()->index == 0 &&
+         graph[graph[result].operands[0]].as<op::Loop>()->counted;
 }
 
 bool Outline::Step::is_spliced(const Event& event) const {
@@ -44,7 +50,7 @@ bool Outline::Step::are_events_spliced() const {
 Outline::Outline(const Derivation& derivation, const std::vector<const Provenance::Derivative*>& written,
                  const std::multimap<const Provenance::Derivative*, NodeId>& extra)
     : derivation_(derivation), graph_(derivation.graph()) {
-  add_steps(derivation.record.program, {});
+  add_steps(derivation.record.program, {}, {});
   assign_to_steps(written);
   for (const auto& [derivative, node] : extra) extra_.emplace(time_of(derivative->latest), derivation(node));
   while (std::exchange(has_changed_, false)) {
@@ -55,15 +61,33 @@ Outline::Outline(const Derivation& derivation, const std::vector<const Provenanc
   }
 }
 
-void Outline::add_steps(const std::vector<record::StatementId>& body, const RegionSet& open) {
+void Outline::add_steps(const std::vector<record::StatementId>& body, const RegionSet& open,
+                        const RegionSet& blocks) {
   for (const record::StatementId id : body) {
     const Statement& statement = derivation_.record[id];
-    const bool is_loop = statement.kind == Statement::Kind::Loop;
-    const RegionSet inside = is_loop ? open | RegionSet{statement.region} : open;
-    if (is_loop) steps_.push_back({Step::Kind::Open, &statement, inside});
-    add_steps(statement.body, inside);
-    ends_.emplace_back(statement.latest, steps_.size());
-    steps_.push_back({is_loop ? Step::Kind::Close : Step::Kind::Statement, &statement, inside});
+    const auto add = [&](Step::Kind kind, const RegionSet& around, NodeId latest) {
+      if (latest.valid()) ends_.emplace_back(latest, steps_.size());
+      steps_.push_back({kind, &statement, around, blocks, latest});
+    };
+    const auto add_block = [&](Step::Kind kind, RegionId region,
+                               const std::vector<record::StatementId>& block) {
+      add(kind, open, derivation_.position(region));
+      add_steps(block, open | RegionSet{region}, blocks | RegionSet{region});
+    };
+    if (statement.kind == Statement::Kind::If) {
+      add_block(Step::Kind::If, statement.region, statement.body);
+      add_block(Step::Kind::Else, statement.otherwise_region, statement.otherwise);
+      add(Step::Kind::EndIf, open, statement.latest);
+    } else if (statement.kind == Statement::Kind::Loop) {
+      const RegionSet inside = open | RegionSet{statement.region};
+      add(Step::Kind::Open, inside, {});
+      add_steps(statement.body, inside, blocks);
+      if (statement.value.valid())
+        add(Step::Kind::Until, inside, NodeId(derivation_.loop(statement.region).index() - 1));
+      add(Step::Kind::Close, inside, statement.latest);
+    } else {
+      add(Step::Kind::Statement, open, statement.latest);
+    }
   }
 }
 
@@ -87,7 +111,7 @@ void Outline::assign_to_steps(const std::vector<const Provenance::Derivative*>& 
     const Time time = binding.carried_by.valid() ? openings.at(binding.carried_by) : time_of(binding.latest);
     steps_[time].bindings.push_back(&binding);
     binding.value.each_leaf(
-        [&](const record::Value& leaf) { held_since_.try_emplace(derivation_(leaf.node), time); });
+        [&](const record::Value& leaf) { held_since_.emplace(derivation_(leaf.node), time); });
   }
   for (const Event& event : derivation_.record.provenance.events)
     steps_[time_of(event.latest)].events.push_back(&event);
@@ -112,7 +136,8 @@ void Outline::assign_to_steps(const std::vector<const Provenance::Derivative*>& 
 void Outline::expand(Time time, Expansion expansion) {
   Step& step = steps_[time];
   const Statement::Kind kind = step.statement->kind;
-  if (!step.statement->value.valid() || kind == Statement::Kind::Save || kind == Statement::Kind::Output)
+  if (!step.works_out_value() || !step.statement->value.valid() || kind == Statement::Kind::Save ||
+      kind == Statement::Kind::Output)
     return;
   if (!step.events.empty() || kind == Statement::Kind::Show || !step.spliced.empty()) {
     if (expansion == Expansion::ForNames && !step.spliced.empty()) return;
@@ -153,7 +178,7 @@ Nodes Outline::roots(Time time) const {
     has_effects = has_effects || event->kind == Event::Kind::Effect;
   }
   // The last token, which the others come before.
-  for (NodeId node = step.statement->latest; has_effects; --node.value) {
+  for (NodeId node = step.latest; has_effects; --node.value) {
     has_effects = graph_[node].type.element != Element::Token;
     if (!has_effects) roots.push_back(derivation_(node));
   }
@@ -171,10 +196,13 @@ Nodes Outline::parts(NodeId id, Time time) const {
   } else if (node.is<op::Result>()) {
     if (collector(id, time) < steps_.size()) return {};
     const Loop& loop = loop_of(id);
+    parts = controls(loop.parts);
     for (const auto& [index, results] : loop.slots) {
+      if (loop.parts.counted && index == 0) continue;
       const edit::Loop::Slot& slot = loop.parts.slots[index];
       parts.push_back(slot.next);
-      if (uses(slot.carried) > 0 || graph_[slot.first].type.element == Element::Token)
+      if (uses(slot.carried) > 0 || is_block(graph_, loop.parts) ||
+          graph_[slot.first].type.element == Element::Token)
         parts.push_back(slot.first);
     }
     for (const NodeId stack : loop.stacks) parts.push_back(collected(graph_, stack).value);
@@ -195,8 +223,44 @@ Nodes Outline::parts(NodeId id, Time time) const {
 bool Outline::is_held(NodeId node, Time time) const {
   if (graph_[node].type.element == Element::Token)
     return graph_[node].operands.empty() || time_of(derivation_.origin(node)) < time;
-  const auto since = held_since_.find(node);
-  return since != held_since_.end() && since->second < time && steps_[time].open.includes(graph_[node].free);
+  const auto [first, last] = held_since_.equal_range(node);
+  return std::any_of(first, last, [&](const auto& held) { return is_visible(held.second, node, time); });
+}
+
+bool Outline::is_visible(Time since, NodeId node, Time time) const {
+  return since < time && steps_[time].open.includes(graph_[node].free | steps_[since].blocks);
+}
+
+Nodes Outline::controls(const edit::Loop& loop) const {
+  if (is_block(graph_, loop)) return {condition_of(graph_, loop)};
+  if (!loop.counted || is_counted(graph_.axes, graph_.region_axis(loop.region))) return {};
+  const NodeId stop = stop_of(graph_, loop);
+  return stop.valid() ? Nodes{loop.slots[0].first, stop} : Nodes{loop.slots[0].first};
+}
+
+// It is the later of the two, and reads the earlier only to start its own slots, which nothing else does.
+const Outline::Loop* Outline::opposite(const Loop& block, const std::set<NodeId>& wanted) const {
+  NodeSet results;
+  for (const auto& [index, nodes] : block.slots) results.insert(nodes.begin(), nodes.end());
+  const NodeId oldest = std::ranges::min(results);
+  for (const NodeId node : std::ranges::subrange(wanted.upper_bound(oldest), wanted.end())) {
+    const auto other =
+        graph_[node].is<op::Result>() ? loops_.find(recurrence(graph_[node].operands[0])) : loops_.end();
+    if (other == loops_.end() || !are_opposite(graph_, block.parts, other->second.parts) ||
+        !graph_[oldest].free.includes(graph_[node].free)) {
+      continue;
+    }
+    Nodes read;
+    for (const auto& [index, nodes] : other->second.slots) {
+      const edit::Loop::Slot& slot = other->second.parts.slots[index];
+      read.push_back(slot.next);
+      if (!results.contains(slot.first) || uses(slot.first) > 1) read.push_back(slot.first);
+    }
+    const Nodes behind = graph_.reachable(read, [&](NodeId one) { return one >= oldest; });
+    const bool is_apart = std::ranges::none_of(behind, [&](NodeId one) { return results.contains(one); });
+    return is_apart ? &other->second : nullptr;
+  }
+  return nullptr;
 }
 
 Outline::Recurrence Outline::recurrence(NodeId loop) const {
@@ -208,15 +272,18 @@ Outline::Recurrence Outline::recurrence(NodeId loop) const {
 Outline::Time Outline::collector(NodeId result, Time time) const {
   const NodeId loop = graph_[result].operands[0];
   const auto source = source_loops_.find(recurrence(loop));
-  const bool collects = source != source_loops_.end() && source->second < time &&
-                        graph_[result].as<op::Result>()->index >= graph_[loop].as<op::Loop>()->slots &&
-                        steps_[time].open.includes(graph_[loop].free);
+  const op::Loop& kind = *graph_[loop].as<op::Loop>();
+  const int index = graph_[result].as<op::Result>()->index;
+  const bool collects = source != source_loops_.end() && is_visible(source->second, loop, time) &&
+                        (index >= kind.slots || (kind.counted && index == 0));
   return collects ? source->second : steps_.size();
 }
 
 void Outline::count(Time time) {
   Nodes waiting = roots(time);
-  for (const NodeId tape : steps_[time].tapes) waiting.push_back(collected(graph_, tape).value);
+  for (const NodeId tape : steps_[time].tapes) {
+    if (!is_count(graph_, tape)) waiting.push_back(collected(graph_, tape).value);
+  }
   while (!waiting.empty()) {
     const NodeId node = waiting.back();
     waiting.pop_back();

@@ -11,6 +11,8 @@ namespace rosetta::math::adjoint {
 
 // What a loop collects into this result.
 [[nodiscard]] edit::Loop::Stack collected(const Graph& graph, NodeId result);
+// Whether this result is the number of iterations that ran.
+[[nodiscard]] bool is_count(const Graph& graph, NodeId result);
 
 // Decides what is written: which of the source's statements change, and which nodes get a statement of their
 // own.
@@ -18,12 +20,14 @@ class Outline {
  public:
   using Time = std::size_t;  // a place in steps()
 
-  // A statement of the top level. A loop is two steps, with its body between them.
+  // A statement of the top level. A loop or an `if` is several steps, with its statements between them.
   struct Step {
-    enum class Kind { Statement, Open, Close };
+    enum class Kind { Statement, Open, Until, Close, If, Else, EndIf };
     Kind kind = Kind::Statement;
     const record::Statement* statement = nullptr;
-    RegionSet open;  // the loops around it, its own included
+    RegionSet open;    // the loops and blocks around it, and its own loop
+    RegionSet blocks;  // just the blocks
+    NodeId latest;
     std::vector<const Provenance::Binding*> bindings;
     std::vector<const Provenance::Derivative*>
         spliced;  // replaced by their results, in the statement's own text
@@ -31,8 +35,11 @@ class Outline {
     // Its right side is written from the graph, for the sake of a draw or a ∇ in a call, or of a value in it
     // that the equations name.
     enum class Expansion { None, ForNames, Needed } expansion = Expansion::None;
-    Nodes tapes;  // of a Close: the stacks that its loop must also collect
+    Nodes tapes;  // of a Close: the stacks that its loop must also collect, and its count
 
+    [[nodiscard]] bool works_out_value() const {
+      return kind == Kind::Statement || kind == Kind::Until || kind == Kind::If;
+    }
     [[nodiscard]] bool repeats_events() const {
       return expansion == Expansion::Needed || (!spliced.empty() && are_events_spliced());
     }
@@ -65,6 +72,10 @@ class Outline {
   [[nodiscard]] const Loop& loop_of(NodeId result) const {
     return loops_.at(recurrence(graph_[result].operands[0]));
   }
+  // The block that is best written as the `else` of this one, or as its `if`; null if there is none.
+  [[nodiscard]] const Loop* opposite(const Loop& block, const std::set<NodeId>& wanted) const;
+  // What the header and the `until` of a counted loop read.
+  [[nodiscard]] Nodes controls(const edit::Loop& loop) const;
   // The adjoint whose name the node takes, since that is just this node again; or else the node.
   [[nodiscard]] NodeId owner(NodeId node) const {
     return owners_.contains(node) ? owner(owners_.at(node)) : node;
@@ -73,12 +84,14 @@ class Outline {
  private:
   using Recurrence = std::pair<RegionId, Nodes>;
 
-  void add_steps(const std::vector<record::StatementId>& body, const RegionSet& open);
+  void add_steps(const std::vector<record::StatementId>& body, const RegionSet& open,
+                 const RegionSet& blocks);
   void assign_to_steps(const std::vector<const Provenance::Derivative*>& written);
   [[nodiscard]] Time time_of(NodeId original) const;
   [[nodiscard]] Recurrence recurrence(NodeId loop) const;
   // When the source's own loop that could collect this result ends; or no step, if there is none.
   [[nodiscard]] Time collector(NodeId result, Time time) const;
+  [[nodiscard]] bool is_visible(Time since, NodeId node, Time time) const;
   void count(Time time);
   void note_loop(NodeId node, Time time, Nodes& waiting);
   void choose_definitions();
@@ -89,7 +102,7 @@ class Outline {
   std::vector<Step> steps_;
   std::vector<std::pair<NodeId, Time>> ends_;  // the latest node of each step that makes any
   std::multimap<Time, NodeId> extra_;
-  std::unordered_map<NodeId, Time> held_since_;
+  std::unordered_multimap<NodeId, Time> held_since_;
   std::map<Recurrence, Time> source_loops_;
   std::map<Recurrence, Loop> loops_;
   std::map<NodeId, int> uses_;

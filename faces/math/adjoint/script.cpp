@@ -29,6 +29,26 @@ bool is_numbered(const std::string& leaf) {
   return std::ranges::adjacent_find(leaf, is_number) != leaf.end();
 }
 
+// An `else` block that holds nothing but an `if` needs no braces.
+std::list<Script::Line> with_else_ifs(std::list<Script::Line> lines) {
+  std::erase_if(lines, [](const Script::Line& line) { return !line.file.valid(); });
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    const auto inner = std::next(line);
+    if (!line->text.ends_with("} else {") || !inner->text.starts_with("if ") || !inner->text.ends_with('{'))
+      continue;
+    const auto end = std::find_if(inner, lines.end(), [&](const Script::Line& one) {
+      return one.depth == inner->depth && one.text.starts_with('}') && !one.text.ends_with('{');
+    });
+    if (end == lines.end() || std::next(end)->text != "}" || std::next(end)->depth != line->depth) continue;
+    for (Script::Line& nested : std::ranges::subrange(inner, std::next(end)))
+      nested.depth = std::max(nested.depth - 1, 0);
+    line->text.replace(line->text.size() - 1, 1, inner->text);
+    lines.erase(inner);
+    lines.erase(std::next(end));
+  }
+  return lines;
+}
+
 }  // namespace
 
 bool Piece::allows(const AxisSet& others) const {
@@ -66,8 +86,9 @@ Piece Script::assign(const std::string& name, const Piece& value) {
   return {name, value.type, value.is_ordered};
 }
 
-void Script::hold(const Provenance::Named& held, Place since) {
-  const Holder* holder = current_[held.name] = &all_holders_.emplace_back(held, since, depth);
+void Script::hold(const Provenance::Named& held, Place since, bool is_sources) {
+  const Holder* holder = current_[held.name] =
+      &all_holders_.emplace_back(held, since, depth, blocks_.size(), is_sources);
   held.value.each_leaf([&](const record::Value& leaf) { holders_.emplace(leaf.node, holder); });
 }
 
@@ -80,17 +101,32 @@ void Script::close(RegionId region) {
   positions.erase(region);
 }
 
+void Script::open_block(RegionId region) {
+  blocks_.push_back(current_);
+  positions[region] = "0";
+  ++depth;
+}
+
+void Script::close_block(RegionId region) {
+  current_ = std::move(blocks_.back());
+  blocks_.pop_back();
+  std::erase_if(names_, [&](const auto& entry) { return entry.second.blocks > blocks_.size(); });
+  std::erase_if(holders_, [&](const auto& entry) { return entry.second->blocks > blocks_.size(); });
+  close(region);
+  --depth;
+}
+
 Piece Script::read(NodeId node) {
   const auto [first, last] = holders_.equal_range(node);
   for (const auto& [_, holder] : std::ranges::subrange(first, last)) {
     const auto current = current_.find(holder->held.name);
     if (current == current_.end() || current->second != holder) continue;
     const Provenance::Named leaf = leaf_of(holder->held, node);
-    if (!is_numbered(leaf.name) && derivation_.newly_named(leaf.value.axes).empty())
+    if (!is_numbered(leaf.name) && (!holder->is_sources || derivation_.newly_named(leaf.value.axes).empty()))
       return {leaf.name, leaf.value, true};
   }
   if (!names_.contains(node)) copy(*first->second, node);
-  return names_.at(node);
+  return names_.at(node).piece;
 }
 
 void Script::copy(const Holder& holder, NodeId node) {
@@ -115,18 +151,29 @@ void Script::copy(const Holder& holder, NodeId node) {
                             : fmt::format("{0} ← {{axis {1} = 1 ⋄ (stack[{1}] ⍵)[{1}=0]}} {2}", array,
                                           naming.fresh("only"), whole));
   }
-  if (!derivation_.newly_named(wanted.value.axes).empty()) {
+  if (holder.is_sources && !derivation_.newly_named(wanted.value.axes).empty()) {
     insert(after, like,
            fmt::format("{} : {} ← {}", name, axes.type(wanted.value, true), with_names(array, wanted.value)));
   } else if (array != name) {
     insert(after, like, name + " ← " + array);
   }
-  names_[node] = {name, wanted.value, true};
+  names_[node] = {{name, wanted.value, true}, holder.blocks};
 }
 
 // A declaration names only the axis of a vector, so any other axes are woven.
-std::string Script::with_names(const std::string& array, const record::Value& type) {
-  const AxisOrder named = derivation_.newly_named(type.axes);
+std::string Script::with_names(std::string array, const record::Value& type) {
+  AxisOrder named;
+  std::vector<std::string> padding;
+  for (const AxisId id : derivation_.newly_named(type.axes)) {
+    if (!derivation_.is_padded(id)) {
+      named.push_back(id);
+      continue;
+    }
+    padding.push_back(
+        fmt::format("{0} = ⍳[{1}] ⌊ (≢[{0}] − 1)", derivation_.record.axes[id].name, axes.with_size(id)));
+  }
+  if (!padding.empty()) array += fmt::format("[{}]", fmt::join(padding, ", "));
+  if (named.empty()) return array;
   if (named.size() > 1) refuse_two_unnamed_axes();
   std::string weaves;
   for (const AxisId id : type.axes) weaves += id == named[0] ? "" : "¨[" + axes(id) + "]";
@@ -136,6 +183,10 @@ std::string Script::with_names(const std::string& array, const record::Value& ty
 std::string Script::without_names(const Piece& piece) {
   std::vector<std::string> indices;
   for (const AxisId id : derivation_.newly_named(piece.type.axes)) {
+    if (derivation_.is_padded(id)) {
+      indices.push_back(fmt::format("{}=⍳[{}]", axes(id), derivation_.record.axes[id].name));
+      continue;
+    }
     if (axes(id).ends_with("′")) refuse_two_unnamed_axes();
     const auto coordinates = std::views::iota(std::int64_t{0}, derivation_.graph().axes.size(id));
     indices.push_back(fmt::format("{}=({})", axes(id), fmt::join(coordinates, " ")));
@@ -155,8 +206,8 @@ std::string Script::text() const {
     opening += fmt::format("{} ← {}\n", alias, predefined);
   opening += axes.new_names();
   std::string text;
-  for (const Line& line : lines) {
-    if (!line.file.valid() || (inlines ? line.is_use : is_used(line))) continue;
+  for (const Line& line : with_else_ifs(lines)) {
+    if (inlines ? line.is_use : is_used(line)) continue;
     if (!line.text.starts_with("⍝") && !line.text.starts_with('#')) text += std::exchange(opening, {});
     text += std::string(2 * line.depth, ' ') + line.text + '\n';
   }

@@ -43,18 +43,24 @@ class Script {
   Piece declare(const std::string& name, const record::Value& type, Piece value);
   Piece assign(const std::string& name, const Piece& value);
 
-  // The name is the node's for good.
-  void name(NodeId node, Piece piece) { names_[node] = std::move(piece); }
+  // The name is the node's until the innermost block of an `if` ends, or else for good.
+  void name(NodeId node, Piece piece) { names_[node] = {std::move(piece), blocks_.size()}; }
+  // The same for a name that is declared before any block.
+  void name_for_good(NodeId node, Piece piece) { names_[node] = {std::move(piece), 0}; }
   // The name holds these nodes from that line until it is released. Reading one later makes a copy there.
-  void hold(const Provenance::Named& held, Place since);
+  // One of the source's own names has the source's axes.
+  void hold(const Provenance::Named& held, Place since, bool is_sources = false);
   void release(const std::string& name) { current_.erase(name); }
   // The names of a loop's values end with it.
   void close(RegionId region);
+  // What a block of an `if` names or assigns cannot be read after it.
+  void open_block(RegionId region);
+  void close_block(RegionId region);
   [[nodiscard]] bool knows(NodeId node) const { return names_.contains(node) || holders_.contains(node); }
   [[nodiscard]] Piece read(NodeId node);
 
   // The source has no names for some axes that have one here.
-  [[nodiscard]] std::string with_names(const std::string& array, const record::Value& type);
+  [[nodiscard]] std::string with_names(std::string array, const record::Value& type);
   [[nodiscard]] std::string without_names(const Piece& piece);
 
   // A used file is written out in place of its `use` if any such file has changed.
@@ -72,15 +78,22 @@ class Script {
     Provenance::Named held;
     Place since;
     int depth = 0;
+    std::size_t blocks = 0;  // that it is in
+    bool is_sources = false;
+  };
+  struct Name {
+    Piece piece;
+    std::size_t blocks = 0;
   };
 
   void copy(const Holder& holder, NodeId node);
 
   const Derivation& derivation_;
-  std::map<NodeId, Piece> names_;
+  std::map<NodeId, Name> names_;
   std::list<Holder> all_holders_;
   std::multimap<NodeId, const Holder*> holders_;
   std::map<std::string, const Holder*> current_;
+  std::vector<std::map<std::string, const Holder*>> blocks_;  // what was current as each began
 };
 
 }  // namespace rosetta::math::adjoint

@@ -55,6 +55,10 @@ class Textbook {
  private:
   NodeId rule(const auto&) { return id_; }
 
+  NodeId rule(const op::Live& live) {
+    return graph_.map(Less, {graph_.add(op::Coordinate{live.axis}), operands_[0]});
+  }
+
   NodeId rule(const op::Map& map) {
     static const Equations kEquations = {
         {"one_plus_erf X", "1 + erf X"},
@@ -66,6 +70,8 @@ class Textbook {
                                           {"(A < B) where (0, G)", "(A ≥ B) where (G, 0)"},
                                           {"C ∨ A ≠ A", "C ≠ 0"}};
     if (map.op == Chain || map.op == ChainBoth || map.op == ChainDivide) return chain(map.op);
+    if (map.op == NotEqual && constants_.of(operands_[1]) == 0.0 && is_truth(operands_[0]))
+      return operands_[0];
     if (old_->type.element != Element::Real && map.op != Or) return id_;
     const Node& test = graph_[old_->operands[map.op == Or ? 1 : 0]];
     const bool is_ordered = !is_map(test, Or) && std::ranges::all_of(test.operands, [&](NodeId x) {
@@ -90,10 +96,11 @@ class Textbook {
   NodeId unless_zero(NodeId x, NodeId value) {
     return graph_.map(Where, {is_true(x), value, graph_.real(0)});
   }
-  NodeId is_true(NodeId x) {
+  [[nodiscard]] bool is_truth(NodeId x) const {
     const auto* map = graph_[x].as<op::Map>();
-    return map != nullptr && is_comparison(map->op) ? x : graph_.map(NotEqual, {x, graph_.whole(0)});
+    return map != nullptr && is_comparison(map->op);
   }
+  NodeId is_true(NodeId x) { return is_truth(x) ? x : graph_.map(NotEqual, {x, graph_.whole(0)}); }
 
   NodeId rule(const op::View& view) {
     if (form_of(graph_, record_, graph_[id_]) != ViewForm::Other) return unrepeated(graph_, id_);
@@ -154,6 +161,9 @@ class Textbook {
   NodeId rule(const op::Scatter& scatter) {
     const Nodes indices(operands_.begin() + 2, operands_.end());
     const bool is_first = constants_.of(operands_[0]) == 0.0;
+    if (indices.size() == 1 && is_mirror(graph_, indices[0], scatter.axes[0]))
+      return joined(Add, is_first ? NodeId() : operands_[0],
+                    graph_.add(op::Gather{scatter.axes}, {operands_[1], indices[0]}));
     if (!std::ranges::all_of(indices, [&](NodeId index) { return graph_.axes_of(index).empty(); }))
       return joined(Add, is_first ? NodeId() : operands_[0], summed_into(scatter.axes, indices, 1));
     Nodes read = indices;
@@ -244,6 +254,16 @@ ViewForm form_of(const Graph& graph, const record::Record& record, const Node& v
   return are_distinct && all([&](const auto& change) { return is_window(graph.axes, change); })
              ? ViewForm::Window
              : ViewForm::Other;
+}
+
+bool is_mirror(const Graph& graph, NodeId index, AxisId axis) {
+  if (!is_map(graph[index], Subtract) ||
+      graph[graph[index].operands[1]].operation != Operation(op::Coordinate{axis}))
+    return false;
+  const Node& last = graph[graph[index].operands[0]];
+  const auto* size = is_map(last, Subtract) ? graph[last.operands[0]].as<op::Size>() : nullptr;
+  return size != nullptr && size->formula == graph.axes[axis].formula &&
+         graph[last.operands[1]].operation == Operation(op::Constant{std::int64_t{1}});
 }
 
 std::vector<IndexMap::Entry> changes_of(const IndexMap& map) {

@@ -22,6 +22,9 @@ enum class ViewForm {
 };
 [[nodiscard]] ViewForm form_of(const Graph& graph, const record::Record& record, const Node& view);
 
+// Whether the index reverses an axis whose size varies, which no view can.
+[[nodiscard]] bool is_mirror(const Graph& graph, NodeId index, AxisId axis);
+
 // The entries that do not merely pass an axis through.
 [[nodiscard]] std::vector<IndexMap::Entry> changes_of(const IndexMap& map);
 // The axes of an index, by falling stride.

@@ -290,6 +290,17 @@ TEST(Adjoints, AnInlinedLoopKeepsItsNames) {
       "f x ← {\na ← 1 ⋄ b ← 2\nfor t = 3 { (a b) ← (b × x, sin a) }\na × b\n}\nx ← 2\nG ← ∇x f x");
 }
 
+TEST(Adjoints, GoBackThroughTheBlockThatWasChosen) {
+  EXPECT_THAT(derived("x ← normal 0\nif x < 1 { y ← x² } else { y ← sin x }\nG ← ∇x y²"),
+              HasSubstr("if x < 1 {\n  δx ← 2 × δy × x\n} else {\n  δx ← δy × cos x\n}"));
+}
+
+TEST(Adjoints, CollectAlongAnAxisThatALoopCounts) {
+  const std::string text = derived("a ← 2.0 ⋄ x ← 1.0\nfor k ≤ 99 { x ← x × a } until x > 10\nG ← ∇a x");
+  EXPECT_THAT(text, HasSubstr("  x_prev[k] ← x\n  x ← x × a\n} until x > 10\n"));
+  EXPECT_THAT(text, HasSubstr("for k {\n  back_k ← (≢[k] − 1) − k\n"));
+}
+
 TEST(Adjoints, NestToASecondOrder) {
   expect_written_out("axis t = 3\nW ← 0.7\nh ← 1\nfor t { h ← sin (W×h) }\nG ← ∇W h\nC ← ∇W G²\noutput G, C");
 }
