@@ -44,7 +44,7 @@ class Scheduler {
         part.column = std::max(first, ready(part.gate));
         for (const ValueId output : part.gate.outputs) ready_[output] = part.column + 1;
         last = std::max(last, part.column);
-      } else if (part.gate.group != group && part.gate.role != Gate::Role::Source &&
+      } else if (part.gate.group != group && (part.gate.role != Gate::Role::Source || part.gate.is_in_turn) &&
                  flow_.within(part.gate.group, group)) {
         const GroupId inner = child_towards(group, part.gate.group);
         if (placed.insert(inner).second) last = std::max(last, place_box(inner, first));

@@ -147,7 +147,7 @@ class Painter {
       curve.bend_to({x, box.bottom - bend / 2}, {x, box.bottom - bend / 4}, {tips, box.bottom});
       canvas_.curve(curve, Pen::Bracket, group.symbol);
     };
-    if (!group.is_loop()) canvas_.ground(box, Pen::Call);
+    if (!group.is_loop()) canvas_.ground(box, group.is_call() ? Pen::Call : Pen::Loop);
     if (group.is_loop() && span.opens) bracket(box.left, box.left + 9);
     if (group.is_loop() && span.closes) bracket(box.right, box.right - 9);
     if (span.opens || !group.is_loop()) {

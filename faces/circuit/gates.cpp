@@ -38,6 +38,8 @@ class Wiring {
     for (Gate& gate : gates_) {
       if (gate.role == Gate::Role::Operation) complete_glyphs(flow_, gate);
       if (gate.role == Gate::Role::Source) gate.name = flow::value_name(flow_, gate.outputs[0]);
+      if (gate.is_in_turn && !flow_[gate.outputs[0]].given.empty())
+        gate.name += Text(" = ") + flow_[gate.outputs[0]].given;
       if (gate.role == Gate::Role::End) gate.name = flow::value_name(flow_, gate.inputs[0]);
     }
   }
@@ -60,7 +62,7 @@ class Wiring {
     constexpr std::array kMixing = {Kind::Total,   Kind::Join, Kind::Split,    Kind::Stack,
                                     Kind::Unstack, Kind::Call, Kind::Gradient, Kind::Jacobian};
     if (step.is(Kind::Call)) return step.inputs().size() == 1 && step.results.size() == 1;
-    return step.kind != Step::Kind::Closed &&
+    return step.kind != Step::Kind::Closed && step.kind != Step::Kind::Test &&
            std::ranges::none_of(kMixing, [&](Kind kind) { return step.is(kind); });
   }
 
@@ -94,6 +96,8 @@ class Wiring {
     if (selects_weights(step, operands, results) || adds_bias(step, operands, results)) return;
     if (is_contraction(step, operands)) {
       contract(gate, step, operands[0][0], operands[1][0]);
+    } else if (step.kind == Step::Kind::Choose) {
+      choice(gate, operands);
     } else if (is_element_wise(step)) {
       element_wise(gate, step, operands);
     } else {
@@ -138,8 +142,8 @@ class Wiring {
 
   // Weights, literals and scalar settings are written into a label instead of getting a wire.
   bool is_written(ValueId value) const {
-    const bool is_setting =
-        flow_[value].axes.empty() && !made_.contains(value) && !carried_into_.contains(value);
+    const bool is_setting = flow_[value].axes.empty() && !made_.contains(value) &&
+                            !carried_into_.contains(value) && !flow_[value].is_state;
     return is_setting || is_weights(value);
   }
 
@@ -219,6 +223,18 @@ class Wiring {
     if (step.is(Kind::Call) && written.size() == 2 && written[0]) gate.function += Text(" ") + texts[0];
   }
 
+  // Its wires are the condition's and then the two blocks', from the top.
+  void choice(Gate& gate, const std::vector<Leaves>& operands) const {
+    constexpr std::array kWords = {"if", " then", " else"};
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const ValueId operand = operands[i][0];
+      const bool is_wired = i > 0 || !is_written(operand);
+      gate.function += Text(kWords.at(i), gate.symbol);
+      is_wired ? gate.inputs.push_back(operand)
+               : static_cast<void>(gate.function += Text(" ") + name_of(operand));
+    }
+  }
+
   void other(Gate& gate, const Step& step, const std::vector<Leaves>& operands) const {
     const bool indexes = step.is(Kind::Index) || step.kind == Step::Kind::Update;
     const std::size_t first_index = operands.size() - (indexes ? step.expr->axes.size() : 0);
@@ -279,8 +295,17 @@ class Wiring {
     std::vector<Gate> sources;
     for (const ValueId value : read) {
       const bool early = read.size() <= kMostEarlySources && !flow_[value].is_literal();
-      const GroupId group = early ? flow_.common_group(flow_[value].group, places[value])
-                                  : outside_arguments(value, places[value]);
+      const GroupId home = flow_[value].group;
+      if (home.valid() && flow_[home].is_block()) {
+        const auto place = std::ranges::find_if(gates_, [&](const Gate& gate) {
+          return flow_.within(gate.group, home) || std::ranges::count(gate.inputs, value) > 0;
+        });
+        gates_.insert(place,
+                      {.role = Gate::Role::Source, .outputs = {value}, .is_in_turn = true, .group = home});
+        continue;
+      }
+      const GroupId group =
+          early ? flow_.common_group(home, places[value]) : outside_arguments(value, places[value]);
       sources.push_back(
           {.role = Gate::Role::Source, .outputs = {value}, .enters_early = early, .group = group});
     }

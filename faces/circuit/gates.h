@@ -54,6 +54,7 @@ struct Gate {
   drawing::Text name;         // of a source or an end
   bool commutes = false;      // the inputs may be drawn in any order
   bool enters_early = false;  // a source stands at the left, and not where it is first needed
+  bool is_in_turn = false;    // a source that a block assigns, and that stands among the block's gates
   record::SymbolId symbol;
   flow::GroupId group;
 };

@@ -113,6 +113,7 @@ std::vector<Glyph> pictograms(const Flow& flow, const Step& step, const Gate& ga
   const Text title = flow::step_title(flow, step);
   const AxisOrder axes = flow::step_axes(flow, step);
   if (step.kind == Step::Kind::Closed) return {wires.whole(Shape::Call, title)};
+  if (step.kind == Step::Kind::Test) return {wires.whole(Shape::Word, title)};
   if (step.kind == Step::Kind::Update)
     return {wires.rest(Shape::Box, axes, title + Text(" ") + joined(indices, ", "))};
   if (step.kind != Step::Kind::Primitive) return {};

@@ -24,6 +24,11 @@ constexpr std::size_t kMostOpenParts = 150;
 constexpr std::size_t kMostSpeltOut = 45;
 constexpr std::size_t kLongestFormula = 6;  // steps
 
+std::vector<Text> notes_on(const flow::Value& source) {
+  const Text note = source.is_state ? Text("state") : source.given;
+  return note.empty() ? std::vector<Text>() : std::vector{note.inked(drawing::Ink::Muted)};
+}
+
 class Charter {
  public:
   explicit Charter(Chart& chart)
@@ -122,7 +127,9 @@ class Charter {
     }
     for (const Chart::Edge& edge : chart_.edges) places.erase(edge.to);
     for (const auto& [node, group] : places) {
-      if (!chart_.nodes[node].is_operation()) chart_.nodes[node].group = group;
+      const flow::GroupId home = chart_.nodes[node].group;
+      const bool is_chosen = home.valid() && flow_[home].is_block();  // as `y ← 0` in a block is
+      if (!chart_.nodes[node].is_operation() && !is_chosen) chart_.nodes[node].group = group;
     }
   }
 
@@ -164,6 +171,7 @@ class Charter {
     const std::size_t node = node_of(carried);
     if (!only_starts && !flow_[before].is_literal()) add_edge({.from = node_of(before), .to = node});
     if (only_starts && chart_.nodes[node].pen == Pen::Result) chart_.nodes[node].pen = Pen::Input;
+    if (only_starts) chart_.nodes[node].details = notes_on(flow_[before]);
 
     const auto in_loop = [&](const Step* reader) { return flow_.within(reader->group, step.group); };
     if (next.valid() && returning_.contains(links_.maker(next)) &&
@@ -283,6 +291,7 @@ class Charter {
       chart_.nodes.push_back({
           .title = value.symbol.valid() ? drawing::name_text(record_[value.symbol].name, value.symbol)
                                         : value.literal,
+          .details = notes_on(value),
           .pen = is_parameter                  ? Pen::Parameter
                  : links_.maker(id) == nullptr ? Pen::Input
                                                : Pen::Result,

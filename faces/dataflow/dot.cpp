@@ -66,7 +66,7 @@ std::string cluster(const Chart& chart, std::map<flow::GroupId, Members>& member
     dot +=
         fmt::format("{0}subgraph cluster{1} {{\n{0}  graph [label=<{2}>, style=\"filled,rounded\", {3}];\n",
                     indent, inner.value, line(flow::group_title(chart.flow, inner)),
-                    colours(chart.flow[inner].is_loop() ? Pen::Loop : Pen::Call));
+                    colours(chart.flow[inner].is_call() ? Pen::Call : Pen::Loop));
     dot += cluster(chart, members, inner, indent + "  ") + indent + "}\n";
   }
   return dot;

@@ -72,7 +72,7 @@ class Painter {
   }
 
   void frame(flow::GroupId group, Box box) {
-    canvas_.ground(placed(box), flow_[group].is_loop() ? Pen::Loop : Pen::Call);
+    canvas_.ground(placed(box), flow_[group].is_call() ? Pen::Call : Pen::Loop);
     const Text title = flow::group_title(flow_, group);
     const Point start = placed(Point{box.left, box.top} + kTitlePlace);
     downwards_ ? canvas_.text_downwards(title, start, kTitleSize)

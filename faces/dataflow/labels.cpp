@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "base/unicode.h"
@@ -98,6 +99,19 @@ Text Labeller::slice_name(const Step& step) const {
 
 Operation Labeller::plain(const Step& step) const {
   Operation operation = {.title = flow::step_title(flow_, step), .details = abridged(details(step))};
+  if (!step.keyword.empty()) {
+    const flow::Value& condition = flow_[step.operands[0][0]];
+    if (condition.is_literal()) operation.title += Text(" ") + condition.literal;
+    for (const Leaves& operand : step.operands) {
+      constexpr std::array kTags = {"", "then", "else"};
+      const std::size_t at = operation.operands.size();
+      const Text tag = at == 0 ? Text() : Text(kTags.at(at)).inked(Ink::Muted);
+      operation.operands.push_back({operand, tag});
+      if (at > 0 && flow_[operand[0]].is_literal())
+        operation.details.push_back(tag + Text(" ") + name_of(operand));
+    }
+    return operation;
+  }
   const bool ordered = step.is(Kind::Map) && step.operands.size() > 1 && !flow::commutes(step.expr->fn);
   const auto unnamed =
       std::ranges::count_if(step.operands, [&](const Leaves& one) { return name_of(one).empty(); });

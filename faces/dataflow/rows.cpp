@@ -64,7 +64,7 @@ void move_up_to_readers(const Chart& chart, std::vector<int>& ranks) {
     if (readers[node].empty() || (!sources[node] && !chart.nodes[node].is_operation())) continue;
     const std::size_t first =
         std::ranges::min(readers[node], {}, [&](std::size_t reader) { return ranks[reader]; });
-    ranks[node] = std::max(ranks[node], ranks[first] - (chart.nodes[node].is_operation() ? 1 : 0));
+    ranks[node] = std::max(ranks[node], ranks[first] - (sources[node] ? 0 : 1));
   }
 }
 

@@ -46,7 +46,8 @@ class Builder {
 
   Flow build() {
     for (const record::StatementId statement : record_.program) run(record_[statement]);
-    if (!has_output_) show(last_assigned_);
+    for (const auto& [name, leaves] : state_) feed_back(leaves, names_[name]);
+    if (!has_output_) show(names_[last_assigned_]);
     std::vector<bool> closed(flow_.groups.size());
     for (const GroupId group : weaves_.tangled()) closed[group.index()] = true;
     close_groups(flow_, closed);
@@ -59,24 +60,37 @@ class Builder {
     bool tappable = true;
     bool headline = false;
     bool in_function = false;
+    bool in_condition = false;
   };
   struct Collection {
     const Statement* statement;
     Leaves slice;
+    AxisSet waiting;  // for the loops over these to end
+  };
+  // What a block of an `if` leaves behind.
+  struct Path {
+    std::unordered_map<SymbolId, Leaves> names;
+    std::map<SymbolId, Collection> collecting;
   };
 
   // Gives the value of a bare expression.
   Leaves run(const Statement& statement) {
     const Context outer = context_;
     context_.headline |= statement.headline;
-    Leaves value = statement.value.valid() ? evaluate(statement.value) : Leaves();
+    const bool is_loop = statement.kind == Statement::Kind::Loop;
+    context_.in_condition |=
+        statement.kind == Statement::Kind::If || statement.kind == Statement::Kind::Assert;
+    // A condition is shown with whatever it governs.
+    context_.headline |= statement.kind == Statement::Kind::If && has_headline(record_, statement);
+    Leaves value = statement.value.valid() && !is_loop ? evaluate(statement.value) : Leaves();
+    context_.in_condition = outer.in_condition;
     switch (statement.kind) {
       case Statement::Kind::Input:
       case Statement::Kind::State:
       case Statement::Kind::Declare:
       case Statement::Kind::Assign: assignment(statement, value); break;
       case Statement::Kind::Collect:
-        collecting_[record_[statement.target].symbol] = {&statement, value};
+        collecting_[record_[statement.target].symbol] = {&statement, value, AxisSet(statement.axes)};
         break;
       case Statement::Kind::Loop: loop(statement); break;
       case Statement::Kind::Output: has_output_ = true; [[fallthrough]];
@@ -84,8 +98,8 @@ class Builder {
       case Statement::Kind::Show:
         if (!context_.in_function) show(value);
         break;
-      case Statement::Kind::If:
-      case Statement::Kind::Assert:
+      case Statement::Kind::If: conditional(statement, value, outer.headline); break;
+      case Statement::Kind::Assert: test("assert", statement, value); break;
       case Statement::Kind::Define:
       case Statement::Kind::Setting: break;
     }
@@ -95,10 +109,15 @@ class Builder {
 
   void assignment(const Statement& statement, Leaves value) {
     const Expr& target = record_[statement.target];
-    if (value.empty() || statement.kind == Statement::Kind::Input) value = fresh(target.value);
+    const bool is_state = statement.kind == Statement::Kind::State;
+    if (value.empty() || is_state || statement.kind == Statement::Kind::Input) value = fresh(target.value);
     assign(target, value);
-    if (context_.group.valid()) return;
-    last_assigned_ = names_[record::assigned(record_, statement.target).back()];
+    if (is_state) {
+      for (const ValueId leaf : state_[target.symbol] = names_[target.symbol]) flow_[leaf].is_state = true;
+    }
+    GroupId around = context_.group;
+    while (around.valid() && flow_[around].is_block()) around = flow_[around].parent;
+    if (!around.valid()) last_assigned_ = record::assigned(record_, statement.target).back();
   }
 
   void show(const Leaves& leaves) {
@@ -113,24 +132,118 @@ class Builder {
       if (names_.contains(name)) carried[name] = names_[name] = carry(name, names_[name]);
     }
     for (const record::StatementId inner : statement.body) run(record_[inner]);
-    for (const auto& [name, leaves] : carried) {
-      for (std::size_t i = 0; i < std::min(leaves.size(), names_[name].size()); ++i) {
-        flow_[leaves[i]].next = names_[name][i];
-        flow_[names_[name][i]].trained |= flow_[leaves[i]].trained;
-      }
-    }
+    if (statement.value.valid()) until(statement, outer);
+    for (const auto& [name, leaves] : carried) feed_back(leaves, names_[name]);
     context_.group = outer;
     collect(statement.axis);
   }
 
+  void until(const Statement& loop, GroupId outer) {
+    context_.in_condition = true;
+    test("until", loop, evaluate(loop.value));
+    counters_[record_.axes[loop.axis].formula] = {flow_.steps.size() - 1, outer};
+  }
+
+  // The size that an `until` has counted comes out of its step.
+  Leaves count(const Expr& size) {
+    const auto found = counters_.find(size.axes.size() == 1 ? record_.axes[size.axes[0]].formula : SizeId());
+    if (found == counters_.end()) return {};
+    const auto [step, group] = found->second;
+    if (flow_.steps[step].results.empty()) {
+      const ValueId made = add({.axes = weaves_.woven({}, flow_.steps[step].operands)});
+      flow_[made].group = group;
+      made_.insert(made);
+      flow_.steps[step].results = {made};
+    }
+    return flow_.steps[step].results;
+  }
+
+  void feed_back(const Leaves& first, const Leaves& last) {
+    for (std::size_t i = 0; i < std::min(first.size(), last.size()); ++i) {
+      if (first[i] == last[i] && flow_[first[i]].is_state) continue;
+      flow_[first[i]].next = last[i];
+      flow_[last[i]].trained |= flow_[first[i]].trained;
+    }
+  }
+
+  void test(std::string_view keyword, const Statement& statement, const Leaves& condition) {
+    add_condition(Step::Kind::Test, keyword, statement, {condition}, {});
+  }
+
+  void add_condition(Step::Kind kind, std::string_view keyword, const Statement& statement,
+                     std::vector<Leaves> operands, const Leaves& results) {
+    add_step(kind, nullptr, std::move(operands), results);
+    flow_.steps.back().symbol = statement.symbol;
+    flow_.steps.back().keyword = keyword;
+  }
+
+  // Each block is a group. After them the condition chooses, for each name, between what they left.
+  void conditional(const Statement& statement, const Leaves& condition, bool is_in_headline) {
+    const bool is_headline = std::exchange(context_.headline, is_in_headline);
+    const Text formula = formula_text(record_, statement.value);
+    Path then =
+        block(statement, statement.body, Text(formula.empty() ? "if" : "if ", statement.symbol) + formula);
+    Path otherwise = block(statement, statement.otherwise, Text("else", statement.symbol));
+    context_.headline = is_headline;
+
+    const std::size_t steps = flow_.steps.size();
+    const auto choose = [&](const Leaves& a, const Leaves& b, const record::Value& type) {
+      Leaves chosen;
+      for (const Leaf& leaf : leaves_of(type)) {
+        chosen.push_back(add({.axes = weaves_.woven(leaf.type->axes, {condition, a, b})}));
+      }
+      add_condition(Step::Kind::Choose, "if", statement, {condition, a, b}, chosen);
+      return chosen;
+    };
+    for (const SymbolId symbol : reassigned(statement.body) | reassigned(statement.otherwise)) {
+      const record::Value* type = type_after(statement, symbol);
+      names_.erase(symbol);
+      if (type == nullptr || !then.names.contains(symbol) || !otherwise.names.contains(symbol)) continue;
+      name(symbol, *type, choose(then.names[symbol], otherwise.names[symbol], *type));
+    }
+    for (auto& [symbol, collection] : then.collecting) {
+      const auto other = otherwise.collecting.find(symbol);
+      if (other == otherwise.collecting.end() || other->second.slice == collection.slice) continue;
+      const auto rank = [&](const Collection& one) { return flow_[one.slice[0]].axes.size(); };
+      const Collection& fuller = rank(other->second) > rank(collection) ? other->second : collection;
+      record::Value type;
+      for (const ValueId leaf : fuller.slice) type.parts.push_back({.axes = flow_[leaf].axes});
+      collection.slice = choose(collection.slice, other->second.slice, type);
+    }
+    collecting_ = std::move(then.collecting);
+    if (flow_.steps.size() == steps) test("if", statement, condition);
+  }
+
+  Path block(const Statement& statement, const std::vector<record::StatementId>& body, const Text& heading) {
+    Path path{names_, collecting_};
+    if (body.empty()) return path;
+    const GroupId outer = context_.group;
+    enter({.symbol = statement.symbol, .heading = heading});
+    for (const record::StatementId inner : body) run(record_[inner]);
+    context_.group = outer;
+    std::swap(path.names, names_);
+    std::swap(path.collecting, collecting_);
+    return path;
+  }
+
+  // The type of the name's last value by the end of the statement; null if it had none.
+  const record::Value* type_after(const Statement& statement, SymbolId symbol) const {
+    const std::vector<record::Provenance::Binding>& all = record_.provenance.bindings;
+    const auto end =
+        std::ranges::upper_bound(all, statement.latest, {}, &record::Provenance::Binding::latest);
+    const auto found = std::ranges::find(std::reverse_iterator(end), all.rend(), record_[symbol].name,
+                                         &record::Provenance::Binding::name);
+    return found != all.rend() ? &found->value : nullptr;
+  }
+
   // A collected name gets its value only after its loop, so it is not among these.
-  std::set<SymbolId> reassigned(const std::vector<record::StatementId>& body) const {
-    std::set<SymbolId> names;
+  IdSet<SymbolId> reassigned(const std::vector<record::StatementId>& body) const {
+    std::vector<SymbolId> names;
     each_statement(record_, body, [&](const Statement& statement) {
       if (!statement.target.valid() || statement.kind == Statement::Kind::Collect) return;
-      for (const SymbolId name : record::assigned(record_, statement.target)) names.insert(name);
+      for (const SymbolId name : record::assigned(record_, statement.target)) names.push_back(name);
     });
-    return names;
+    return IdSet<SymbolId>(names);
   }
 
   Leaves carry(SymbolId name, const Leaves& before) {
@@ -147,27 +260,31 @@ class Builder {
 
   void collect(AxisId axis) {
     for (auto entry = collecting_.begin(); entry != collecting_.end();) {
-      const auto& [name, collection] = *entry;
-      if (collection.statement->axis != axis) {
+      auto& [name, collection] = *entry;
+      if (!collection.waiting.contains(axis)) {
         ++entry;
         continue;
       }
+      collection.waiting.erase(axis);
+      const bool is_complete = collection.waiting.empty();
       const std::vector<Leaf> types = leaves_of(record_[collection.statement->target].value);
       Leaves stacked;
       for (std::size_t i = 0; i < types.size(); ++i) {
         AxisOrder axes = flow_[collection.slice[i]].axes;
         axes.insert(axes.begin(), axis);
-        stacked.push_back(add({.symbol = name, .field = types[i].field, .axes = axes}));
+        if (is_complete) std::ranges::copy(collection.statement->axes, axes.begin());
+        stacked.push_back(add(is_complete ? Value{.symbol = name, .field = types[i].field} : Value()));
+        flow_[stacked.back()].axes = axes;
         flow_[stacked.back()].first_leaf = stacked.front();
       }
-      add_step(Step::Kind::Collect, nullptr, {collection.slice}, stacked);
-      names_[name] = stacked;
-      entry = collecting_.erase(entry);
+      add_step(Step::Kind::Collect, nullptr, {std::exchange(collection.slice, stacked)}, stacked);
+      if (is_complete) names_[name] = stacked;
+      entry = is_complete ? collecting_.erase(entry) : std::next(entry);
     }
   }
 
   void assign(const Expr& target, Leaves value) {
-    if (target.kind == Kind::Name) return name(target, value);
+    if (target.kind == Kind::Name) return name(target.symbol, target.value, value);
     if (target.kind == Kind::Tuple) {
       for (std::size_t i = 0; i < target.operands.size(); ++i) {
         assign(record_[target.operands[i]], copied(part_of(value, target.value, i)));
@@ -189,8 +306,8 @@ class Builder {
     assign(whole, leaves);
   }
 
-  void name(const Expr& target, Leaves leaves) {
-    const std::vector<Leaf> types = leaves_of(target.value);
+  void name(SymbolId symbol, const record::Value& type, Leaves leaves) {
+    const std::vector<Leaf> types = leaves_of(type);
     leaves.resize(types.size(), leaves.front());
     for (std::size_t i = 0; i < leaves.size(); ++i) {
       const Value given = flow_[leaves[i]];
@@ -202,10 +319,12 @@ class Builder {
                  {other});
         leaves[i] = other;
       } else if (is_source) {
-        leaves[i] = add({.trained = given.trained || is_parameter(target.symbol)});
+        const bool is_in_block = context_.group.valid() && flow_[context_.group].is_block();
+        leaves[i] = add({.given = is_in_block ? given.literal : Text(),
+                         .trained = given.trained || is_parameter(symbol)});
       }
       Value& value = flow_[leaves[i]];
-      value.symbol = target.symbol;
+      value.symbol = symbol;
       value.field = types[i].field;
       value.first_leaf = leaves.front();
       value.axes = axes;
@@ -213,7 +332,7 @@ class Builder {
       value.headline = context_.headline;
       if (context_.tappable && types[i].type->node.valid()) value.node = types[i].type->node;
     }
-    names_[target.symbol] = leaves;
+    names_[symbol] = leaves;
   }
 
   // Parameters are only other words for their arguments.
@@ -256,6 +375,7 @@ class Builder {
 
   Leaves apply(const Expr& expr, std::vector<Leaves> operands) {
     weaves_.note_tangles(expr.value);
+    if (Leaves counted = expr.kind == Kind::Size ? count(expr) : Leaves(); !counted.empty()) return counted;
     switch (expr.kind) {
       case Kind::Number:
       case Kind::Text:
@@ -297,7 +417,7 @@ class Builder {
   }
 
   Leaves read(const Expr& expr) {
-    if (!names_.contains(expr.symbol)) name(expr, fresh(expr.value));
+    if (!names_.contains(expr.symbol)) name(expr.symbol, expr.value, fresh(expr.value));
     const Leaves& leaves = names_[expr.symbol];
     tap(leaves, expr.value);
     return leaves;
@@ -370,7 +490,8 @@ class Builder {
                            .operands = std::move(operands),
                            .results = results,
                            .group = context_.group,
-                           .headline = context_.headline});
+                           .headline = context_.headline,
+                           .in_condition = context_.in_condition});
   }
 
   void enter(Group group) {
@@ -386,11 +507,13 @@ class Builder {
   Context context_;
   std::unordered_map<SymbolId, Leaves> names_;
   std::map<SymbolId, Collection> collecting_;
+  std::map<SizeId, std::pair<std::size_t, GroupId>> counters_;  // each `until`, and where its loop stands
+  std::map<SymbolId, Leaves> state_;                            // as a call starts
   std::unordered_map<record::FunctionId, const Expr*> first_calls_;
   std::set<Span> called_;  // by their definitions
   std::set<ValueId> made_;
   Weaves weaves_{flow_};
-  Leaves last_assigned_;
+  SymbolId last_assigned_;
   bool has_output_ = false;
 };
 

@@ -180,7 +180,7 @@ Text axis_and_size(const record::Record& record, AxisId axis) {
   const std::string size = std::to_string(record.axes.size(axis));
   if (record.axes[axis].name == kUnnamedAxis) return Text(size).inked(Ink::Muted);
   return axis_name(record, axis).inked(Ink::Shape) +
-         Text(" " + size, axis_symbol(record, axis)).inked(Ink::Muted);
+         Text((record.axes.varies(axis) ? " ≤ " : " ") + size, axis_symbol(record, axis)).inked(Ink::Muted);
 }
 
 Text axis_list(const record::Record& record, const AxisOrder& axes, const std::string& separator) {
@@ -199,7 +199,7 @@ Text value_name(const Flow& flow, ValueId id) {
 Text group_title(const Flow& flow, GroupId id) {
   const Group& group = flow[id];
   if (group.is_loop()) return Text("for ", group.symbol) + axis_and_size(*flow.record, group.axis);
-  return function_name(*flow.record, group.symbol);
+  return group.is_block() ? group.heading : function_name(*flow.record, group.symbol);
 }
 
 Text literal_text(const record::Record& record, const record::Expr& expr) {
@@ -214,6 +214,22 @@ Text literal_text(const record::Record& record, const record::Expr& expr) {
   }
   if (expr.numbers.size() > kMostNumbers) numbers.back() = Text("…");
   return drawing::joined(numbers, ", ");
+}
+
+Text formula_text(const record::Record& record, record::ExprId id) {
+  constexpr std::uint32_t kLongestSource = 80;  // in bytes; it bounds the recursion
+  constexpr double kWidest = 14;
+  const record::Expr& expr = record[id];
+  if (expr.span.end - expr.span.begin > kLongestSource) return {};
+  if (expr.kind == Kind::Name) return name_text(record[expr.symbol].name, expr.symbol);
+  if (expr.kind == Kind::Number || expr.kind == Kind::Position || expr.kind == Kind::Size)
+    return literal_text(record, expr);
+  if (expr.kind != Kind::Map) return {};
+  std::vector<Text> operands;
+  for (const record::ExprId operand : expr.operands) operands.push_back(formula_text(record, operand));
+  if (std::ranges::any_of(operands, &Text::empty)) return {};
+  const Text text = map_text(expr, operands);
+  return text.width(1) <= kWidest ? text : Text();
 }
 
 Text applied(const Text& function, const Text& operand) { return function + Text("(") + operand + Text(")"); }
@@ -264,6 +280,8 @@ Text step_title(const Flow& flow, const Step& step) {
                                                                                         : "arrange"};
     case Step::Kind::Update: return {"update", step.expr->symbol};
     case Step::Kind::Collect: return {"collect"};
+    case Step::Kind::Choose:
+    case Step::Kind::Test: return {std::string(step.keyword), step.symbol};
     case Step::Kind::Closed: return group_title(flow, step.closed);
     case Step::Kind::Primitive: break;
   }

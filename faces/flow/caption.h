@@ -14,7 +14,7 @@ inline constexpr double kWidestLiteral = 9;  // in ems; a longer formula is draw
 
 [[nodiscard]] record::SymbolId axis_symbol(const record::Record& record, AxisId axis);
 [[nodiscard]] Text axis_name(const record::Record& record, AxisId axis);
-// "key 3"
+// "key 3", or "t ≤ 512"
 [[nodiscard]] Text axis_and_size(const record::Record& record, AxisId axis);
 [[nodiscard]] Text axis_list(const record::Record& record, const AxisOrder& axes,
                              const std::string& separator);
@@ -25,6 +25,8 @@ inline constexpr double kWidestLiteral = 9;  // in ems; a longer formula is draw
 
 // An expression that reads no array, such as a number or a size.
 [[nodiscard]] Text literal_text(const record::Record& record, const record::Expr& expr);
+// A short formula of names and literals; nothing for any other expression.
+[[nodiscard]] Text formula_text(const record::Record& record, record::ExprId id);
 // An element-wise function with those of its operands that are given: "÷ 4", "1 −", "√d".
 [[nodiscard]] Text map_text(const record::Expr& expr, const std::vector<Text>& operands);
 // "tanh(c)"

@@ -77,7 +77,7 @@ Links::Links(const Flow& flow) : makers_(flow.values.size()), readers_(flow.valu
 
 bool is_setting(const Flow& flow, const Links& links, ValueId value) {
   return flow[value].symbol.valid() && flow[value].axes.empty() && !flow[value].trained &&
-         links.maker(value) == nullptr;
+         !flow[value].is_state && links.maker(value) == nullptr;
 }
 
 void close_groups(Flow& flow, const std::vector<bool>& chosen) {

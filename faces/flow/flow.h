@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "faces/drawing/layout.h"
@@ -21,10 +22,12 @@ struct Value {
   std::string field;        // its place in that name's tuple, such as ".w"
   ValueId first_leaf;       // the same for all the leaves that one assignment gave one name
   drawing::Text literal;    // how to write it, if it is only numbers, sizes and coordinates
+  drawing::Text given;      // the literal that a block of an `if` assigned to its name
   AxisOrder axes;           // inside a weave, the woven axis too
   NodeId node;              // in the checker's graph; none in a function after its first call
   GroupId group;
-  ValueId next;          // of a carried value: what it holds in the next iteration
+  ValueId next;  // of a carried value: what it holds in the next iteration, or the next call
+  bool is_state = false;
   bool trained = false;  // by a derivative here, or before it was saved in a safetensors file
   bool shown = false;    // an output, or printed or saved
   bool headline = false;
@@ -40,16 +43,21 @@ struct Step {
     Update,     // (array, slice, indices…); `expr` is the indexed target
     Carry,      // from before a loop to the start of each iteration
     Collect,    // from each iteration to after the loop
+    Choose,     // (condition, what its block leaves, what the other leaves), after an `if`
+    Test,       // (condition) of `until`, `assert`, or an `if` that chooses no value
+                // Its only result is the count of an `until`, if that is read.
     Closed,     // the whole of the group `closed`
   };
   Kind kind = Kind::Primitive;
   const record::Expr* expr = nullptr;
-  record::SymbolId symbol;  // of `expr`, or of the group `closed`
+  record::SymbolId symbol;  // of `expr`, of the group `closed`, or the keyword of a condition
   std::vector<Leaves> operands;
   Leaves results;
   GroupId group;
   GroupId closed;
+  std::string_view keyword;  // of a Choose or a Test
   bool headline = false;
+  bool in_condition = false;
 
   [[nodiscard]] bool is(record::Kind primitive) const {
     return kind == Kind::Primitive && expr->kind == primitive;
@@ -57,14 +65,17 @@ struct Step {
   [[nodiscard]] Leaves inputs() const;
 };
 
-// A loop, or one call of a function of the user's.
+// A loop, a block of an `if`, or one call of a function of the user's.
 struct Group {
   GroupId parent;
   AxisId axis;  // of a loop
   record::FunctionId function;
   record::SymbolId symbol;  // the `for`, or the function's name
   bool repeat = false;      // the function was called before
+  drawing::Text heading;    // of a block: "if x < 1", or "else"
 
+  [[nodiscard]] bool is_call() const { return function.valid(); }
+  [[nodiscard]] bool is_block() const { return !is_loop() && !is_call(); }
   [[nodiscard]] bool is_loop() const { return axis.valid(); }
 };
 

@@ -24,7 +24,7 @@ void keep_needed(Flow& flow, std::vector<bool> needed, const std::vector<bool>& 
     again = false;
     for (std::size_t i = flow.steps.size(); i-- > 0;) {
       const Step& step = flow.steps[i];
-      if (kept[i] || !any_of(step.results, wanted)) continue;
+      if (kept[i] || (step.kind != Step::Kind::Test && !any_of(step.results, wanted))) continue;
       kept[i] = true;
       for (const ValueId input : step.inputs()) needed[input.index()] = true;
       if (step.kind == Step::Kind::Carry) need(flow[step.results[0]].next, again);
@@ -39,8 +39,9 @@ void keep_needed(Flow& flow, std::vector<bool> needed, const std::vector<bool>& 
 
 // Without marks, every statement that computes something is a headline.
 bool has_marked_headlines(const Flow& flow) {
-  return std::ranges::any_of(
-      flow.steps, [](const Step& step) { return step.kind == Step::Kind::Primitive && !step.headline; });
+  return std::ranges::any_of(flow.steps, [](const Step& step) {
+    return step.kind == Step::Kind::Primitive && !step.headline && !step.in_condition;
+  });
 }
 
 bool is_gradient(const Step& step) { return step.is(record::Kind::Gradient); }
@@ -75,10 +76,11 @@ void drop_initialisers(Flow& flow) {
   std::vector<Reads> reads(count);
   std::vector<bool> given(count);
   for (const Step& step : flow.steps) {
-    Reads all = {.arrays = step.kind == Step::Kind::Carry, .generator = step.operands.empty()};
+    Reads all = {.arrays = step.kind == Step::Kind::Carry || !step.keyword.empty(),
+                 .generator = step.operands.empty()};
     for (const ValueId input : step.inputs()) {
       const Reads inner = flow[input].symbol.valid() ? Reads{} : reads[input.index()];
-      const bool is_fixed = links.maker(input) == nullptr || given[input.index()];
+      const bool is_fixed = (links.maker(input) == nullptr && !flow[input].is_state) || given[input.index()];
       all.arrays |= inner.arrays || (flow[input].symbol.valid() && !(is_fixed && flow[input].axes.empty()));
       all.data |= inner.data || (flow[input].symbol.valid() &&
                                  !(is_fixed && (is_parameter(input) || step.kind == Step::Kind::Alias)));
@@ -142,6 +144,10 @@ void drop_updates(Flow& flow) {
       learnt[result.index()] = learns && !value.trained;
       needed[result.index()] = headline || value.shown || (unread && !learns);
     }
+  }
+  for (const Value& value : flow.values) {
+    if (value.is_state && value.next.valid() && !learnt[value.next.index()])
+      needed[value.next.index()] = true;
   }
   keep_needed(flow, needed, given);
 }

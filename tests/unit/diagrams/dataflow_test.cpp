@@ -42,6 +42,27 @@ TEST(Dataflow, OnlyKeepsTheChosenStatements) {
               UnorderedElementsAre("S (query 3, key 3) σ", "σ (query 3, key 3) P"));
 }
 
+TEST(Dataflow, AConditionChoosesBetweenWhatTwoBlocksLeave) {
+  const Checked checked = figures::checked("X : [i=3]\nif (+/X) > 0 { Y ← sin X } else { Y ← cos X }");
+  const Chart chart = make_chart(*checked.record, Selection::Program);
+  EXPECT_THAT(edges(chart),
+              testing::IsSupersetOf({"> 0 () if", "Y (then, i 3) if", "Y (else, i 3) if", "if (i 3) Y"}));
+  EXPECT_THAT(dot(chart), testing::AllOf(HasSubstr("label=<if>"), HasSubstr("label=<else>")));
+}
+
+TEST(Dataflow, AnUntilGivesTheCountOfItsAxis) {
+  const Checked checked = figures::checked("x ← 1\nfor k ≤ 9 { x ← 2 × x ⋄ P[k] ← x } until x > 5\nN ← ≢[k]");
+  EXPECT_THAT(edges(make_chart(*checked.record, Selection::Program)),
+              testing::IsSupersetOf({"x > 5 () until", "until () N", "collect (k ≤ 9) P"}));
+}
+
+TEST(Dataflow, StateLeadsToTheNextCall) {
+  const Checked checked = figures::checked("axis t ≤ 8\nX : [t]\nstate s ← 0\nassert X > 0\ns ← s + +/X");
+  const Chart chart = make_chart(*checked.record, Selection::Program);
+  EXPECT_THAT(edges(chart), testing::IsSupersetOf({"X > 0 (t ≤ 8) assert", "s () +", "s () s"}));
+  EXPECT_EQ(std::ranges::count(chart.edges, true, &Chart::Edge::feedback), 1);
+}
+
 TEST(Dataflow, CallsAreBoxesUntilThereAreTooMany) {
   const auto count = [](int times, const std::string& title) {
     const Checked checked = figures::checked(calls(times));
