@@ -9,6 +9,8 @@
 
 #include "faces/flow/caption.h"
 #include "faces/math/math.h"
+#include "faces/page/lengths.h"
+#include "faces/walk.h"
 
 namespace rosetta::page {
 namespace {
@@ -22,6 +24,10 @@ constexpr std::size_t kMostListed = 8;  // labels of an axis, or parts of a tupl
 std::string numbers(const std::vector<double>& values) {
   std::vector<std::string> words;
   for (const double value : values) {
+    if (is_absent(value)) {
+      words.emplace_back("_");
+      continue;
+    }
     const bool is_whole = std::abs(value) < 1e9 && value == std::trunc(value);
     words.push_back(is_whole ? fmt::format("{:.0f}", value) : fmt::format("{:.5g}", value));
   }
@@ -45,25 +51,34 @@ std::string type_text(const record::Record& record, const record::Value& value) 
   if (value.is_tuple()) return "(" + listed(parts) + ")";
   if (value.axes.empty()) return "scalar";
   for (const AxisId axis : value.axes)
-    parts.push_back(fmt::format("{}={}", record.axes[axis].name, record.axes.size(axis)));
+    parts.push_back(fmt::format("{}{}{}", record.axes[axis].name, record.axes.varies(axis) ? "≤" : "=",
+                                record.axes.size(axis)));
   for (const AxisId axis : value.virtual_axes) parts.push_back("(" + record.axes[axis].name + ")");
   if (value.repeats_over_any) parts.emplace_back("…");
   return fmt::format("[{}]", fmt::join(parts, ", "));
 }
 
-std::string axis_text(const Axis& axis) {
+std::string axis_text(const StoneData& stone, AxisId id) {
+  const AxisTable& written = stone.flow.record->axes;
+  const Axis& axis = written[id];
   if (!axis.size) return "no size";
+  if (written.varies(id)) {
+    const bool is_chosen = !is_counted(written, id) && !stone.run_axes.varies(id);
+    return fmt::format("size at most {}{}", *axis.size,
+                       is_chosen ? fmt::format("; {} here", stone.run_axes.size(id)) : "");
+  }
   return fmt::format("size {}{}", *axis.size, axis.labels.empty() ? "" : ": " + listed(axis.labels));
 }
 
-Json symbol_json(const record::Record& record, record::SymbolId id) {
+Json symbol_json(const StoneData& stone, record::SymbolId id) {
+  const record::Record& record = *stone.flow.record;
   using enum record::Role;
   constexpr std::array kRoles = {"input", "parameter", "result", "axis", "function", "operator"};
   const record::Symbol& symbol = record[id];
   Json json = {
       {"role", kRoles.at(static_cast<std::size_t>(symbol.role))}, {"name", symbol.name}, {"doc", symbol.doc}};
   if (!symbol.spelling.empty()) json["mathml"] = math::mathml_symbol(record, id);
-  if (symbol.role == Axis) json["type"] = axis_text(record.axes[symbol.axis]);
+  if (symbol.role == Axis) json["type"] = axis_text(stone, symbol.axis);
   if (symbol.role == Input || symbol.role == Parameter || symbol.role == Result)
     json["type"] = type_text(record, symbol.value);
   return json;
@@ -82,17 +97,19 @@ Json panel_json(const Panel& panel, const std::vector<Snapshot>& snapshots) {
                {"snapshots", Json::array()}};
   for (const Snapshot& snapshot : snapshots) {
     json["snapshots"].push_back(numbers(snapshot.cells));
-    if (const auto& all = snapshot.summary)
-      json["summaries"].push_back(numbers({all->least, all->mean, all->greatest}));
+    const auto& all = snapshot.summary;
+    if (panel.tap.summarised)
+      json["summaries"].push_back(all ? numbers({all->least, all->mean, all->greatest}) : "");
   }
   return json;
 }
 
-Json curve_json(const record::Record& record, const LossCurve& curve) {
+Json curve_json(const StoneData& stone, const LossCurve& curve) {
+  const record::Record& record = *stone.flow.record;
   Json loops = Json::array();
   for (const AxisId axis : curve.loops) {
     loops.push_back({{"name", record.axes[axis].name},
-                     {"size", record.axes.size(axis)},
+                     {"size", stone.run_axes.size(axis)},
                      {"symbol", flow::axis_symbol(record, axis).value}});
   }
   return {{"loops", loops}, {"steps", curve.steps}, {"losses", numbers(curve.losses)}};
@@ -113,13 +130,13 @@ std::string to_json(const StoneData& stone) {
                {"symbols", Json::object()}, {"panels", Json::array()}, {"curves", Json::array()}};
   for (const record::SymbolId symbol : stone.symbols) {
     if (json["symbols"].size() < kMostSymbols)
-      json["symbols"][std::to_string(symbol.value)] = symbol_json(record, symbol);
+      json["symbols"][std::to_string(symbol.value)] = symbol_json(stone, symbol);
   }
   for (std::size_t i = 0; i < stone.panels.size(); ++i) {
     json["panels"].push_back(panel_json(stone.panels[i], stone.sightings.snapshots.at(i)));
   }
   for (const LossCurve& curve : stone.sightings.curves) {
-    if (json["curves"].size() < kMostCurves) json["curves"].push_back(curve_json(record, curve));
+    if (json["curves"].size() < kMostCurves) json["curves"].push_back(curve_json(stone, curve));
   }
   if (stone.tour && (stone.tour->slides || stone.sightings.curves.empty()))
     json["tour"] = tour_json(*stone.tour);

@@ -12,6 +12,7 @@ namespace rosetta::page {
 // What the page's script knows of one stone.
 struct StoneData {
   const flow::Flow& flow;
+  AxisTable run_axes;  // with the sizes that the data chose
   std::string title;
   std::set<record::SymbolId> symbols;  // those that some face points at
   std::vector<Panel> panels;

@@ -10,6 +10,7 @@
 #include "faces/dataflow/dataflow.h"
 #include "faces/markup.h"
 #include "faces/page/data.h"
+#include "faces/page/lengths.h"
 #include "faces/page/listings.h"
 
 namespace rosetta::embedded {
@@ -90,7 +91,9 @@ std::set<record::SymbolId> symbols_in(std::string_view html) {
 Stone make_stone(const record::Record& record, const Program& program, const StoneOptions& options,
                  const Observe& observe) {
   const dataflow::Chart chart = dataflow::make_chart(record, options.selection);
-  StoneData data = {.flow = chart.flow, .title = record.title.empty() ? options.name : record.title};
+  StoneData data = {.flow = chart.flow,
+                    .run_axes = program.graph.axes,
+                    .title = record.title.empty() ? options.name : record.title};
   std::string remark;
   const auto unbound = std::ranges::find_if(program.inputs, [](const Input& input) { return !input.data; });
   if (unbound != program.inputs.end()) {
@@ -99,10 +102,13 @@ Stone make_stone(const record::Record& record, const Program& program, const Sto
   } else {
     if (dataflow::can_draw(chart))
       data.panels = choose_panels(chart, program, kMostNumbers / static_cast<std::int64_t>(options.stones));
-    data.tour = make_tour(chart.flow, program.graph, data.panels);
     std::vector<Tap> taps;
     for (const Panel& panel : data.panels) taps.push_back(panel.tap);
+    const Graph graph = program.graph;  // the run rewrites the program's own
+    const Lengths lengths(chart.flow, graph, taps);
     data.sightings = observe(taps);
+    lengths.fit(data.panels, data.sightings);
+    data.tour = make_tour(chart.flow, graph, data.panels);
   }
 
   const std::string views = text_views(record) + figure_views(chart, data, options.selection, remark);

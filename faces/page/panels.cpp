@@ -5,6 +5,8 @@
 #include <queue>
 #include <utility>
 
+#include "faces/walk.h"
+
 namespace rosetta::page {
 namespace {
 
@@ -46,28 +48,12 @@ Panel make_panel(const flow::Flow& flow, flow::ValueId id, const Graph& graph, c
   Panel panel = {.value = id,
                  .tap = {value.node, value.axes, choose_extents(graph.axes.shape(value.axes), volume, side)}};
 
-  std::vector<std::int64_t> shown = panel.tap.extents;
-  std::erase(shown, 1);
-  if (shown.size() == 1 && shown[0] <= kMostDigitRows) shown.push_back(1);  // a short vector stands upright
-  shown.insert(shown.begin(), 4 - shown.size(), 1);
-  panel.blocks = {shown[0], shown[1]};
-  panel.cells = {shown[2], shown[3]};
-  panel.sliced = panel.count() < volume;
-
-  const std::int64_t across = panel.blocks.columns * panel.cells.columns;
-  const std::int64_t down = panel.blocks.rows * panel.cells.rows;
-  panel.digits = !panel.sliced && across <= 4 &&
-                 volume <= (value.symbol.valid() ? kMostNamedDigits : kMostUnnamedDigits);
-  const double square = std::clamp(std::floor(96.0 / static_cast<double>(std::max(across, down))), 3.0, 13.0);
-  // Cells are square, unless that would make a long thin array too thin to see.
-  const auto side_for = [&](std::int64_t count) {
-    return std::clamp(std::floor(26.0 / static_cast<double>(count)), square, 13.0);
-  };
-  panel.cell = panel.digits ? drawing::Size{volume == 1 ? 52.0 : 40.0, 15}
-                            : drawing::Size{side_for(across), side_for(down)};
-
-  panel.tap.summarised =
-      panel.sliced && static_cast<double>(volume) * iterations(graph, nest, value.node) <= kMostSummarised;
+  arrange(panel, volume, value.symbol.valid());
+  // The padding of an axis that a loop counts would spoil a summary.
+  const bool is_padded =
+      std::ranges::any_of(value.axes, [&](AxisId axis) { return is_counted(flow.record->axes, axis); });
+  panel.tap.summarised = panel.sliced && !is_padded &&
+                         static_cast<double>(volume) * iterations(graph, nest, value.node) <= kMostSummarised;
   return panel;
 }
 
@@ -86,6 +72,27 @@ std::vector<flow::ValueId> values_to_show(const dataflow::Chart& chart, const Gr
 }
 
 }  // namespace
+
+void arrange(Panel& panel, std::int64_t volume, bool is_named) {
+  std::vector<std::int64_t> shown = panel.tap.extents;
+  std::erase(shown, 1);
+  if (shown.size() == 1 && shown[0] <= kMostDigitRows) shown.push_back(1);  // a short vector stands upright
+  shown.insert(shown.begin(), 4 - shown.size(), 1);
+  panel.blocks = {shown[0], shown[1]};
+  panel.cells = {shown[2], shown[3]};
+  panel.sliced = panel.count() < volume;
+
+  const std::int64_t across = panel.blocks.columns * panel.cells.columns;
+  const std::int64_t down = panel.blocks.rows * panel.cells.rows;
+  panel.digits = !panel.sliced && across <= 4 && volume <= (is_named ? kMostNamedDigits : kMostUnnamedDigits);
+  const double square = std::clamp(std::floor(96.0 / static_cast<double>(std::max(across, down))), 3.0, 13.0);
+  // Cells are square, unless that would make a long thin array too thin to see.
+  const auto side_for = [&](std::int64_t count) {
+    return std::clamp(std::floor(26.0 / static_cast<double>(count)), square, 13.0);
+  };
+  panel.cell = panel.digits ? drawing::Size{volume == 1 ? 52.0 : 40.0, 15}
+                            : drawing::Size{side_for(across), side_for(down)};
+}
 
 drawing::Size Panel::size() const {
   constexpr double kCaptionWidth = 84;

@@ -31,6 +31,9 @@ struct Panel {
   [[nodiscard]] drawing::Size size() const;
 };
 
+// Lays out the cells that its tap gives, of an array that has `volume` elements.
+void arrange(Panel& panel, std::int64_t volume, bool is_named);
+
 // Panels for the chart's values, whose snapshots hold about `budget` numbers in all.
 [[nodiscard]] std::vector<Panel> choose_panels(const dataflow::Chart& chart, const Program& program,
                                                std::int64_t budget);

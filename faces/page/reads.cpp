@@ -110,9 +110,12 @@ Cells read_from(const Graph& graph, const Node& node, std::size_t operand, const
   if (const auto* scan = node.as<op::Scan>()) return through_scan(scan->axis, cells);
   if (const auto* join = node.as<op::Concatenate>()) return through_join(graph, *join, operand, cells);
   if (node.is<op::Gather>()) return operand == 0 ? through_gather(graph, node, cells) : cells;
+  // The indices of an update may send any of its values along their axes.
+  if (const auto* update = node.as<op::Update>())
+    return operand == 0 ? cells : without(cells, AxisSet(update->axes));
   const bool by_name = node.is<op::Map>() || node.is<op::Reduce>() || node.is<op::Contract>() ||
                        node.is<op::Variable>() || node.is<op::Detach>() || node.is<op::CheckIndex>() ||
-                       node.is<op::Update>() || node.is<op::Weave>();
+                       node.is<op::Enter>() || node.is<op::Weave>();
   return by_name ? cells : Cells();
 }
 

@@ -39,7 +39,8 @@ class Tapper {
     if (node.is<op::Loop>() && nest_.around(id)) return rebuild_loop(node, std::move(operands));
     if (node.is<op::Effect>()) {
       const NodeId before = operands[0];
-      if (program_.trace_of(node) != nullptr && nest_.around(id)) {
+      const Effect::Kind kind = program_.effects[node.as<op::Effect>()->effect.index()].kind;
+      if ((kind == Effect::Kind::Trace || kind == Effect::Kind::Assert) && nest_.around(id)) {
         operands[0] = token(innermost(node));
         token(innermost(node)) = graph_.add(node.operation, std::move(operands));
       }

@@ -275,6 +275,38 @@ class PageTest(McCase):
         self.assertEqual(browser.find("#scrubber").get_attribute("max"), "63")
         self.assertIn("a slice", browser.find("#figure").get_attribute("textContent"))
 
+    def test_an_array_has_the_length_that_its_loop_counted(self):
+        self.open_program("x ← 1\nfor k ≤ 1000 { x ← 2 × x ⋄ P[k] ← x } until x > 5\nQ ← P + 1")
+        self.assertEqual(self.digits("Q"), [3, 5, 9])
+
+    def test_only_the_chosen_block_has_numbers(self):
+        self.open_program("input x ← 3\nif x > 0 { a ← x² ⋄ y ← a + 1 } else { b ← −x ⋄ y ← b + 1 }")
+        self.assertEqual(self.digits("a"), [9])
+        self.assertIsNone(self.browser.run(PANEL, "b"))
+
+    def test_a_block_is_blank_at_the_steps_that_skip_it(self):
+        browser = self.open_program(
+            "W ← 0\nfor step ≤ 9999 {\n L ← W + 0\n if 2|step { d ← 10 × W ⋄ W ← W + 0 × d }\n"
+            " W ← W − ∇W (W + 0 × L)\n} until W < ¯3.5"
+        )
+        self.assertEqual(browser.find("#scrubber").get_attribute("max"), "3")
+        browser.scrub(2)
+        self.assertEqual(browser.run(PANEL, "d").text, "")
+        browser.scrub(3)
+        self.assertEqual(self.digits("d"), [-30])
+
+    def test_the_data_choose_a_varying_size(self):
+        self.open_program("axis t ≤ 512\ninput X : [t] ← 1 2 6\nY ← X − mean X")
+        self.assertEqual(self.digits("Y"), [-2, -1, 3])
+
+    def test_narrow_weights_are_shown_widened(self):
+        self.open_program(f'C : [row, d] ← load "{ROOT}/tests/language/files/tiny.gguf" "bf16.weight"\nY ← +/[d] C')
+        self.assertEqual(self.digits("C"), [-0.84, -0.508, -0.348, 0.531, -0.406, 0.277])
+
+    def test_a_failed_assertion_stops_the_run(self):
+        program = self.write("program.m", 'input x ← 1\nassert x > 2, "too small"\ny ← x')
+        self.assertIn("too small", self.mc(program, "--emit=html", status=1).stderr)
+
 
 if __name__ == "__main__":
     unittest.main()

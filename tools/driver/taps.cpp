@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "ir/lower.h"
@@ -28,9 +29,32 @@ NodeId find_main_trace(const Program& program) {
   return traces.empty() ? NodeId() : std::ranges::max(traces, {}, length);
 }
 
+// The steps at which a loop that may stop early, or train in some iterations only, reports its loss.
+std::vector<std::int64_t> rehearse(Program program, EffectId trace, const RunOptions& options) {
+  static_cast<void>(passes::insert_taps(program, {}, {}));
+  lower(program);
+  std::vector<std::int64_t> steps;
+  const auto note = [&](const TracePoint& point) {
+    if (point.effect == &program.effects[trace.index()] && (steps.empty() || point.step > steps.back()))
+      steps.push_back(point.step);
+  };
+  ConsoleHost console(program, std::cerr, {.on_trace = note});
+  static_cast<void>(run(program, options, console));
+  return steps;
+}
+
+bool is_in_counted_loop(const Graph& graph, NodeId node) {
+  const RegionSet around = LoopNest(graph).around(node).value_or(RegionSet());
+  for (NodeId id = node; id.index() < graph.size(); ++id.value) {
+    const auto* loop = graph[id].as<op::Loop>();
+    if (loop != nullptr && loop->counted && around.contains(loop->region)) return true;
+  }
+  return false;
+}
+
 class Observer : public Host {
  public:
-  Observer(Program& program, const std::vector<Tap>& taps, bool progress)
+  Observer(Program& program, const std::vector<Tap>& taps, const RunOptions& options, bool progress)
       : program_(program),
         taps_(taps),
         console_(program, std::cerr,
@@ -39,8 +63,15 @@ class Observer : public Host {
     if (const NodeId main = find_main_trace(program); main.valid()) {
       const Node& node = program.graph[main];
       positions.assign(node.operands.begin() + 2, node.operands.end());
-      curves_[node.as<op::Effect>()->effect] = 0;
-      choose_moments(program.trace_of(node)->loops);
+      const EffectId trace = node.as<op::Effect>()->effect;
+      const AxisOrder loops = program.trace_of(node)->loops;
+      if (is_in_counted_loop(program.graph, main)) rehearsed_ = rehearse(program, trace, options);
+      if (rehearsed_ && rehearsed_->empty()) {
+        positions.clear();
+      } else {
+        curves_[trace] = 0;
+        choose_moments(loops);
+      }
     }
     sites_ = passes::insert_taps(program, taps, positions);
     seen_.snapshots.resize(taps.size());
@@ -68,10 +99,11 @@ class Observer : public Host {
     seen_.curves.push_back({.loops = loops});
     const std::vector<std::int64_t> sizes = program_.graph.axes.shape(loops);
     const std::vector<std::int64_t> strides = dense_strides(sizes);
-    const std::int64_t last = sizes[0] * strides[0] - 1;
+    const std::int64_t last = (rehearsed_ ? std::ssize(*rehearsed_) : sizes[0] * strides[0]) - 1;
     const std::int64_t intervals = std::min(last, kMostSnapshots - 1);
     for (std::int64_t i = 0; i <= intervals; ++i) {
-      const std::int64_t step = i == 0 ? 0 : last / intervals * i + last % intervals * i / intervals;
+      const std::int64_t place = i == 0 ? 0 : last / intervals * i + last % intervals * i / intervals;
+      const std::int64_t step = rehearsed_ ? (*rehearsed_)[place] : place;
       seen_.moments.push_back(step);
       coordinates_.emplace_back();
       for (std::size_t depth = 0; depth < sizes.size(); ++depth) {
@@ -84,10 +116,14 @@ class Observer : public Host {
     const auto [entry, is_new] = curves_.try_emplace(id_of(*point.effect), seen_.curves.size());
     if (is_new) seen_.curves.push_back({.loops = point.effect->loops});
     const bool is_moment = entry->second == 0 && std::ranges::binary_search(seen_.moments, point.step);
-    const std::int64_t stride = (point.steps + kMostLosses - 1) / kMostLosses;
     LossCurve& curve = seen_.curves[entry->second];
-    const bool is_again = !curve.steps.empty() && point.step <= curve.steps.back();
-    if (is_again || (point.step % stride != 0 && point.step + 1 < point.steps && !is_moment)) return;
+    if (!curve.steps.empty() && point.step <= curve.steps.back()) return;
+    const bool is_rehearsed = entry->second == 0 && rehearsed_.has_value();
+    const std::int64_t count = is_rehearsed ? std::ssize(*rehearsed_) : point.steps;
+    const std::int64_t place =
+        is_rehearsed ? std::ranges::lower_bound(*rehearsed_, point.step) - rehearsed_->begin() : point.step;
+    const std::int64_t stride = (count + kMostLosses - 1) / kMostLosses;
+    if (place % stride != 0 && place + 1 < count && !is_moment) return;
     curve.steps.push_back(point.step);
     curve.losses.push_back(point.loss);
   }
@@ -113,13 +149,14 @@ class Observer : public Host {
   std::map<EffectId, passes::TapSite> sites_;
   std::map<EffectId, std::size_t> curves_;
   std::vector<std::vector<std::int64_t>> coordinates_;  // in the main loops, at each moment
+  std::optional<std::vector<std::int64_t>> rehearsed_;  // the main curve's steps, unless it takes them all
   Sightings seen_;
 };
 
 }  // namespace
 
 Sightings observe(Program& program, const std::vector<Tap>& taps, const RunOptions& options, bool progress) {
-  Observer observer(program, taps, progress);
+  Observer observer(program, taps, options, progress);
   lower(program);
   static_cast<void>(run(program, options, observer));
   return observer.take();

@@ -9,8 +9,9 @@ function addSvg(parent, tag, attributes, text) {
   return parent.appendChild(element);
 }
 
-// The compiler writes a list of numbers as one text.
-const readNumbers = (text) => text.split(" ").map((word) => Number(word.replace("inf", "Infinity")));
+// The compiler writes a list of numbers as one text. A cell that holds none is null.
+const readNumbers = (text) =>
+  text.split(" ").map((word) => (word === "_" ? null : Number(word.replace("inf", "Infinity"))));
 
 // The smallest and the largest; [0, 0] if none is finite.
 function finiteRange(numbers) {
@@ -20,6 +21,7 @@ function finiteRange(numbers) {
 }
 
 function formatNumber(number, digits) {
+  if (number === null) return "";
   const size = Math.abs(number);
   const rounded = Number(number.toPrecision(digits));
   let text = String(rounded);

@@ -59,7 +59,8 @@ class Panel {
   }
 
   describe(at) {
-    const numbers = this.snapshots[at];
+    const numbers = this.snapshots[at].filter((number) => number !== null);
+    if (numbers.length === 0) return ["not run", "", ""];
     const whole = this.layout.summaries?.[at];
     const sum = numbers.reduce((a, b) => a + b);
     const [least, mean, greatest] = whole

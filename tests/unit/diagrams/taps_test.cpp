@@ -101,6 +101,12 @@ TEST(Taps, ALargeArrayIsACornerAndASummary) {
   EXPECT_EQ(snapshot.summary->greatest, 6099);
 }
 
+TEST(Taps, MomentsAreAmongTheStepsThatRan) {
+  const Watched watched("W ← 0\nfor step ≤ 100000 { L ← W + 0 ⋄ W ← W − ∇W L } until W < ¯4.5");
+  EXPECT_THAT(watched.seen.moments, ElementsAre(0, 1, 2, 3, 4));
+  EXPECT_THAT(watched.seen.curves.at(0).losses, ElementsAre(0, -1, -2, -3, -4));
+}
+
 TEST(Taps, NothingIsSaved) {
   const std::filesystem::path path =
       std::filesystem::path(testing::TempDir()) / "rosetta-tap-saves-nothing.npy";
