@@ -291,8 +291,8 @@ TEST(Adjoints, AnInlinedLoopKeepsItsNames) {
 }
 
 TEST(Adjoints, GoBackThroughTheBlockThatWasChosen) {
-  EXPECT_THAT(derived("input c ← 0\nx ← 2.0\nif c < 1 { y ← x² } else { y ← sin x }\nG ← ∇x y²"),
-              HasSubstr("if c < 1 {\n  δx ← 2 × δy × x\n} else {\n  δx ← δy × cos x\n}"));
+  EXPECT_THAT(derived("x ← normal 0\nif x < 1 { y ← x² } else { y ← sin x }\nG ← ∇x y²"),
+              HasSubstr("if x < 1 {\n  δx ← 2 × δy × x\n} else {\n  δx ← δy × cos x\n}"));
 }
 
 TEST(Adjoints, CollectAlongAnAxisThatALoopCounts) {
