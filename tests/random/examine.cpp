@@ -4,38 +4,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 
 #include "base/render.h"
 #include "generator/dice.h"
-#include "ir/check/check.h"
+#include "generator/sketch.h"
 #include "ir/lower.h"
-#include "ir/reference/interpreter.h"
-#include "results.h"
+#include "library.h"
+#include "reference.h"
+#include "stored.h"
 
 namespace rosetta::random_programs {
 namespace {
 
-using Finding = std::optional<std::string>;
+using generator::Sketch;
+using Mode = CheckOptions::Mode;
+using Sizes = std::map<std::string, std::int64_t>;
 
-// An element that lies within rounding of a kink or a step may fall on either side. Moving the inputs a
-// little cures that, but not a fault in the compiler, so a difference counts only if it survives each move.
-constexpr int kAttempts = 4;
-constexpr double kJitter = 1e-3;
 constexpr double kStep = 1e-6;  // of a finite difference
-
-// Tolerances are relative to 1 plus an array's largest element.
-constexpr double kToleranceF32 = 5e-5;
-constexpr double kToleranceF64 = 1e-11;
-constexpr double kToleranceOfSlopes = 1e-5;
-// Some programs magnify rounding. They are allowed this many times what they make of a few ulps in the
-// inputs.
-constexpr double kSensitivityFactor = 30;
-
-Results interpreted(const Program& program, std::uint64_t stream) {
-  return collect(program, stream, [&](Host& host) { return interpret(program, host); });
-}
+constexpr int kCalls = 3;       // of a program with state
+constexpr int kShapes = 3;      // for one with varying sizes
 
 // The program with only the outputs that `wanted` accepts, and no effects.
 Program restricted(Program program, const std::function<bool(const Output&)>& wanted) {
@@ -50,211 +38,270 @@ bool needs_derivative(const Graph& graph, NodeId root) {
   });
 }
 
+Program lowered(Program program, Backend backend = Backend::Native) {
+  lower(program, backend);
+  return program;
+}
+
+Results compiled(const Program& program, Executable& executable, std::uint64_t stream, int threads) {
+  return outcome(
+      [&] { return collect(program, stream, [&](Host& host) { return executable.run(host, threads); }); });
+}
+
+Finding check_bits(const Results& single, const Results& threaded) {
+  if (single.size() != threaded.size()) return "the number of effects depends on the threads";
+  for (std::size_t at = 0; at < single.size(); ++at) {
+    if (auto found = difference(threaded[at], single[at], 0)) return found;
+  }
+  return std::nullopt;
+}
+
+Finding check_passes(Reference& reference, Program& unlowered) {
+  reference.bind(unlowered);
+  for (const Result& plain : interpreted(unlowered, reference.attempt())) {
+    const Result* result = find(reference.results(), plain.name);
+    // Before the passes, a softmax may overflow.
+    if (result == nullptr ||
+        !std::ranges::all_of(plain.values, [](double value) { return std::isfinite(value); }))
+      continue;
+    if (auto found = reference.compare(*result, plain)) return found;
+  }
+  return std::nullopt;
+}
+
+Finding check_twins(Reference& reference) {
+  for (const Result& one : reference.results()) {
+    if (!one.name.starts_with("twins") || !one.name.ends_with(".0")) continue;
+    const Result* other = find(reference.results(), one.name.substr(0, one.name.size() - 1) + "1");
+    if (auto found = reference.compare(one, *other)) return found;
+  }
+  return std::nullopt;
+}
+
+// Compares the slope of the loss in one random direction with what the gradients say that it is.
+Finding check_slopes(Reference& reference, std::uint64_t seed) {
+  if (reference.program.precision == Precision::F32 || find(reference.results(), "loss") == nullptr)
+    return std::nullopt;
+  generator::Dice dice(seed + reference.attempt());
+  std::map<std::string, std::vector<double>> direction;
+  double predicted = 0;
+  for (const Result& gradient : reference.results()) {
+    if (!gradient.name.starts_with("d_")) continue;
+    std::vector<double>& steps = direction[gradient.name.substr(2)];
+    for (const double slope : gradient.values) predicted += slope * steps.emplace_back(dice.real());
+  }
+  if (direction.empty()) return std::nullopt;
+
+  const Program loss =
+      restricted(reference.program, [](const Output& output) { return output.port.name == "loss"; });
+  const auto loss_at = [&](double length) {
+    const auto step = [&](const Input& input, std::int64_t at) {
+      const auto steps = direction.find(input.port.name);
+      return steps == direction.end() ? 0 : length * steps->second[at];
+    };
+    const Result value = interpreted(moved(loss, step), reference.attempt())[0];
+    return value.values.empty() ? NAN : value.values[0];
+  };
+  const auto slope_over = [&](double length) { return (loss_at(length) - loss_at(-length)) / (2 * length); };
+  const double measured = slope_over(kStep);
+  const auto is_near = [&](double slope) {
+    return std::abs(slope - measured) <= kToleranceOfSlopes * (1 + std::abs(measured));
+  };
+  // Across a kink, or where the loss is wild, the slope depends on the step and proves nothing.
+  if (is_near(predicted) || !is_near(slope_over(kStep / 4))) return std::nullopt;
+  return fmt::format("the gradients give a slope of {}, but finite differences {}", predicted, measured);
+}
+
+// Each check throws a Fault.
 class Examination {
  public:
-  Examination(Program& program, const Setup& setup, const Starting& starting)
-      : program_(program), setup_(setup), starting_(starting) {}
+  Examination(const std::string& source, const Setup& setup, const Starting& starting)
+      : source_(source),
+        plain_(generator::plain_form(source)),
+        bounded_(generator::bounded_axes(source)),
+        has_state_(source.find("\nstate ") != std::string::npos),
+        setup_(setup),
+        starting_(starting),
+        dice_(setup.seed) {}
 
-  std::optional<Fault> run() {
-    if (setup_.xla != nullptr) return check_xla();
-    Program unlowered = restricted(
-        program_, [&](const Output& output) { return !needs_derivative(program_.graph, output.node); });
+  void run() {
+    const Sizes sizes = choose_sizes();
+    starting_("the checker");
+    const Program program = specialised(sizes);
+    if (setup_.xla != nullptr) return check_xla(program);
     starting_("the passes");
-    lower(program_);
+    Reference reference(lowered(program), setup_);
     starting_("the interpreter");
-    if (!setup_.poison) {  // the safe formulas rightly treat ∞ unlike the textbook's
-      if (auto found = lasting([&] { return check_passes(unlowered); })) return Fault{"passes", *found};
-      if (auto found = lasting([&] { return check_twins(); })) return Fault{"twins", *found};
-      if (auto found = lasting([&] { return check_slopes(); })) return Fault{"gradient", *found};
+    static_cast<void>(reference.results());
+    // The safe formulas rightly treat ∞ unlike the textbook's, and a mask may hide it or not.
+    if (!setup_.poison) {
+      Program unlowered = restricted(
+          program, [&](const Output& output) { return !needs_derivative(program.graph, output.node); });
+      require("passes", reference, [&] { return check_passes(reference, unlowered); });
+      require("twins", reference, [&] { return check_twins(reference); });
+      require("gradient", reference, [&] { return check_slopes(reference, setup_.seed); });
+      if (plain_ != source_ || !bounded_.empty()) check_plain_form(reference.program, sizes);
     }
-    if (!setup_.jit) return std::nullopt;
-
-    bind(program_, 0);
-    static_cast<void>(reference());
-    starting_("planning and emitting");
-    Executable executable(program_, *setup_.jit);
-    starting_("the generated code");
-    const auto compiled = [&](int threads) {
-      return collect(program_, attempt_, [&](Host& host) { return executable.run(host, threads); });
-    };
-    const Results threaded = compiled(setup_.jit->threads);
-    if (auto found = check_bits(compiled(1), threaded)) return Fault{"threads", *found};
-    const auto check_jit = [&] { return compare(attempt_ == 0 ? threaded : compiled(1)); };
-    if (auto found = lasting(check_jit)) return Fault{"jit", *found};
-    return std::nullopt;
+    if (!setup_.jit) return;
+    check_jit(reference);
+    if (setup_.poison) return;
+    if (has_state_ || setup_.library) {
+      check_library();
+    } else if (!bounded_.empty()) {
+      check_unfixed();
+    }
   }
 
  private:
-  std::optional<Fault> check_xla() {
+  static void require(const char* kind, Reference& reference, const std::function<Finding()>& check,
+                      const Sizes& sizes = {}) {
+    Finding found = reference.lasting(check);
+    if (!found) return;
+    for (const auto& [axis, size] : sizes) *found += fmt::format(", {}={}", axis, size);
+    throw Fault{kind, *found};
+  }
+
+  Sizes choose_sizes() {
+    Sizes sizes;
+    for (const Sketch::Axis& axis : bounded_) {
+      const std::int64_t roll = dice_.below(100);
+      sizes[axis.name] = roll < 20   ? axis.least
+                         : roll < 35 ? axis.size
+                                     : dice_.between(axis.least, axis.size);
+    }
+    return sizes;
+  }
+
+  static CheckOptions writing_in(const Sizes& sizes) {
+    CheckOptions options{.mode = Mode::Describe};
+    for (const auto& [axis, size] : sizes) options.defines[axis] = std::to_string(size);
+    return options;
+  }
+
+  // As `mc` runs it, on data of these sizes.
+  [[nodiscard]] Program specialised(const Sizes& sizes) const {
+    const Program fixed = checked(source_, writing_in(sizes), setup_.seed);
+    if (sizes.empty()) return fixed;
+    CheckOptions options{.mode = Mode::Describe};
+    for (const Input& input : fixed.inputs) {
+      if (input.role == Input::Role::Argument)
+        options.shapes[input.port.name] = fixed.graph.axes.shape(input.port.order);
+    }
+    return checked(source_, options, setup_.seed);
+  }
+
+  // It has no varying size, no `until`, no `if` and no state.
+  [[nodiscard]] Reference plain_reference(Sizes sizes, int calls) const try {
+    starting_("the plain form");
+    if (has_state_) sizes[Sketch::kCalls] = calls;
+    Reference plain(lowered(checked(plain_, writing_in(sizes), setup_.seed)), setup_);
+    static_cast<void>(plain.results());
+    return plain;
+  } catch (Fault& fault) {
+    fault.kind += " in the plain form";
+    throw;
+  }
+
+  void check_plain_form(Program program, const Sizes& sizes) {
+    Reference plain = plain_reference(sizes, 1);
+    const auto check = [&] {
+      plain.bind(program);
+      return plain.compare_outputs(interpreted(program, plain.attempt()));
+    };
+    require("plain form", plain, check, sizes);
+  }
+
+  void check_jit(Reference& reference) {
+    starting_("planning and emitting");
+    Executable executable(reference.program, *setup_.jit);
+    starting_("the generated code");
+    const auto run = [&](int threads) {
+      return compiled(reference.program, executable, reference.attempt(), threads);
+    };
+    const Results threaded = run(setup_.jit->threads);
+    if (auto found = check_bits(run(1), threaded)) throw Fault{"threads", *found};
+    require("jit", reference,
+            [&] { return reference.compare(reference.attempt() == 0 ? threaded : run(1)); });
+  }
+
+  // Code that was compiled once is run on the data of the plain form, at several sizes.
+  void check_each_size(const char* kind, const std::function<Results(const Reference&)>& run) {
+    for (int left = bounded_.empty() ? 1 : kShapes; left > 0; --left) {
+      const Sizes sizes = choose_sizes();
+      Reference plain = plain_reference(sizes, kCalls);
+      starting_(kind);
+      require(kind, plain, [&] { return plain.compare_outputs(run(plain)); }, sizes);
+    }
+  }
+
+  void check_unfixed() {
+    starting_("compiling for all sizes");
+    Program program = lowered(checked(source_, {.mode = Mode::Describe}, setup_.seed));
+    Executable executable(program, *setup_.jit);
+    check_each_size("varying sizes", [&](const Reference& plain) {
+      const AxisTable& axes = program.graph.axes;
+      for (Input& input : program.inputs) {
+        if (input.role != Input::Role::Argument) continue;
+        input.data = data_of(plain.program, input.port.name);
+        for (std::size_t at = 0; const AxisId axis : input.port.order) {
+          if (axes[axis].formula.valid()) program.chosen[axes[axis].formula] = input.data->shape()[at];
+          ++at;
+        }
+      }
+      return compiled(program, executable, plain.attempt(), setup_.jit->threads);
+    });
+  }
+
+  void check_library() {
+    starting_("writing the library");
+    const Library library(checked(source_, {.mode = Mode::Library}, setup_.seed), *setup_.jit);
+    check_each_size("the library", [&](const Reference& plain) {
+      return outcome([&] { return library.run(plain.program, has_state_ ? kCalls : 1, plain.attempt()); });
+    });
+  }
+
+  void check_xla(const Program& program) {
     starting_("the passes");
-    Program for_xla = program_;
-    lower(for_xla, Backend::Xla);
-    lower(program_);
-    starting_("XLA");
+    Program for_xla = lowered(program, Backend::Xla);
     // There, ∞ times a window's fill of 0 need not be NaN.
     if (stablehlo::emit_module(for_xla).text.find("convolution") != std::string::npos) setup_.poison.reset();
-    const auto check = [&] {
-      bind(for_xla, attempt_);
-      return compare(collect(for_xla, attempt_, [&](Host& host) {
-        return setup_.xla->run(for_xla, {.traces = stablehlo::Traces::All}, host);
-      }));
+    Reference reference(lowered(program), setup_);
+    starting_("XLA");
+    const Engine engine = [&](Host& host) {
+      return setup_.xla->run(for_xla, {.traces = stablehlo::Traces::All}, host);
     };
-    if (auto found = lasting(check)) return Fault{"xla", *found};
-    return std::nullopt;
+    require("xla", reference, [&] {
+      reference.bind(for_xla);
+      return reference.compare(outcome([&] { return collect(for_xla, reference.attempt(), engine); }));
+    });
   }
 
-  void bind(Program& program, int attempt) {
-    attempt_ = attempt;
-    bind_inputs(program, setup_, attempt == 0 ? 0 : kJitter, attempt);
-  }
-
-  Finding lasting(const std::function<Finding()>& check) {
-    Finding first;
-    for (int attempt = 0; attempt < kAttempts; ++attempt) {
-      bind(program_, attempt);
-      const Finding found = check();
-      if (!found) return std::nullopt;
-      if (!first) first = found;
-    }
-    return first;
-  }
-
-  const Results& reference() {
-    const auto [entry, is_new] = references_.try_emplace(attempt_);
-    if (is_new) entry->second = interpreted(program_, attempt_);
-    return entry->second;
-  }
-
-  // The same inputs, each moved by `step(input, element)`.
-  static Program moved(Program program, const std::function<double(const Input&, std::int64_t)>& step) {
-    for (Input& input : program.inputs) {
-      if (input.role != Input::Role::Argument || is_whole(input.dtype)) continue;
-      const Array reals(DType::F64, input.data->shape());
-      for (std::int64_t at = 0; at < reals.count(); ++at) {
-        reals.elements<double>()[at] = input.data->real_at(at) + step(input, at);
-      }
-      input.data = reals.converted(input.dtype);
-    }
-    return program;
-  }
-
-  [[nodiscard]] bool is_f32() const { return program_.precision == Precision::F32; }
-
-  double sensitivity(const std::string& name) {
-    const auto [entry, is_new] = nudged_.try_emplace(attempt_);
-    if (is_new) {
-      const double ulp =
-          is_f32() ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
-      generator::Dice dice(attempt_);
-      entry->second = interpreted(
-          moved(program_, [&](const Input&, std::int64_t) { return 2 * ulp * dice.real(); }), attempt_);
-    }
-    return distance(*find(entry->second, name), *find(reference(), name));
-  }
-
-  Finding compare(const Result& got, const Result& wanted) {
-    const double tolerance = wanted.whole                       ? 0
-                             : wanted.name.starts_with("twins") ? kToleranceOfSlopes
-                             : is_f32()                         ? kToleranceF32
-                                                                : kToleranceF64;
-    const double allowed = tolerance * (1 + magnitude(wanted));
-    if (!difference(got, wanted, allowed)) return std::nullopt;
-    return difference(got, wanted, allowed + kSensitivityFactor * sensitivity(wanted.name));
-  }
-
-  Finding compare(const Results& got) {
-    const Results& wanted = reference();
-    if (got.size() != wanted.size()) return fmt::format("{} results, not {}", got.size(), wanted.size());
-    for (std::size_t at = 0; at < got.size(); ++at) {
-      if (auto found = compare(got[at], wanted[at])) return found;
-    }
-    return std::nullopt;
-  }
-
-  static Finding check_bits(const Results& single, const Results& threaded) {
-    if (single.size() != threaded.size()) return "the number of effects depends on the threads";
-    for (std::size_t at = 0; at < single.size(); ++at) {
-      if (auto found = difference(threaded[at], single[at], 0)) return found;
-    }
-    return std::nullopt;
-  }
-
-  Finding check_passes(Program& unlowered) {
-    bind(unlowered, attempt_);
-    for (const Result& plain : interpreted(unlowered, attempt_)) {
-      // Before the passes, a softmax may overflow.
-      if (!std::ranges::all_of(plain.values, [](double value) { return std::isfinite(value); })) continue;
-      if (auto found = compare(*find(reference(), plain.name), plain)) return found;
-    }
-    return std::nullopt;
-  }
-
-  Finding check_twins() {
-    for (const Result& one : reference()) {
-      if (!one.name.starts_with("twins") || !one.name.ends_with(".0")) continue;
-      const Result* other = find(reference(), one.name.substr(0, one.name.size() - 1) + "1");
-      if (auto found = compare(one, *other)) return found;
-    }
-    return std::nullopt;
-  }
-
-  // Compares the slope of the loss in one random direction with what the gradients say that it is.
-  Finding check_slopes() {
-    if (is_f32() || find(reference(), "loss") == nullptr) return std::nullopt;
-    generator::Dice dice(setup_.seed + attempt_);
-    std::map<std::string, std::vector<double>> direction;
-    double predicted = 0;
-    for (const Result& gradient : reference()) {
-      if (!gradient.name.starts_with("d_")) continue;
-      std::vector<double>& steps = direction[gradient.name.substr(2)];
-      for (const double slope : gradient.values) predicted += slope * steps.emplace_back(dice.real());
-    }
-    if (direction.empty()) return std::nullopt;
-
-    const Program loss =
-        restricted(program_, [](const Output& output) { return output.port.name == "loss"; });
-    const auto loss_at = [&](double length) {
-      const auto step = [&](const Input& input, std::int64_t at) {
-        const auto steps = direction.find(input.port.name);
-        return steps == direction.end() ? 0 : length * steps->second[at];
-      };
-      return interpreted(moved(loss, step), attempt_)[0].values[0];
-    };
-    const auto slope_over = [&](double length) {
-      return (loss_at(length) - loss_at(-length)) / (2 * length);
-    };
-    const double measured = slope_over(kStep);
-    const auto is_near = [&](double slope) {
-      return std::abs(slope - measured) <= kToleranceOfSlopes * (1 + std::abs(measured));
-    };
-    // Across a kink, or where the loss is wild, the slope depends on the step and proves nothing.
-    if (is_near(predicted) || !is_near(slope_over(kStep / 4))) return std::nullopt;
-    return fmt::format("the gradients give a slope of {}, but finite differences {}", predicted, measured);
-  }
-
-  Program& program_;
+  const std::string& source_;
+  std::string plain_;
+  std::vector<Sketch::Axis> bounded_;
+  bool has_state_;
   Setup setup_;
   const Starting& starting_;
-  int attempt_ = 0;  // chooses the jitter of the inputs, and the random stream
-  std::map<int, Results> references_;
-  std::map<int, Results> nudged_;
+  generator::Dice dice_;
 };
 
 }  // namespace
 
-Program checked(const std::string& source) {
+Program checked(const std::string& source, CheckOptions options, std::uint64_t seed) {
   Sources sources;
-  Checked result =
-      check_program(sources, sources.add("random.m", source), {.mode = CheckOptions::Mode::Describe});
+  RandomFiles files(seed);
+  options.files = &files;
+  Checked result = check_program(sources, sources.add("random.m", source), options);
   if (result.ok()) return std::move(result.program);
   const Diagnostic& error = *std::ranges::find(result.diagnostics, Severity::Error, &Diagnostic::severity);
   throw Fault{error.name, render(error, sources)};
 }
 
-std::optional<Fault> examine(const std::string& source, const Setup& setup, const Starting& starting) {
-  starting("the checker");
-  Program program = checked(source);
-  return Examination(program, setup, starting).run();
+std::optional<Fault> examine(const std::string& source, const Setup& setup, const Starting& starting) try {
+  Examination(source, setup, starting).run();
+  return std::nullopt;
+} catch (const Fault& fault) {
+  return fault;
 }
 
 }  // namespace rosetta::random_programs

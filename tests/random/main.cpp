@@ -17,10 +17,11 @@ using generator::Sketch;
 struct Options {
   std::uint64_t first = 0;
   std::uint64_t count = 1;
-  generator::Options generating;
+  generator::Options generating = {.is_static = false};
   int most_shown = 3;
   std::string file;
   bool without_jit = false;
+  bool library = false;
   bool xla = false;
   bool print = false;
   bool sums = false;
@@ -76,6 +77,7 @@ int try_programs(const Options& options) {
       continue;
     }
     Setup setup = choose_setup(seed, !options.without_jit);
+    setup.library |= options.library;
     if (options.xla) {
       setup.jit.reset();
       setup.xla = &engine;
@@ -112,6 +114,7 @@ int main(int argc, char** argv) {
   app.add_option("--shrink", options.most_shown, "How many programs to shrink for each kind of fault");
   app.add_option("--file", options.file, "Try this program instead, with each seed's data and processor")
       ->check(CLI::ExistingFile);
+  app.add_flag("--library", options.library, "Write every program as a library too, not one in five");
   app.add_flag("--no-jit", options.without_jit, "Check only the passes");
   app.add_flag("--xla", options.xla, "Check XLA instead, in the Python that ROSETTA_PYTHON names");
   app.add_flag("--print", options.print, "Only print the programs");

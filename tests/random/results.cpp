@@ -6,13 +6,18 @@
 #include <cmath>
 
 namespace rosetta::random_programs {
-namespace {
 
-Result result_of(const Program& program, std::string name, const Port& port, const Array& array) {
-  Result result{std::move(name), program.graph.axes.describe(port.order), is_whole(array.dtype())};
+Result result_of(std::string name, std::string axes, const Array& array) {
+  Result result{std::move(name), std::move(axes), is_whole(array.dtype())};
   const Array reals = array.converted(DType::F64);
   result.values.assign(reals.elements<double>().begin(), reals.elements<double>().end());
   return result;
+}
+
+namespace {
+
+Result result_at(const Program& program, std::string name, const Port& port, const Array& array) {
+  return result_of(std::move(name), program.graph.axes.describe(port.order), array);
 }
 
 class RecordingHost : public Host {
@@ -21,8 +26,8 @@ class RecordingHost : public Host {
 
   void perform(const Effect& effect, std::span<const Array> values) override {
     for (std::size_t at = 0; at < values.size(); ++at) {
-      const std::string name = fmt::format("shown value {}", seen.size());
-      seen.push_back(result_of(program_, name, effect.values.at(at), values[at]));
+      const std::string name = fmt::format("{} {}", kShown, seen.size());
+      seen.push_back(result_at(program_, name, effect.values.at(at), values[at]));
     }
   }
 
@@ -41,7 +46,7 @@ Results collect(const Program& program, std::uint64_t stream, const Engine& engi
   Results results;
   for (std::size_t at = 0; at < arrays.size(); ++at) {
     const Port& port = program.outputs[at].port;
-    results.push_back(result_of(program, port.name, port, arrays[at]));
+    results.push_back(result_at(program, port.name, port, arrays[at]));
   }
   results.insert(results.end(), host.seen.begin(), host.seen.end());
   return results;

@@ -18,6 +18,9 @@ struct Result {
 
 // A run's outputs, then all that it printed and traced.
 using Results = std::vector<Result>;
+inline constexpr const char* kShown = "shown value";  // how the names of the latter begin
+
+[[nodiscard]] Result result_of(std::string name, std::string axes, const Array& array);
 
 using Engine = std::function<std::vector<Array>(Host&)>;
 [[nodiscard]] Results collect(const Program& program, std::uint64_t stream, const Engine& engine);

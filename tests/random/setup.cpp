@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <vector>
@@ -38,6 +39,7 @@ std::string Setup::describe() const {
                         jit->guard_pages == GuardPages::After ? "after" : "before");
   }
   if (bytes) text += ", whole inputs as bytes";
+  if (library) text += ", as a library too";
   if (poison) text += fmt::format(", one element {}", *poison);
   return text;
 }
@@ -58,6 +60,7 @@ Setup choose_setup(std::uint64_t seed, bool with_jit) {
                .threads = static_cast<int>(dice.between(3, 5)),
                .guard_pages = dice.percent(70) ? GuardPages::After : GuardPages::Before};
   if (seed % 8 == 7) setup.poison = dice.one_of({HUGE_VAL, -HUGE_VAL, double{NAN}});
+  setup.library = dice.percent(20);
   return setup;
 }
 
@@ -87,6 +90,11 @@ void bind_inputs(Program& program, const Setup& setup, double jitter, std::uint6
   } else {
     victim.elements<double>()[at] = *setup.poison;
   }
+}
+
+const Array& data_of(const Program& program, const std::string& input) {
+  const auto has_name = [&](const Input& one) { return one.port.name == input; };
+  return std::ranges::find_if(program.inputs, has_name)->data.value();
 }
 
 }  // namespace rosetta::random_programs

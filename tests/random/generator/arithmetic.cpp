@@ -122,7 +122,7 @@ void choose(Builder& b) {
   const Value mask = b.partner(x.axes, true);
   b.define(x.axes, fill(b.dice,
                         {"({0} > 0.137) where (√{0}, {1})", "({1} < 0.213) where (0, {0})",
-                         "(2 | {2}) where ({0} {1})", "({0} < ¯0.137) where (⍟−{0}, 1)"},
+                         "(2 | {2}) where ({0}, {1})", "({0} < ¯0.137) where (⍟−{0}, 1)"},
                         x.name, y.name, mask.name));
 }
 

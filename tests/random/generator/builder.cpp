@@ -9,6 +9,7 @@ namespace rosetta::generator {
 namespace {
 
 constexpr std::int64_t kLargestSize = 130;
+constexpr int kMostBounded = 3;
 
 // The names in a statement: all are letters and then digits.
 std::set<std::string> words(const std::string& text) {
@@ -46,6 +47,8 @@ bool same(const Axes& left, const Axes& right) {
   return left.size() == right.size() && (left - right).empty();
 }
 
+bool varies(const Axes& axes) { return std::ranges::any_of(axes, &Axis::varies); }
+
 std::int64_t volume(const Axes& axes) {
   std::int64_t product = 1;
   for (const Axis& axis : axes) product *= axis.size;
@@ -74,16 +77,62 @@ std::int64_t Builder::size(std::int64_t most) {
   return dice.between(dice.percent(60) ? (most + 1) / 2 : 1, most);
 }
 
-Axis Builder::new_axis(std::int64_t size, std::string relation) {
+Axis Builder::new_axis(std::int64_t size) {
   const Axis axis{new_name("a"), size};
-  sketch.axes.push_back({axis.name, size, std::move(relation)});
-  return axes_.emplace_back(axis);
+  sketch.axes.push_back({axis.name, size});
+  return offer(axis);
 }
+
+Axis Builder::free_axis(std::int64_t size, std::int64_t least) {
+  if (!features.sizes || bounded_ == kMostBounded || dice.percent(40)) return new_axis(size);
+  ++bounded_;
+  if (dice.percent(30)) least = dice.between(least, (least + size) / 2);
+  const Axis axis{new_name("a"), size, least, true};
+  sketch.axes.push_back({.name = axis.name, .size = size, .least = least});
+  sketch.inputs.push_back({new_name("x"), axis.name, true});  // some input must have it
+  return offer(axis);
+}
+
+Axis Builder::related_axis(const Axes& parts, std::int64_t size, std::int64_t least,
+                           const std::string& statement) {
+  const bool counted = std::ranges::any_of(parts, &Axis::counted);
+  const Axis axis{new_name("a"), size, least, varies(parts), counted, counted ? context.depth : 0};
+  const std::string declaration = fmt::format(fmt::runtime(statement), axis.name);
+  if (counted) {
+    write(declaration);
+  } else {
+    sketch.axes.push_back({axis.name, size, declaration});
+  }
+  return offer(axis);
+}
+
+Axis Builder::twin_of(const Axis& axis) {
+  return related_axis({axis}, axis.size, axis.least, "axis {0} ≅ " + axis.name);
+}
+
+Composite Builder::product_of(const Axis& major, const Axis& minor) {
+  const Axis whole = related_axis({major, minor}, major.size * minor.size, major.least * minor.least,
+                                  fmt::format("axis {{0}} ≅ {} × {}", major.name, minor.name));
+  return products.emplace_back(Composite{whole, major, minor});
+}
+
+Composite Builder::sum_of(const Axis& first, const Axis& second) {
+  const Axis whole = related_axis({first, second}, first.size + second.size, first.least + second.least,
+                                  fmt::format("axis {{0}} ≅ {} + {}", first.name, second.name));
+  return sums.emplace_back(Composite{whole, first, second});
+}
+
+Axes Builder::lasting(Axes axes) const {
+  std::erase_if(axes, [&](const Axis& axis) { return axis.counted && axis.depth == context.depth; });
+  return axes;
+}
+
+void Builder::end_axes() { axes_ = lasting(axes_); }
 
 Axis Builder::any_axis(std::int64_t most, const Axes& avoid) {
   Axes old = axes_ - avoid;
   std::erase_if(old, [&](const Axis& axis) { return axis.size > most; });
-  return !old.empty() && dice.percent(45) ? dice.one_of(old) : new_axis(size(most));
+  return !old.empty() && dice.percent(45) ? dice.one_of(old) : free_axis(size(most));
 }
 
 Axes Builder::any_shape() {
@@ -98,9 +147,30 @@ Axes Builder::any_shape() {
 
 std::string Builder::new_name(const char* prefix) { return prefix + std::to_string(++names_); }
 
+Value Builder::along_counted(const Axes& axes, const Axis& counted, bool whole) {
+  const Axis fixed = new_axis(counted.size);
+  const Value data = input((axes - Axes{counted}) | Axes{fixed}, whole);
+  return {fmt::format("{}[{}=⍳[{}]]", data.name, fixed.name, counted.name), axes, whole};
+}
+
 Value Builder::input(const Axes& axes, bool whole) {
+  if (const auto counted = std::ranges::find_if(axes, &Axis::counted); counted != axes.end())
+    return along_counted(axes, *counted, whole);
+  const bool is_state = features.state && !varies(axes) && dice.percent(30);
+  if (is_state || (features.narrow && !varies(axes) && dice.percent(50))) {
+    const char* type = whole ? dice.one_of({"i8", "u8"}) : dice.one_of({"f16", "bf16", "f32"});
+    const Value value = loaded(dice.shuffled(axes), type);
+    sketch.inputs.back().is_state = is_state;
+    return is_state ? states.emplace_back(value) : value;
+  }
   const Value value{new_name("x"), dice.shuffled(axes), whole};
   sketch.inputs.push_back({value.name, list(value.axes), whole});
+  return inputs_.emplace_back(value);
+}
+
+Value Builder::loaded(const Axes& order, const std::string& type) {
+  const Value value{new_name("x"), order, type == "i8" || type == "u8"};
+  sketch.inputs.push_back({value.name, list(order), value.whole, type});
   return inputs_.emplace_back(value);
 }
 
@@ -129,6 +199,30 @@ void Builder::write(std::string text, const Value& assigns) {
   Sketch::Line line{.text = std::move(text), .depth = context.depth};
   if (context.depth == 0) line.assigns = {assigns.name, list(assigns.axes), assigns.whole};
   sketch.lines.push_back(std::move(line));
+}
+
+void Builder::write_both(const Wording& statement) {
+  write(statement.text);
+  sketch.lines.back().plain = statement.plain;
+}
+
+Value Builder::define_both(const Axes& axes, const Wording& expression, bool whole) {
+  const Value value{new_name("v"), dice.shuffled(axes), whole};
+  const std::string target = fmt::format("{} : [{}] ← ", value.name, list(value.axes));
+  write(target + expression.text, value);
+  if (expression.plain) sketch.lines.back().plain = target + *expression.plain;
+  return introduce(value);
+}
+
+void Builder::assign(const std::string& target, const std::string& expression) {
+  Wording statement = {target + " ← " + expression};
+  if (!context.guard.empty())
+    statement.plain = fmt::format("{0} ← ({1}) where ({2}, {0})", target, context.guard, expression);
+  write_both(statement);
+}
+
+void Builder::add_guard(const std::string& condition) {
+  context.guard += (context.guard.empty() || condition.empty() ? "" : " ∧ ") + condition;
 }
 
 Value Builder::define(const Axes& axes, const std::string& expression, bool whole) {

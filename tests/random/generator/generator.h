@@ -8,6 +8,7 @@ namespace rosetta::generator {
 
 struct Options {
   std::int64_t most_elements = 60'000;  // in an array, roughly; most programs stay far below it
+  bool is_static = true;                // it has none of the Features in builder.h
 };
 
 // A well-typed program that runs without a fault, and whose values are mostly near 1. Where it compares,

@@ -37,7 +37,7 @@ void dense(Builder& b) {
 void convolve(Builder& b) {
   if (b.context.room < 64) return;
   const bool is_wide = b.sketch.f32 && b.context.room > 50'000;  // enough for Winograd's method
-  const Axis batch = b.new_axis(b.dice.between(1, is_wide ? 2 : 3));
+  const Axis batch = b.free_axis(b.dice.between(1, is_wide ? 2 : 3));
   const std::int64_t most_channels = std::min<std::int64_t>(root(b.context.room) / 5 + 1, 20);
   const Axis channels = b.new_axis(is_wide ? b.dice.between(12, 33) : b.size(most_channels));
   const Axis filters = b.new_axis(is_wide ? b.dice.between(24, 33) : b.size(2 * most_channels));
@@ -55,7 +55,7 @@ void convolve(Builder& b) {
     kernel.push_back(b.new_axis(is_usual ? taps : b.dice.between(1, 4)));
     const std::int64_t most = left == 2 ? root(pixels) : pixels / image[0].size;
     const std::int64_t side = is_wide ? b.dice.between(23, 28) - 5 * (batch.size - 1) : b.size(most);
-    image.push_back(b.new_axis(std::max(kernel.back().size, side)));
+    image.push_back(b.free_axis(std::max(kernel.back().size, side), pads ? 1 : kernel.back().size));
     const Window window = declare_window(
         b, image.back(), kernel.back(),
         {.stride = is_usual ? stride : b.dice.between(1, 2), .padding = pads ? kernel.back().size / 2 : 0});
@@ -72,10 +72,9 @@ void convolve(Builder& b) {
 }
 
 void attend(Builder& b) {
-  const Axis head = b.new_axis(b.dice.between(1, 3));
-  const Axis query = b.new_axis(b.size(root(b.room_beside({head}))));
-  const Axis key = b.dice.percent(50) ? b.new_axis(query.size, "≅ " + query.name)
-                                      : b.new_axis(b.size(b.room_beside({head, query})));
+  const Axis head = b.free_axis(b.dice.between(1, 3));
+  const Axis query = b.free_axis(b.size(root(b.room_beside({head}))));
+  const Axis key = b.dice.percent(50) ? b.twin_of(query) : b.free_axis(b.size(b.room_beside({head, query})));
   const std::int64_t most_width = std::min(b.room_beside({head, key}), Builder::kWorkPerElement + 1);
   const Axis depth = b.new_axis(b.size(most_width));
   const Axis width = b.dice.percent(50) ? depth : b.new_axis(b.size(most_width));
@@ -103,7 +102,7 @@ void layer_norm(Builder& b) {
   const Value x = b.pick();
   if (x.axes.empty()) return;
   const Axis axis = b.dice.one_of(x.axes);
-  if (axis.size < 4) return;  // too few elements may be nearly equal, and their rounding is then magnified
+  if (axis.least < 4) return;  // too few elements may be nearly equal, and their rounding is then magnified
   const Value residual = b.input(x.axes);
   const Value gain = b.partner({axis});
   b.define(x.axes,
@@ -112,9 +111,9 @@ void layer_norm(Builder& b) {
 
 // Long enough to be summed in blocks, or by several threads.
 void long_reduction(Builder& b) {
-  const Axis few = b.new_axis(b.dice.between(1, 9));
+  const Axis few = b.free_axis(b.dice.between(1, 9));
   const std::int64_t most = 4 * b.room_beside({few});
-  const Axis many = b.new_axis(b.dice.between(most / 2, most));
+  const Axis many = b.free_axis(b.dice.between(most / 2, most));
   const Value x = b.input({few, many});
   if (b.dice.percent(40)) {
     const Axis out = b.new_axis(b.size(8));
@@ -129,8 +128,95 @@ void long_reduction(Builder& b) {
                                x.name, list(over), many.name));
 }
 
-constexpr std::array<Move, 6> kMoves = {
-    {{8, dense}, {4, convolve}, {4, attend}, {2, classify}, {2, layer_norm}, {2, long_reduction}}};
+// As in attention to a cache. The mask may hide all of the axis or none, and may differ from row to row.
+void mask_a_tail(Builder& b) {
+  const Axis place = b.free_axis(b.dice.between(64, 130));
+  const Axes rows = b.dice.percent(50)
+                        ? Axes{b.any_axis(std::min<std::int64_t>(b.room_beside({place}), 9), {place})}
+                        : Axes{};
+  const Axes masked = rows | Axes{place};
+  const Axes axes = masked | Axes{b.any_axis(b.room_beside(masked), {})};
+  const Value x = activations(b, axes);
+  const Value y = b.partner({place, b.any_axis(std::min<std::int64_t>(b.room_beside({place}), 17), {place})});
+  const std::string start = !b.context.loops.empty() && b.dice.percent(50)
+                                ? "17 × " + b.dice.one_of(b.context.loops).name
+                                : b.partner(b.dice.percent(30) ? rows : Axes{}, true).name;
+  const std::string end = fmt::format("((({} + 6) | ({})) − 3){}", place.size, start,
+                                      rows.empty() ? "" : " ∘.+ ⍳[" + rows[0].name + "]");
+  const std::string mask = b.new_name("m");
+  b.write(fmt::format("{} : [{}, …] ← {}", mask, list(masked),
+                      fill(b.dice,
+                           {"⍳[{0}] ∘.≤ ({1})", "⍳[{0}] ∘.< ({1})", "({1}) ∘.≥ ⍳[{0}]", "~(⍳[{0}] ∘.≥ ({1}))",
+                            "⍳[{0}] ∘.> ({1})", "(⍳[{0}] ∘.≤ ({1})) ∧ (({1}) ∘.< (⍳[{0}] + 20))"},
+                           place.name, end)));
+  if (b.dice.percent(50)) {
+    b.define((axes | y.axes) - Axes{place},
+             fill(b.dice,
+                  {"(softmax[{2}] {1} where ({0}, ¯∞)) +.×[{2}] {3}",
+                   "(softmax[{2}] (({0} + ({1} where (0, ¯∞))) ÷ 2)) +.×[{2}] {3}",
+                   "(({1} × sin {0}) +.×[{2}] {3}) ÷ 8"},
+                  x.name, mask, place.name, y.name));
+  } else if (b.dice.percent(75) || !b.fits(axes)) {
+    b.define(axes - Axes{place},
+             fill(b.dice,
+                  {"mean[{2}] {1} where (tanh {0}, 0)", "mean[{2}] {1} where (0, {0})",
+                   "tanh ⌈/[{2}] {1} where ({0}, ¯∞)", "tanh ⌊/[{2}] {1} where ({0}, ∞)",
+                   "×/[{2}] {1} where (1 + (sin {0}) ÷ 64, 1)", "tanh logsumexp[{2}] {1} where ({0}, ¯∞)"},
+                  x.name, mask, place.name));
+  } else {
+    b.define(axes, fill(b.dice, {"{1} × {0}", "softmax[{2}] {1} where ({0}, ¯∞)"}, x.name, mask, place.name));
+  }
+}
+
+// Weights as a file has them, alone or as a slice of a stack.
+void use_narrow_weights(Builder& b) {
+  const auto [type, block] = b.dice.one_of<std::pair<const char*, std::int64_t>>({{"f16", 1},
+                                                                                  {"bf16", 1},
+                                                                                  {"i8", 1},
+                                                                                  {"u8", 1},
+                                                                                  {"q8_0", 32},
+                                                                                  {"q4_0", 32},
+                                                                                  {"q4_1", 32},
+                                                                                  {"q5_0", 32},
+                                                                                  {"q5_1", 32},
+                                                                                  {"q4_k", 256},
+                                                                                  {"q5_k", 256},
+                                                                                  {"q6_k", 256}});
+  const Axis column = b.new_axis(block == 1 ? b.size(b.context.room) : block * b.dice.between(1, 3));
+  const Axis row = b.new_axis(b.size(std::max<std::int64_t>(3, 4 * b.room_beside({column}))));
+  const Axes stack = b.dice.percent(40) ? Axes{b.new_axis(b.dice.between(1, 3))} : Axes{};
+  const Value stored = b.loaded(stack | Axes{row, column}, type);
+  std::string weights = stored.name;
+  for (const Axis& layer : stack) weights += fmt::format("[{}={}]", layer.name, scalar_index(b, layer));
+  if (stored.whole) weights = fmt::format("({} ÷ 128)", weights);
+
+  const Axes batch = b.dice.percent(60)
+                         ? Axes{b.any_axis(std::min<std::int64_t>(b.room_beside({row}), 40), stored.axes)}
+                         : Axes{};
+  const std::int64_t use = b.dice.below(100);
+  if (use < 60) {
+    const Axis summed = use < 45 ? column : row;
+    const Value x = activations(b, batch | Axes{summed});
+    b.define(batch | (Axes{row, column} - Axes{summed}),
+             fill(b.dice, {"({0} +.×[{2}] {1}) ÷ √≢[{2}]", "tanh (({1} +.×[{2}] sin {0}) ÷ √≢[{2}])"},
+                  weights, x.name, summed.name));
+  } else if (use < 80) {
+    const Axis indexed = use < 75 ? row : column;
+    b.define(batch | (Axes{row, column} - Axes{indexed}),
+             fmt::format("{0}[{1}=≢[{1}] | {2}]", weights, indexed.name, b.partner(batch, true).name));
+  } else {
+    b.define({row, column}, fill(b.dice, {"{0}", "tanh {0}", "⌽[{1}] {0}"}, weights, column.name));
+  }
+}
+
+constexpr std::array<Move, 8> kMoves = {{{8, dense},
+                                         {4, convolve},
+                                         {4, attend},
+                                         {2, classify},
+                                         {2, layer_norm},
+                                         {2, long_reduction},
+                                         {14, mask_a_tail, &Features::caches},
+                                         {40, use_narrow_weights, &Features::narrow}}};
 
 }  // namespace
 

@@ -8,16 +8,6 @@
 namespace rosetta::generator {
 namespace {
 
-// A scalar index: a number, the coordinate of a loop, or one that is known only at run time.
-std::string scalar_index(Builder& b, const Axis& axis) {
-  if (!b.context.loops.empty() && b.dice.percent(60)) {
-    const Axis loop = b.dice.one_of(b.context.loops);
-    return loop == axis ? loop.name : fmt::format("≢[{}] | {}", axis.name, loop.name);
-  }
-  if (b.dice.percent(50)) return std::to_string(b.dice.below(axis.size));
-  return fmt::format("≢[{}] | {}", axis.name, b.partner({}, true).name);
-}
-
 void select(Builder& b) {
   const Value x = b.pick_any();
   if (x.axes.empty()) return;
@@ -85,16 +75,38 @@ void update(Builder& b) {
   b.introduce(updated);
 }
 
+// The indices name each element at most once.
+void update_with_arrays(Builder& b) {
+  const Value x = b.pick_any();
+  if (x.axes.empty()) return;
+  const Axis axis = b.dice.one_of(x.axes);
+  const Axes others = x.axes - Axes{axis};
+  const Axes added = b.dice.percent(75) ? Axes{b.any_axis(axis.least, others)} : Axes{};
+  const Value start = b.partner(b.dice.percent(50) && !added.empty() ? Axes{} : b.dice.some_of(others), true);
+  const std::string index =
+      added.empty()
+          ? fmt::format("≢[{}] | {}", axis.name, start.name)
+          : fill(b.dice, {"((1 + ≢[{0}] − ≢[{1}]) | {2}) ∘.+ ⍳[{1}]", "≢[{0}] | ({2} ∘.− ⍳[{1}])", "⌽⍳[{1}]"},
+                 axis.name, added[0].name, start.name);
+  const Value updated = b.define(x.axes, x.name, x.whole);
+  const std::string slice = fmt::format("{}[{}={}]", updated.name, axis.name, index);
+  const Value other = b.partner(others | added, x.whole);
+  b.write(fill(b.dice, {"{0} ← {1}", "{0} ← {0} + {1}", "{0} ← 1"}, slice, other.name));
+  b.visible.pop_back();
+  b.introduce(updated);
+}
+
 void rename(Builder& b) {
   const Value x = b.pick_any();
   if (x.axes.empty()) return;
   const Axis axis = b.dice.one_of(x.axes);
-  const Axis prime{axis.name + "′", axis.size};
+  Axis prime = axis;
+  prime.name += "′";
   if (has(x.axes, prime)) {
     b.define(x.axes, fmt::format("ρ[{1}→{2}, {2}→{1}] {0}", x.name, axis.name, prime.name), x.whole);
     return;
   }
-  const Axis twin = b.dice.percent(50) ? prime : b.new_axis(axis.size, "≅ " + axis.name);
+  const Axis twin = b.dice.percent(50) ? prime : b.twin_of(axis);
   b.define((x.axes - Axes{axis}) | Axes{twin}, fmt::format("ρ[{}→{}] {}", axis.name, twin.name, x.name),
            x.whole);
 }
@@ -105,32 +117,29 @@ void fuse(Builder& b) {
   const Axes factors = b.dice.shuffled(x.axes);
   const Axis& major = factors[0];
   const Axis& minor = factors[1];
-  const Axis fused = b.new_axis(major.size * minor.size, fmt::format("≅ {} × {}", major.name, minor.name));
-  b.products.push_back({fused, major, minor});
+  const Axis fused = b.product_of(major, minor).whole;
   b.define((x.axes - Axes{major, minor}) | Axes{fused},
            fmt::format("ρ[{}×{}→{}] {}", major.name, minor.name, fused.name, x.name), x.whole);
 }
 
 // A value with the whole of one of these composites, and neither part. If it has no such axis, it is given
 // one.
-std::pair<Value, Composite> with_composite(Builder& b, std::vector<Composite>& known, bool is_product) {
+std::pair<Value, Composite> with_composite(Builder& b, bool is_product) {
   const Value x = b.pick();
-  for (const Composite& old : known) {
+  for (const Composite& old : is_product ? b.products : b.sums) {
     if (has(x.axes, old.whole) && !has(x.axes, old.first) && !has(x.axes, old.second)) return {x, old};
   }
   const Axes over = b.dice.some_of(x.axes);
   const std::int64_t most = std::min(b.room_beside(x.axes - over), Builder::kWorkPerElement);
-  const Axis first = b.new_axis(b.size(is_product ? std::min<std::int64_t>(most, 4) : most / 2));
-  const Axis second = b.new_axis(b.size(is_product ? most / first.size : most / 2));
-  const Axis whole = b.new_axis(is_product ? first.size * second.size : first.size + second.size,
-                                fmt::format("≅ {} {} {}", first.name, is_product ? "×" : "+", second.name));
-  const Axes axes = (x.axes - over) | Axes{whole};
-  const Value widened = b.define(axes, b.blend({x, b.input({whole})}, axes));
-  return {widened, known.emplace_back(Composite{whole, first, second})};
+  const Axis first = b.free_axis(b.size(is_product ? std::min<std::int64_t>(most, 4) : most / 2));
+  const Axis second = b.free_axis(b.size(is_product ? most / first.size : most / 2));
+  const Composite made = is_product ? b.product_of(first, second) : b.sum_of(first, second);
+  const Axes axes = (x.axes - over) | Axes{made.whole};
+  return {b.define(axes, b.blend({x, b.input({made.whole})}, axes)), made};
 }
 
 void factor(Builder& b) {
-  const auto [x, product] = with_composite(b, b.products, true);
+  const auto [x, product] = with_composite(b, true);
   b.define(
       (x.axes - Axes{product.whole}) | Axes{product.first, product.second},
       fmt::format("ρ[{}→{}×{}] {}", product.whole.name, product.first.name, product.second.name, x.name));
@@ -142,14 +151,13 @@ void join(Builder& b) {
   const Axis first = b.dice.one_of(x.axes);
   const Axes others = x.axes - Axes{first};
   const Axis second = b.any_axis(b.room_beside(others), x.axes);
-  const Axis sum = b.new_axis(first.size + second.size, fmt::format("≅ {} + {}", first.name, second.name));
-  b.sums.push_back({sum, first, second});
+  const Axis sum = b.sum_of(first, second).whole;
   const Value y = b.partner(others | Axes{second}, x.whole);
-  b.define(others | Axes{sum}, fmt::format("join[{}] ({} {})", sum.name, x.name, y.name), x.whole);
+  b.define(others | Axes{sum}, fmt::format("join[{}] ({}, {})", sum.name, x.name, y.name), x.whole);
 }
 
 void split(Builder& b) {
-  const auto [x, sum] = with_composite(b, b.sums, false);
+  const auto [x, sum] = with_composite(b, false);
   const Axes others = x.axes - Axes{sum.whole};
   const Value first{b.new_name("v"), others | Axes{sum.first}};
   const Value second{b.new_name("v"), others | Axes{sum.second}};
@@ -172,7 +180,8 @@ void stack(Builder& b) {
 
 void unstack(Builder& b) {
   const Value x = b.pick_any();
-  const auto axis = std::ranges::find_if(x.axes, [](const Axis& a) { return a.size >= 2 && a.size <= 4; });
+  const auto axis =
+      std::ranges::find_if(x.axes, [](const Axis& a) { return !a.varies && a.size >= 2 && a.size <= 4; });
   if (axis == x.axes.end()) return;
   std::vector<std::string> names(axis->size);
   for (std::string& name : names) name = b.new_name("v");
@@ -187,8 +196,8 @@ void window(Builder& b) {
   const Axis kernel = b.any_axis(5, x.axes);
   WindowShape shape{.stride = b.dice.one_of({1, 1, 2, 3}), .dilation = b.dice.one_of({1, 1, 1, 2})};
   const std::int64_t span = 1 + shape.dilation * (kernel.size - 1);
-  shape.padding = b.dice.below(span);
-  if (source.size + 2 * shape.padding < span) return;
+  shape.padding = b.dice.below(1 + shape.dilation * (kernel.least - 1));
+  if (source.least + 2 * shape.padding < span) return;
   const Window slid = declare_window(b, source, kernel, shape);
   const Axes positions = (x.axes - Axes{source}) | Axes{slid.position};
   const char* filler = shape.padding == 0 ? "" : x.whole ? "7 " : b.dice.one_of({"0 ", "0 ", "0.5 "});
@@ -200,12 +209,13 @@ void window(Builder& b) {
   }
 }
 
-constexpr std::array<Move, 14> kMoves = {{{3, select},
+constexpr std::array<Move, 15> kMoves = {{{3, select},
                                           {5, gather},
                                           {3, permute},
                                           {1, transpose},
                                           {2, repeat},
                                           {3, update},
+                                          {14, update_with_arrays, &Features::caches},
                                           {3, rename},
                                           {3, fuse},
                                           {2, factor},
@@ -217,16 +227,31 @@ constexpr std::array<Move, 14> kMoves = {{{3, select},
 
 }  // namespace
 
+std::string scalar_index(Builder& b, const Axis& axis) {
+  if (!b.context.loops.empty() && b.dice.percent(60)) {
+    const Axis loop = b.dice.one_of(b.context.loops);
+    return loop == axis ? loop.name : fmt::format("≢[{}] | {}", axis.name, loop.name);
+  }
+  if (b.dice.percent(50)) return std::to_string(b.dice.below(axis.least));
+  return fmt::format("≢[{}] | {}", axis.name, b.partner({}, true).name);
+}
+
 Window declare_window(Builder& builder, const Axis& source, const Axis& kernel, const WindowShape& shape) {
-  const auto [stride, dilation, padding] = shape;
-  const std::int64_t size = 1 + (source.size + 2 * padding - dilation * (kernel.size - 1) - 1) / stride;
-  const Axis position =
-      builder.new_axis(size, fmt::format("= 1 + ⌊(((≢[{}] + {}) − (1 + {} × ≢[{}])) ÷ {})", source.name,
-                                         2 * padding + dilation, dilation, kernel.name, stride));
+  const auto positions = [&](std::int64_t length, std::int64_t taps) {
+    return 1 + (length + 2 * shape.padding - shape.dilation * (taps - 1) - 1) / shape.stride;
+  };
   const auto times = [](std::int64_t factor) { return factor == 1 ? "" : std::to_string(factor); };
-  return {position,
-          fmt::format("{} → {}{} + {}{}{}", source.name, times(stride), position.name, times(dilation),
-                      kernel.name, padding == 0 ? "" : fmt::format(" − {}", padding))};
+  const std::string text =
+      fmt::format("{} → {}{{0}} + {}{}{}", source.name, times(shape.stride), times(shape.dilation),
+                  kernel.name, shape.padding == 0 ? "" : fmt::format(" − {}", shape.padding));
+  const std::string declaration =
+      varies({source, kernel})
+          ? "window " + text
+          : fmt::format("axis {{0}} = 1 + ⌊(((≢[{}] + {}) − (1 + {} × ≢[{}])) ÷ {})", source.name,
+                        2 * shape.padding + shape.dilation, shape.dilation, kernel.name, shape.stride);
+  const Axis position = builder.related_axis({source, kernel}, positions(source.size, kernel.least),
+                                             positions(source.least, kernel.size), declaration);
+  return {position, fmt::format(fmt::runtime(text), position.name)};
 }
 
 std::span<const Move> rearranging_moves() { return kMoves; }

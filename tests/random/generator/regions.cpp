@@ -1,47 +1,13 @@
-// Statements that hold others: loops, functions, weaves and derivatives.
+// Statements that hold others: functions, weaves and derivatives.
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "generator/moves.h"
+#include "generator/nested.h"
 
 namespace rosetta::generator {
 namespace {
-
-constexpr int kMaxNesting = 3;
-
-// Until it ends, statements are written one level further in, with a share of the room.
-class Nested {
- public:
-  Nested(Builder& builder, std::int64_t iterations, bool is_block)
-      : builder_(builder), outer_(builder.context), first_(builder.visible.size()), is_block_(is_block) {
-    builder.context.room = std::max<std::int64_t>(1, outer_.room / iterations);
-    builder.context.depth += is_block ? 1 : 0;
-    ++builder.context.nesting;
-  }
-  Nested(const Nested&) = delete;
-  Nested& operator=(const Nested&) = delete;
-  ~Nested() {
-    builder_.context = std::move(outer_);
-    if (!is_block_) return;
-    builder_.visible.resize(first_);
-    builder_.write("}");
-  }
-
-  // Writes a few statements, and returns all that is left unread here.
-  std::vector<Value> body() {
-    grow(builder_, builder_.dice.between(1, 3));
-    return builder_.unread(first_);
-  }
-
- private:
-  Builder& builder_;
-  Context outer_;
-  std::size_t first_;
-  bool is_block_;
-};
-
-bool can_nest(const Builder& b) { return b.context.nesting < kMaxNesting; }
 
 // A variable that has no two elements which should be equal. Rounding would decide a tie between those, and
 // with it which of them gets a maximum's adjoint.
@@ -77,18 +43,19 @@ void gradient(Builder& b) {
   b.introduce(two);
 }
 
-// Defines a function of one array. Its result, which has the function's name, lacks the axes to avoid.
-Value write_function(Builder& b, const Axes& argument, std::int64_t calls, const Axes& avoid,
+// Defines a function of one array. Its result, which has the function's name, lacks the woven axes.
+Value write_function(Builder& b, const Axes& argument, std::int64_t calls, const Axes& woven,
                      bool repeatable) {
   const std::string name = b.new_name("f");
   const Value parameter{b.new_name("v"), argument};
   b.write(fmt::format("{} {} ← {{", name, parameter.name));
   Nested nested(b, calls, true);
   b.context.in_function = true;
+  b.context.in_weave |= !woven.empty();
   b.context.repeatable |= repeatable;
   b.introduce(parameter);
   const std::vector<Value> unread = nested.body();
-  const Axes axes = unread.back().axes - avoid;
+  const Axes axes = b.lasting(unread.back().axes) - woven;
   b.write(b.blend(unread, axes));
   return {name, axes};
 }
@@ -157,63 +124,6 @@ void jacobian(Builder& b) {
   b.introduce(slopes);
 }
 
-// The statement that gives a carried name its next value. It forgets old errors rather than growing them.
-void write_step(Builder& b, const Value& carried, const std::vector<Value>& read, const Axis& loop) {
-  if (!carried.axes.empty() && b.dice.percent(25)) {
-    const Axis axis = b.dice.one_of(carried.axes);
-    b.write(fmt::format("{0}[{1}=≢[{1}] | {2}] ← tanh ({3})", carried.name, axis.name, loop.name,
-                        b.blend(read, carried.axes - Axes{axis})));
-    return;
-  }
-  const std::string news = b.blend(read, carried.axes);
-  b.write(fill(b.dice, {"{0} ← (0.5 × {0}) + 0.4 × tanh ({1})", "{0} ← {0} + (sin ({1})) ÷ ≢[{2}]"},
-               carried.name, news, loop.name));
-}
-
-void loop(Builder& b) {
-  if (!can_nest(b)) return;
-  const Value sequence = b.pick();
-  const Axes free = sequence.axes - b.context.loops;
-  const Axis axis =
-      !free.empty() && b.dice.percent(60) ? b.dice.one_of(free) : b.any_axis(5, b.context.loops);
-  const std::int64_t iterations = axis.size > 5 ? axis.size : 1;
-  if (axis.size > 130) return;
-
-  std::vector<Value> carried;
-  for (int left = b.dice.one_of({0, 1, 1, 1, 2, 2}); left > 0; --left) {
-    const Nested share(b, iterations, false);
-    const Value start = b.pick();
-    carried.push_back(b.define(start.axes, b.dice.percent(80) ? start.name : "0 × " + start.name));
-    b.visible.pop_back();
-  }
-  Value collected;
-  const std::size_t header = b.sketch.lines.size();
-  b.write("for " + axis.name + " {");
-  {
-    Nested nested(b, iterations, true);
-    b.context.loops.push_back(axis);
-    if (has(sequence.axes, axis)) {
-      b.define(sequence.axes - Axes{axis}, fmt::format("{}[{}]", sequence.name, axis.name));
-    }
-    for (const Value& value : carried) b.introduce(value);
-    if (b.visible.empty() || b.dice.percent(15)) b.define({}, axis.name, true);
-    const std::vector<Value> unread = nested.body();
-    const Axes slice = unread.empty() ? Axes{} : unread.back().axes - Axes{axis};
-    if (carried.empty() || b.dice.percent(50)) {
-      collected = {b.new_name("v"), slice | Axes{axis}};
-      b.write(fmt::format("{}[{}] ← {}", collected.name, axis.name, b.blend(unread, slice)));
-    }
-    for (const Value& value : carried) write_step(b, value, unread, axis);
-    if (carried.size() == 2 && same(carried[0].axes, carried[1].axes) && b.dice.percent(50)) {
-      b.write(fmt::format("({0} {1}) ← ({1} {0})", carried[0].name, carried[1].name));
-    }
-  }
-  for (const Value& value : carried) b.introduce(value);
-  if (collected.name.empty()) return;
-  if (b.context.depth == 0) b.sketch.lines[header].assigns = {collected.name, list(collected.axes)};
-  b.introduce(collected);
-}
-
 void train(Builder& b) {
   if (b.context.nesting > 0) return;
   const Value weights = new_variable(b);
@@ -233,8 +143,8 @@ void print(Builder& b) {
   b.sketch.lines.push_back({.text = b.visible.back().name, .depth = b.context.depth});
 }
 
-constexpr std::array<Move, 7> kMoves = {
-    {{6, gradient}, {1, call_twice}, {5, weave}, {2, jacobian}, {7, loop}, {3, train}, {1, print}}};
+constexpr std::array<Move, 6> kMoves = {
+    {{6, gradient}, {1, call_twice}, {5, weave}, {2, jacobian}, {3, train}, {1, print}}};
 
 }  // namespace
 

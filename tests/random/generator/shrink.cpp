@@ -12,12 +12,13 @@ class Shrinker {
       : best_(std::move(sketch)), still_fails_(still_fails) {}
 
   Sketch run() {
-    for (std::string before; before != best_.text();) {
-      before = best_.text();
+    for (std::string before; before != best_.text(Sketch::Inputs::Declared);) {
+      before = best_.text(Sketch::Inputs::Declared);
       find_first_wrong_value();
       remove_each(&Sketch::outputs);
       for (std::size_t line = best_.lines.size(); line-- > 0;) simplify_statement(line);
       remove_each(&Sketch::inputs);
+      for (std::size_t input = 0; input < best_.inputs.size(); ++input) make_argument(input);
       remove_each(&Sketch::axes);
       for (std::size_t axis = 0; axis < best_.axes.size(); ++axis) shorten(axis);
     }
@@ -51,10 +52,12 @@ class Shrinker {
   // Only lines from `first` on are changed.
   void simplify_statement(std::size_t first) {
     const Sketch::Line line = best_.lines[first];
-    if (line.text == "}") return;
+    if (line.text.starts_with("}")) return;
     const auto remove = [&](Sketch& sketch) {
       const auto begin = sketch.lines.begin() + static_cast<std::ptrdiff_t>(first);
-      const auto closes = [&](const Sketch::Line& other) { return other.depth == line.depth; };
+      const auto closes = [&](const Sketch::Line& other) {
+        return other.depth == line.depth && !other.text.ends_with("{");
+      };
       const auto last =
           line.text.ends_with("{") ? std::find_if(begin + 1, sketch.lines.end(), closes) : begin;
       sketch.lines.erase(begin, last + 1);
@@ -73,11 +76,18 @@ class Shrinker {
     }
   }
 
+  void make_argument(std::size_t at) {
+    const Sketch::Declaration input = best_.inputs[at];
+    if (input.stored.empty()) return;
+    attempt([&](Sketch& sketch) { sketch.inputs[at] = {input.name, input.axes, input.whole}; });
+  }
+
   void shorten(std::size_t axis) {
+    if (best_.axes[axis].least > 0) attempt([&](Sketch& sketch) { sketch.axes[axis].least = 0; });
     const std::int64_t size = best_.axes[axis].size;
-    if (!best_.axes[axis].relation.empty()) return;
+    if (!best_.axes[axis].declaration.empty()) return;
     for (const std::int64_t shorter : {std::int64_t{1}, std::int64_t{2}, size / 2, size - size / 4}) {
-      if (shorter < 1 || shorter >= size) continue;
+      if (shorter < std::max<std::int64_t>(1, best_.axes[axis].least) || shorter >= size) continue;
       if (attempt([&](Sketch& sketch) { sketch.axes[axis].size = shorter; })) return;
     }
   }
