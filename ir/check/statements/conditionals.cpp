@@ -68,6 +68,7 @@ class ConditionalChecker {
   void remember_targets() {
     Targets targets;
     for (const syntax::Block* block : {&syntax_.then, &syntax_.otherwise}) targets.add(*block, {});
+    targets.assigned.merge(targets.collects);  // by loops inside the blocks
     for (const std::string& name : std::views::keys(targets.assigned)) {
       Binding* binding = scope_.local(name);
       if (binding != nullptr) binding->must_be_read = false;  // the other path may read it
