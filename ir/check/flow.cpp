@@ -36,6 +36,9 @@ void Flow::move_to(std::span<const NodeId> moved) {
   for (const auto& [serial, variables] : std::exchange(variables_, {})) {
     for (const NodeId variable : kept(variables)) note_name(variable, serial);
   }
+  for (const NodeId variable : std::exchange(starts_, {})) {
+    if (moved[variable.index()].valid()) note_start(moved[variable.index()]);
+  }
   exits_of_.clear();
   for (const auto& [variable, exit] : std::exchange(exits_, {})) {
     const NodeId inner = exit.inner.valid() ? moved[exit.inner.index()] : NodeId();
@@ -48,6 +51,7 @@ void Flow::move_to(std::span<const NodeId> moved) {
 }
 
 std::vector<NodeId> Flow::sources(NodeId id) const {
+  if (starts_.contains(id)) return {};
   const Node& node = graph_[id];
   if (const auto* carried = node.as<op::Carried>()) {
     const auto loop = loops_.find(carried->region);

@@ -31,6 +31,8 @@ class Flow {
 
   // `variable` also depends on `sources`, which the graph no longer shows: indices that were constant, say.
   void note_sources(NodeId variable, std::vector<NodeId> sources) { hidden_[variable] = std::move(sources); }
+  // Nothing flows to `variable`, whatever it is made from.
+  void note_start(NodeId variable) { starts_.insert(variable); }
   // From now on, a path through the loop runs through all its iterations.
   void note_closed(NodeId loop) { loops_[graph_[loop].as<op::Loop>()->region] = loop; }
   // `variable` is one of the values that the name with this serial number has held.
@@ -57,6 +59,7 @@ class Flow {
 
   const Graph& graph_;
   std::unordered_map<NodeId, std::vector<NodeId>> hidden_;
+  std::unordered_set<NodeId> starts_;
   std::unordered_map<RegionId, NodeId> loops_;
   std::map<NodeId, Exit> exits_;
   std::unordered_map<NodeId, std::vector<NodeId>> exits_of_;

@@ -59,6 +59,9 @@ Value read_state(Context& cx, const syntax::Name& name, const Operand& first) {
       node = cx.add_input({.role = Input::Role::State,
                            .port = port_of(leaf, name.span),
                            .dtype = cx.program.dtype(cx.graph[node].type.element)});
+    } else {  // the first call must have the derivatives of any other
+      node = cx.graph.variable(cx.graph.add(op::Detach{}, {node}));
+      cx.flow.note_start(node);
     }
     nodes.push_back(node);
   }
