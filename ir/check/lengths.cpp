@@ -119,13 +119,23 @@ Value entered(Context& cx, const Value& value) {
   });
 }
 
+void end_names(Context& cx, SizeId count) {
+  cx.ledger.end(count);
+  for (Scope* scope : cx.calls)
+    std::erase_if(scope->own_axes, [&](const auto& own) { return cx.ledger[own.second].ended; });
+}
+
 void end_axes(Context& cx, std::span<const SizeId> counts) {
   for (const SizeId count : counts) {
-    cx.ledger.end(count);
+    end_names(cx, count);
     cx.counts.erase(count);
-    for (Scope* scope : cx.calls)
-      std::erase_if(scope->own_axes, [&](const auto& own) { return cx.ledger[own.second].ended; });
   }
+}
+
+bool ends_with(const Context& cx, AxisId axis, const Region& region) {
+  if (!cx.ledger.is_padded(axis)) return false;
+  return std::ranges::find_first_of(region.counts, cx.graph.axes.sizes.counts(cx.ledger[axis].size)) !=
+         region.counts.end();
 }
 
 AxisId ended_axis(const Context& cx, const Value& value) {

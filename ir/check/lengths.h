@@ -39,8 +39,13 @@ void assert_that(Context& cx, NodeId condition, Diagnostic fault);
 // The same for a node that is about to be checked for a fault, known or not.
 [[nodiscard]] NodeId guarded(Context& cx, NodeId node);
 
-// Ends the axes that a loop has counted, and all whose sizes follow from them.
+// Ends the axis that a loop has counted, and all whose sizes follow from it. Their lengths stay known, since
+// a phrase or a loop that is under way may hold a value that has them.
+void end_names(Context& cx, SizeId count);
+// The same as the region that the loops stand in ends, and their lengths with it.
 void end_axes(Context& cx, std::span<const SizeId> counts);
+// Whether its size follows from a loop that stands directly in the region.
+[[nodiscard]] bool ends_with(const Context& cx, AxisId axis, const Region& region);
 // One of the value's real axes that has ended, or no valid id.
 [[nodiscard]] AxisId ended_axis(const Context& cx, const Value& value);
 

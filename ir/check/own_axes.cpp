@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <ranges>
 #include <utility>
@@ -51,7 +50,7 @@ bool is_counted(const Context& cx, AxisId axis) {
 
 // One loop's axis gives way to another's.
 void end_counted(Context& cx, AxisId axis) {
-  if (is_counted(cx, axis)) end_axes(cx, std::array{cx.ledger[axis].size});
+  if (is_counted(cx, axis)) end_names(cx, cx.ledger[axis].size);
 }
 
 [[noreturn]] void refuse_clash(const Context& cx, AxisId own, AxisId theirs, const std::string& problem,

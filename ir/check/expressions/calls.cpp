@@ -190,6 +190,19 @@ void require_woven_axis(const Application& call, AxisId axis) {
   require_real(call.cx, "the weave", call.span, shown, {axis});
 }
 
+void refuse_ragged_result(const Application& call, const Operand& each) {
+  Context& cx = call.cx;
+  for (const AxisId axis : real_axes(each.value)) {
+    if (!ends_with(cx, axis, cx.regions.all().back())) continue;
+    throw Error(
+        "varying-axis",
+        fmt::format("in a weave each slice stops by itself, so the result cannot have axis {}, whose size "
+                    "follows from that; reduce it first",
+                    cx.say.name(axis)),
+        call.span);
+  }
+}
+
 Value weave(Application& call, const Operand& function) {
   Context& cx = call.cx;
   const Context::Nested nested(cx, call.span);
@@ -215,6 +228,7 @@ Value weave(Application& call, const Operand& function) {
   const Operand each = apply(cx, {Value(std::move(inner)), function.span, {}, function.symbol},
                              call.name_span, call.left != nullptr ? &left : nullptr, &right, call.expr.span);
   require_data(cx, each);
+  refuse_ragged_result(call, each);
 
   call.expr.kind = record::Kind::Weave;
   call.expr.operands = {each.expr};

@@ -61,10 +61,7 @@ void refuse_ending_axes(Context& cx, const Scope& scope, const syntax::Name& nam
   axes.insert(axes.end(), collection.axes.begin(), collection.axes.end());
   for (const AxisId axis : axes) {
     for (const Region& region : cx.regions.all()) {
-      if (region.id < outermost || !cx.ledger.is_padded(axis)) continue;
-      if (std::ranges::find_first_of(region.counts, cx.graph.axes.sizes.counts(cx.ledger[axis].size)) !=
-          region.counts.end())
-        refuse(axis);
+      if (region.id >= outermost && ends_with(cx, axis, region)) refuse(axis);
     }
   }
 }
