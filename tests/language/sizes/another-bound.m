@@ -1,0 +1,3 @@
+axis t ≤ 8
+axis t ≤ 9   ⍝! t already
+input X : [t] ← 1 2
