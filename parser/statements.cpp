@@ -239,7 +239,9 @@ void parse_directive(Cursor& cursor, std::string_view keyword, Statement& statem
   } else if (keyword == "assert") {
     Assertion& assertion = statement.form.emplace<Assertion>();
     assertion.condition = parse_phrase(cursor);
-    if (cursor.accept(TokenKind::Comma)) assertion.text = parse_text(cursor);
+    if (!cursor.accept(TokenKind::Comma)) return;
+    if (!cursor.peek().is(TokenKind::Text)) cursor.fail("the text to show, in double quotes");
+    assertion.text = parse_text(cursor);
   } else if (keyword == "output") {
     statement.form = Outputs{parse_places(cursor, "the name of a result after `output`")};
   } else if (keyword == "precision") {

@@ -38,6 +38,7 @@ class Ledger {
     bool own = false;         // it belongs to one call of a function, and the program cannot name it
     bool from_call = false;   // a call's result brought it
     bool overridden = false;  // its size is from -D
+    bool counting = false;    // its loop is open, and will give it its size
     bool ended = false;       // a loop counted its size, which no longer holds
     bool per_slice = false;   // a loop in a weave counted it, so it has only a size
   };
@@ -97,6 +98,7 @@ class Ledger {
 
   // A new axis with no size in place of this one, for a loop to count.
   AxisId renew(AxisId axis);
+  void note_counting(AxisId axis, bool is_open) { entries_.at(axis).counting = is_open; }
   void note_per_slice(AxisId axis) { entries_.at(axis).per_slice = true; }
   // Ends each axis whose size follows from this counted one, and frees its name.
   void end(SizeId count);
@@ -143,6 +145,8 @@ class Ledger {
  private:
   AxisId add(const std::string& name, AxisId copy_of);
   [[nodiscard]] AxisId leader(AxisId axis) const;
+  // Raises that error if the axis's loop is still counting.
+  void refuse_if_counting(AxisId axis, const char* error, Span use) const;
   void apply_override(AxisId axis);
   void note_declared(AxisId axis, Span span);
   void link(AxisId a, AxisId b);

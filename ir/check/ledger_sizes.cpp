@@ -52,7 +52,18 @@ std::optional<std::int64_t> Ledger::find_size(AxisId axis) {
   return table_->size(axis);
 }
 
+void Ledger::refuse_if_counting(AxisId axis, const char* error, Span use) const {
+  const AxisId root = entries_.at(axis).root;
+  if (!entries_.at(root).counting) return;
+  throw Error(error,
+              fmt::format("axis {0} has no size until `for {0} ≤ …` has ended; inside that loop `{0}` is the "
+                          "coordinate, and an axis only to collect along",
+                          name(root)),
+              use);
+}
+
 SizeId Ledger::size(AxisId axis, Span use) {
+  refuse_if_counting(axis, "unsized-axis", use);
   if (find_size(axis)) {
     mention(axis, use);  // one that only -D sizes
     return entries_.at(axis).size;
@@ -114,6 +125,7 @@ void Ledger::require_equal(SizeId a, SizeId b, const std::function<Diagnostic()>
 
 void Ledger::set_size(AxisId axis, SizeId size, Span span) {
   const Entry& root = entries_.at(entries_.at(axis).root);
+  refuse_if_counting(axis, "resized-axis", span);
   if (table_->sizes.most(size) > kMaxSize) {
     throw Error("too-large", fmt::format("axis {} would have more than 2⁶² coordinates", name(axis)), span);
   }

@@ -48,8 +48,8 @@ std::string_view counterpart(std::string_view word) {
       {"inf", "infinity is `∞`, typed `\\infty`"},
       {"True", "true is 1"},
       {"False", "false is 0"},
-      {"if", "M chooses between values, with `C where (A, B)`"},
-      {"while", "a loop has a fixed count, as in `for step = 100 {…}`"},
+      {"if", "`if C {…}` is a statement; choose between values with `C where (A, B)`"},
+      {"while", "a loop has a bound, as in `for step ≤ 100 {…} until C`"},
       {"return", "a function's result is its last expression"},
       {"print", "an expression on its own prints its value"},
   };

@@ -35,6 +35,7 @@ class LoopChecker {
       scope_.bindings.erase(syntax_.axis.text);
       if (shadowed) scope_.bindings[syntax_.axis.text] = *shadowed;
       std::erase(scope_.loops, &loop_);
+      if (syntax_.until) cx_.ledger.note_counting(axis, false);
       if (cx_.regions.all().size() > depth) end_axes(cx_, cx_.regions.leave().counts);
     };
     record::Statement made{
@@ -125,6 +126,7 @@ class LoopChecker {
   void enter(AxisId axis) {
     AxisId room = axis;
     if (syntax_.until) {
+      cx_.ledger.note_counting(axis, true);
       AxisTable& axes = cx_.graph.axes;
       room = axes.add({.name = syntax_.axis.text});
       axes.set_size(room, axes.sizes.room_for(most_));
@@ -226,7 +228,10 @@ class LoopChecker {
     Region region = cx_.regions.leave();
     end_axes(cx_, region.counts);
     const SizeId count = syntax_.until ? cx_.graph.axes.sizes.counted(most_) : SizeId();
-    if (count.valid()) cx_.ledger.set_size(region.axis, count, syntax_.axis.span);
+    if (count.valid()) {
+      cx_.ledger.note_counting(region.axis, false);
+      cx_.ledger.set_size(region.axis, count, syntax_.axis.span);
+    }
     const NodeId closed = cx_.regions.close(region, collected);
     cx_.flow.note_closed(closed);
     if (count.valid()) {

@@ -1,0 +1,2 @@
+input c ← 0
+x ← if c   ⍝! if statement where
