@@ -1,0 +1,2 @@
+input X : [i] ← 1 1 0
+assert X   ⍝! X hold

@@ -1,0 +1,3 @@
+input c ← 0
+if c { f x ← x } else { f x ← 2×x }
+Y ← f 1   ⍝! f path

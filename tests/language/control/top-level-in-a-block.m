@@ -1,0 +1,1 @@
+if 0 { input d ← 1 }   ⍝! input top

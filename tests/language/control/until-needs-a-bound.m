@@ -1,0 +1,1 @@
+for k = 5 { x ← k } until x > 2   ⍝! until bound

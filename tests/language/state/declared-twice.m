@@ -1,0 +1,2 @@
+state s ← 0
+state s ← 1   ⍝! s already

@@ -1,0 +1,1 @@
+for i = 2 { state s ← 0 }   ⍝! state top
