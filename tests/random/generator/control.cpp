@@ -85,7 +85,9 @@ void change_state(Builder& b) {
   if (b.context.in_function || b.states.empty()) return;
   const Value state = b.dice.one_of(b.states);
   if (b.dice.percent(50) && b.fits(state.axes)) b.define(state.axes, state.name, state.whole);
-  write_change(b, state, {b.pick()});
+  const Value x = b.pick();
+  write_change(b, state, {x});
+  b.define(x.axes, x.name);  // or its chain would end in the state
 }
 
 constexpr std::array<Move, 3> kMoves = {{{20, choose_a_block, &Features::control},

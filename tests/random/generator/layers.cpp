@@ -128,44 +128,62 @@ void long_reduction(Builder& b) {
                                x.name, list(over), many.name));
 }
 
-// As in attention to a cache. The mask may hide all of the axis or none, and may differ from row to row.
-void mask_a_tail(Builder& b) {
-  const Axis place = b.free_axis(b.dice.between(64, 130));
-  const Axes rows = b.dice.percent(50)
-                        ? Axes{b.any_axis(std::min<std::int64_t>(b.room_beside({place}), 9), {place})}
-                        : Axes{};
-  const Axes masked = rows | Axes{place};
-  const Axes axes = masked | Axes{b.any_axis(b.room_beside(masked), {})};
-  const Value x = activations(b, axes);
-  const Value y = b.partner({place, b.any_axis(std::min<std::int64_t>(b.room_beside({place}), 17), {place})});
+// No axis, or one that fits beside this and has at most that size.
+Axes maybe_axis(Builder& b, const Axis& beside, std::int64_t most, const Axes& avoid) {
+  if (b.dice.percent(45)) return {};
+  return {b.any_axis(std::min(b.room_beside({beside}), most), avoid)};
+}
+
+// A mask that ends at run time, perhaps in another place for each row. It may hide nothing or, if allowed,
+// all.
+std::string write_mask(Builder& b, const Axis& place, const Axes& rows, bool may_hide_all) {
   const std::string start = !b.context.loops.empty() && b.dice.percent(50)
                                 ? "17 × " + b.dice.one_of(b.context.loops).name
                                 : b.partner(b.dice.percent(30) ? rows : Axes{}, true).name;
-  const std::string end = fmt::format("((({} + 6) | ({})) − 3){}", place.size, start,
-                                      rows.empty() ? "" : " ∘.+ ⍳[" + rows[0].name + "]");
+  const std::string end =
+      fmt::format("(({} | ({})) + {}){}", place.size + 6, start, may_hide_all ? "¯3" : "1",
+                  rows.empty() ? "" : " ∘.+ ⍳[" + rows[0].name + "]");
+  const std::string condition =
+      may_hide_all && b.dice.percent(35)
+          ? fill(b.dice, {"⍳[{0}] ∘.> ({1})", "(⍳[{0}] ∘.≤ ({1})) ∧ (({1}) ∘.< (⍳[{0}] + 20))"}, place.name,
+                 end)
+          : fill(b.dice, {"⍳[{0}] ∘.≤ ({1})", "⍳[{0}] ∘.< ({1})", "({1}) ∘.≥ ⍳[{0}]", "~(⍳[{0}] ∘.≥ ({1}))"},
+                 place.name, end);
   const std::string mask = b.new_name("m");
-  b.write(fmt::format("{} : [{}, …] ← {}", mask, list(masked),
-                      fill(b.dice,
-                           {"⍳[{0}] ∘.≤ ({1})", "⍳[{0}] ∘.< ({1})", "({1}) ∘.≥ ⍳[{0}]", "~(⍳[{0}] ∘.≥ ({1}))",
-                            "⍳[{0}] ∘.> ({1})", "(⍳[{0}] ∘.≤ ({1})) ∧ (({1}) ∘.< (⍳[{0}] + 20))"},
-                           place.name, end)));
-  if (b.dice.percent(50)) {
-    b.define((axes | y.axes) - Axes{place},
-             fill(b.dice,
-                  {"(softmax[{2}] {1} where ({0}, ¯∞)) +.×[{2}] {3}",
-                   "(softmax[{2}] (({0} + ({1} where (0, ¯∞))) ÷ 2)) +.×[{2}] {3}",
-                   "(({1} × sin {0}) +.×[{2}] {3}) ÷ 8"},
-                  x.name, mask, place.name, y.name));
-  } else if (b.dice.percent(75) || !b.fits(axes)) {
+  b.write(fmt::format("{} : [{}, …] ← {}", mask, list(rows | Axes{place}), condition));
+  return mask;
+}
+
+// As in attention to a cache.
+void mask_a_tail(Builder& b) {
+  const Axis place = b.free_axis(b.dice.between(64, 130));
+  const Axes rows = maybe_axis(b, place, 9, {place});
+  const Axes masked = rows | Axes{place};
+  const Axes axes = masked | Axes{b.any_axis(b.room_beside(masked), {})};
+  const Value x = activations(b, axes);
+  const bool is_softmax = b.dice.percent(45);  // of nothing, that is NaN until the passes have run
+  const std::string mask = write_mask(b, place, rows, !is_softmax);
+  if (!is_softmax && b.dice.percent(65)) {
     b.define(axes - Axes{place},
              fill(b.dice,
                   {"mean[{2}] {1} where (tanh {0}, 0)", "mean[{2}] {1} where (0, {0})",
                    "tanh ⌈/[{2}] {1} where ({0}, ¯∞)", "tanh ⌊/[{2}] {1} where ({0}, ∞)",
                    "×/[{2}] {1} where (1 + (sin {0}) ÷ 64, 1)", "tanh logsumexp[{2}] {1} where ({0}, ¯∞)"},
                   x.name, mask, place.name));
-  } else {
-    b.define(axes, fill(b.dice, {"{1} × {0}", "softmax[{2}] {1} where ({0}, ¯∞)"}, x.name, mask, place.name));
+    return;
   }
+  const std::string weights =
+      is_softmax
+          ? fill(b.dice,
+                 {"softmax[{2}] {1} where ({0}, ¯∞)", "softmax[{2}] (({0} + ({1} where (0, ¯∞))) ÷ 2)"},
+                 x.name, mask, place.name)
+          : fmt::format("({} × sin {}) ÷ 8", mask, x.name);
+  if (b.dice.percent(20)) {
+    b.define(axes, weights);
+    return;
+  }
+  const Value y = b.partner(maybe_axis(b, place, 17, {place}) | Axes{place});
+  b.define((axes | y.axes) - Axes{place}, fmt::format("({}) +.×[{}] {}", weights, place.name, y.name));
 }
 
 // Weights as a file has them, alone or as a slice of a stack.
@@ -190,9 +208,7 @@ void use_narrow_weights(Builder& b) {
   for (const Axis& layer : stack) weights += fmt::format("[{}={}]", layer.name, scalar_index(b, layer));
   if (stored.whole) weights = fmt::format("({} ÷ 128)", weights);
 
-  const Axes batch = b.dice.percent(60)
-                         ? Axes{b.any_axis(std::min<std::int64_t>(b.room_beside({row}), 40), stored.axes)}
-                         : Axes{};
+  const Axes batch = maybe_axis(b, row, 40, stored.axes);
   const std::int64_t use = b.dice.below(100);
   if (use < 60) {
     const Axis summed = use < 45 ? column : row;
