@@ -165,9 +165,10 @@ class Examination {
     Sizes sizes;
     for (const Sketch::Axis& axis : bounded_) {
       const std::int64_t roll = dice_.below(100);
-      sizes[axis.name] = roll < 20   ? axis.least
-                         : roll < 35 ? axis.size
-                                     : dice_.between(axis.least, axis.size);
+      const std::int64_t steps = (axis.size - axis.least) / axis.step;
+      sizes[axis.name] = axis.least + axis.step * (roll < 20   ? 0
+                                                   : roll < 35 ? steps
+                                                               : dice_.between(0, steps));
     }
     return sizes;
   }

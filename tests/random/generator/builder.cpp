@@ -83,14 +83,31 @@ Axis Builder::new_axis(std::int64_t size) {
   return offer(axis);
 }
 
-Axis Builder::free_axis(std::int64_t size, std::int64_t least) {
-  if (!features.sizes || bounded_ == kMostBounded || dice.percent(40)) return new_axis(size);
+bool Builder::may_bound() const { return features.sizes && bounded_ < kMostBounded; }
+
+Axis Builder::bounded_axis(std::int64_t size, std::int64_t least, std::int64_t step) {
   ++bounded_;
-  if (dice.percent(30)) least = dice.between(least, (least + size) / 2);
   const Axis axis{new_name("a"), size, least, true};
-  sketch.axes.push_back({.name = axis.name, .size = size, .least = least});
+  sketch.axes.push_back({.name = axis.name, .size = size, .least = least, .step = step});
   sketch.inputs.push_back({new_name("x"), axis.name, true});  // some input must have it
   return offer(axis);
+}
+
+Axis Builder::free_axis(std::int64_t size, std::int64_t least) {
+  if (!may_bound() || dice.percent(40)) return new_axis(size);
+  return bounded_axis(size, dice.percent(30) ? dice.between(least, (least + size) / 2) : least, 1);
+}
+
+Composite Builder::solved(bool is_product, const Axis& part, std::int64_t rest) {
+  // A bound need not be a size that splits.
+  const Axis whole = is_product ? bounded_axis(part.size * rest + dice.below(part.size), part.size, part.size)
+                                : bounded_axis(part.size + rest, part.size + 1, 1);
+  const bool is_first = dice.percent(50);
+  const Axis other = related_axis({whole}, rest, 1,
+                                  fmt::format("axis {} ≅ {} {} {}", whole.name, is_first ? part.name : "{0}",
+                                              is_product ? "×" : "+", is_first ? "{0}" : part.name));
+  return (is_product ? products : sums)
+      .emplace_back(Composite{whole, is_first ? part : other, is_first ? other : part});
 }
 
 Axis Builder::related_axis(const Axes& parts, std::int64_t size, std::int64_t least,

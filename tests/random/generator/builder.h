@@ -105,6 +105,9 @@ class Builder {
   Axis free_axis(std::int64_t size, std::int64_t least = 1);
   // One whose size follows from the parts'. The statement that declares it has {0} for its name.
   Axis related_axis(const Axes& parts, std::int64_t size, std::int64_t least, const std::string& statement);
+  // A varying whole and a fixed part, from which the other part is solved, with at most that size.
+  Composite solved(bool is_product, const Axis& part, std::int64_t rest);
+  [[nodiscard]] bool may_bound() const;
   Axis twin_of(const Axis& axis);
   Composite product_of(const Axis& major, const Axis& minor);
   Composite sum_of(const Axis& first, const Axis& second);
@@ -145,6 +148,7 @@ class Builder {
   std::string blend(const std::vector<Value>& values, const Axes& axes);
 
  private:
+  Axis bounded_axis(std::int64_t size, std::int64_t least, std::int64_t step);
   Value along_counted(const Axes& axes, const Axis& counted, bool whole);
 
   Axes axes_;

@@ -132,8 +132,11 @@ std::pair<Value, Composite> with_composite(Builder& b, bool is_product) {
   const Axes over = b.dice.some_of(x.axes);
   const std::int64_t most = std::min(b.room_beside(x.axes - over), Builder::kWorkPerElement);
   const Axis first = b.free_axis(b.size(is_product ? std::min<std::int64_t>(most, 4) : most / 2));
-  const Axis second = b.free_axis(b.size(is_product ? most / first.size : most / 2));
-  const Composite made = is_product ? b.product_of(first, second) : b.sum_of(first, second);
+  const std::int64_t rest = b.size(is_product ? most / first.size : most / 2);
+  const Composite made = b.may_bound() && !first.varies && b.dice.percent(70)
+                             ? b.solved(is_product, first, rest)
+                         : is_product ? b.product_of(first, b.free_axis(rest))
+                                      : b.sum_of(first, b.free_axis(rest));
   const Axes axes = (x.axes - over) | Axes{made.whole};
   return {b.define(axes, b.blend({x, b.input({made.whole})}, axes)), made};
 }
@@ -209,7 +212,7 @@ void window(Builder& b) {
   }
 }
 
-constexpr std::array<Move, 15> kMoves = {{{3, select},
+constexpr std::array<Move, 17> kMoves = {{{3, select},
                                           {5, gather},
                                           {3, permute},
                                           {1, transpose},
@@ -219,8 +222,10 @@ constexpr std::array<Move, 15> kMoves = {{{3, select},
                                           {3, rename},
                                           {3, fuse},
                                           {2, factor},
+                                          {4, factor, &Features::sizes},
                                           {2, join},
                                           {2, split},
+                                          {4, split, &Features::sizes},
                                           {2, stack},
                                           {2, unstack},
                                           {5, window}}};

@@ -21,7 +21,7 @@ std::string text_of(const Sketch::Axis& axis, Sketch::Inputs form) {
   if (!axis.declaration.empty()) return axis.declaration;
   if (axis.least == 0 || form == Sketch::Inputs::Drawn)
     return fmt::format("axis {} = {}", axis.name, axis.size);
-  return fmt::format("axis {} ≤ {} ⍝ from {}", axis.name, axis.size, axis.least);
+  return fmt::format("axis {} ≤ {} ⍝ from {} by {}", axis.name, axis.size, axis.least, axis.step);
 }
 
 std::string text_of(const Sketch::Declaration& input, Sketch::Inputs form) {
@@ -71,7 +71,7 @@ std::vector<Sketch::Axis> bounded_axes(const std::string& text) {
     std::string keyword;
     std::string sign;
     if (!(words >> keyword >> axis.name >> sign >> axis.size) || keyword != "axis" || sign != "≤") continue;
-    if (words >> sign >> keyword && keyword == "from") words >> axis.least;
+    if (words >> sign >> keyword && keyword == "from") words >> axis.least >> keyword >> axis.step;
     axes.push_back(axis);
   }
   return axes;

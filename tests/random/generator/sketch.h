@@ -15,13 +15,14 @@ namespace rosetta::generator {
 // And its comments give its plain form, which has the same outputs but no `until`, `if` or state:
 //
 //   for k ≤ 9 { ⍝: for k = 4 {     what stands in this line's place
-//   axis t ≤ 30 ⍝ from 3           the least size that the program is written for
+//   axis t ≤ 30 ⍝ from 6 by 3      the sizes that the program is written for
 struct Sketch {
   struct Axis {
     std::string name;
     std::int64_t size = 0;
     std::string declaration;  // as "axis c ≅ a × b", if other axes decide its size
     std::int64_t least = 0;   // if the caller chooses its size
+    std::int64_t step = 1;
   };
   struct Declaration {
     std::string name;
