@@ -144,6 +144,8 @@ class Merger {
       return locals_.contains(store.access.buffer) && !reads(*both, store.access.buffer);
     });
     tidy(*both);
+    // The later stage overwrote the reduction's result, and without a reduction its loops would not run.
+    if (both->reduced() != 0 && !both->reduces()) return false;
     if (both->stores.empty() || cycles(*both) > cycles(stages_[early].nest) + cycles(stages_[late].nest))
       return false;
     stages_[rises ? early : late] = {std::move(*both), stages_[early].loops};
