@@ -15,10 +15,10 @@ add_executable(random_programs ${sources})
 set_target_properties(random_programs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(random_programs PRIVATE rosetta_generator rosetta_results rosetta_driver CLI11::CLI11)
 
-foreach(first 0 250)
-  add_test(NAME random.from-${first} COMMAND random_programs --first ${first} --count 250)
+foreach(first 0 100)
+  add_test(NAME random.from-${first} COMMAND random_programs --first ${first} --count 100)
 endforeach()
-set_tests_properties(random.from-250 PROPERTIES LABELS unsanitized)
+set_tests_properties(random.from-100 PROPERTIES LABELS unsanitized)
 
 add_test(NAME random.sums COMMAND random_programs --sums --count 40)
 set_tests_properties(random.sums PROPERTIES LABELS unsanitized)

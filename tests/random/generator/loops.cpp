@@ -64,21 +64,6 @@ Value write_loop(Builder& b, const Form& form) {
   return collected;
 }
 
-void loop(Builder& b) {
-  if (!can_nest(b)) return;
-  const Value sequence = b.pick();
-  const Axes free = sequence.axes - b.context.loops;
-  const Axis axis =
-      !free.empty() && b.dice.percent(60) ? b.dice.one_of(free) : b.any_axis(5, b.context.loops);
-  if (axis.size > kMostTurns) return;
-  const Value collected = write_loop(b, {.axis = axis,
-                                         .opening = {"for " + axis.name + " {"},
-                                         .turns = "≢[" + axis.name + "]",
-                                         .sequence = sequence,
-                                         .along = axis});
-  if (!collected.name.empty()) b.introduce(collected);
-}
-
 // The generator knows the count, but the compiler cannot. So the plain form has it written in, and the
 // statements that follow may use the axis like any other.
 void stop_at_a_count(Builder& b) {
@@ -171,12 +156,26 @@ void collect_along_two(Builder& b) {
   b.define_both(slice | both, {name});
 }
 
-constexpr std::array<Move, 4> kMoves = {{{7, loop},
-                                         {14, stop_at_a_count, &Features::control},
+constexpr std::array<Move, 3> kMoves = {{{14, stop_at_a_count, &Features::control},
                                          {14, stop_by_data, &Features::control},
                                          {3, collect_along_two, &Features::control}}};
 
 }  // namespace
+
+void loop(Builder& b) {
+  if (!can_nest(b)) return;
+  const Value sequence = b.pick();
+  const Axes free = sequence.axes - b.context.loops;
+  const Axis axis =
+      !free.empty() && b.dice.percent(60) ? b.dice.one_of(free) : b.any_axis(5, b.context.loops);
+  if (axis.size > kMostTurns) return;
+  const Value collected = write_loop(b, {.axis = axis,
+                                         .opening = {"for " + axis.name + " {"},
+                                         .turns = "≢[" + axis.name + "]",
+                                         .sequence = sequence,
+                                         .along = axis});
+  if (!collected.name.empty()) b.introduce(collected);
+}
 
 std::span<const Move> loop_moves() { return kMoves; }
 

@@ -20,6 +20,9 @@ struct Move {
 [[nodiscard]] std::span<const Move> control_moves();
 [[nodiscard]] std::span<const Move> layer_moves();
 
+// Along an axis.
+void loop(Builder& builder);
+
 // Makes that many moves.
 void grow(Builder& builder, std::int64_t moves);
 

@@ -143,8 +143,8 @@ void print(Builder& b) {
   b.sketch.lines.push_back({.text = b.visible.back().name, .depth = b.context.depth});
 }
 
-constexpr std::array<Move, 6> kMoves = {
-    {{6, gradient}, {1, call_twice}, {5, weave}, {2, jacobian}, {3, train}, {1, print}}};
+constexpr std::array<Move, 7> kMoves = {
+    {{6, gradient}, {1, call_twice}, {5, weave}, {2, jacobian}, {7, loop}, {3, train}, {1, print}}};
 
 }  // namespace
 
