@@ -107,7 +107,7 @@ class Chat(ScriptCase):
 
     def configure(self, end):
         self.end = end
-        sizes = {"num_attention_heads": HEADS, "num_key_value_heads": KV, "vocab_size": 259}
+        sizes = {"num_attention_heads": HEADS, "num_key_value_heads": KV, "vocab_size": len(VOCABULARY)}
         layout = {"tie_word_embeddings": True, "rms_norm_eps": 1e-5}
         self.write_json("config.json", sizes | layout | {"rope_theta": BASE, "eos_token_id": end})
 
