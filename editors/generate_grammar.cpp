@@ -52,11 +52,6 @@ class Grammar {
   [[nodiscard]] std::vector<Rule> rules() const {
     using enum Primitive;
     using enum PrimitiveKind;
-    std::vector<std::string_view> words;
-    for (const Keyword& keyword : keywords()) words.push_back(keyword.word);
-    const std::string assign = any_of({Assign});
-    const std::string keyword = look(dialect_.preceded_by, R"(^|[;⋄{])") + R"(\s*)" + any_of(words) +
-                                name_end() + look(dialect_.not_followed_by, R"(\s*(:|)" + assign + ")");
     const std::string number = fmt::format(R"({}?(([0-9]+(\.[0-9]+)?|\.[0-9]+)([eE][-+¯_]?[0-9]+)?|{}))",
                                            any_of({HighMinus}), any_of({Infinity}));
     std::vector<std::string_view> greek;
@@ -65,7 +60,7 @@ class Grammar {
     return {
         {"Comment", "comment.line", any_of({Comment}) + ".*"},
         {"String", "string.quoted.double", R"("[^"]*")"},
-        {"Keyword", "keyword.control", keyword},
+        {"Keyword", "keyword.control", keyword()},
         {"Number", "constant.numeric", number},
         {"Function", "support.function", of_kinds({Named}) + name_end()},
         {"", "variable.other",
@@ -83,6 +78,21 @@ class Grammar {
   }
 
   [[nodiscard]] std::string name_end() const { return look(dialect_.not_followed_by, dialect_.name_part); }
+
+  // A word is a keyword only where it can be no name.
+  [[nodiscard]] std::string keyword() const {
+    std::vector<std::string_view> first_words;
+    for (const Keyword& keyword : keywords()) {
+      if (keyword.use.form.starts_with(keyword.word) && keyword.word != "state")
+        first_words.push_back(keyword.word);
+    }
+    const std::string is_no_target =
+        look(dialect_.not_followed_by, R"(\s*(:|)" + any_of({Primitive::Assign}) + ")");
+    const std::string before_a_name = look(dialect_.followed_by, fmt::format(R"(\s+\\?{})", dialect_.letter));
+    return fmt::format(R"({}\s*({}|state{}){}{}|{}\s*(until|else\s+if|else){})",
+                       look(dialect_.preceded_by, "^|[;⋄{]"), any_of(first_words), before_a_name, name_end(),
+                       is_no_target, look(dialect_.preceded_by, "[}]"), name_end());
+  }
 
   [[nodiscard]] std::string any_of(std::vector<std::string_view> spellings) const {
     std::erase(spellings, "");

@@ -19,6 +19,9 @@ SAMPLE = {
     "seed ← tanh2 × tanh W1 ⍝ ×": "     D       O FFFF    CCC",
     r"\eta1 <- +\maxi <= \max _2": r"      DD OS     OO OOOO NN",
     'Y ← ∇W ⍵ +.× load "#" ⋄ β₁': "  D S  I OSO FFFF TTT D   ",
+    "if a { b } else if c { assert d } else { until }": "KK         KKKK KK     KKKKKK     KKKK          ",
+    "for k ≤ 9 { state[k] ← else } until if": "KKK   O N            D        KKKKK   ",
+    r"state \eta ← 0 ⋄ state × 2 ⋄ assert ← 1": "KKKKK      D N D       O N D        D N",
 }
 CLASSES = {
     "K": ("Keyword", "keyword.control"),

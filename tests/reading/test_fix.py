@@ -92,6 +92,14 @@ class Fix(McCase):
         run = subprocess.run([sys.executable, ROOT / "tests/language/run.py", copies, "--mc", MC], capture_output=True)
         self.assertEqual(run.returncode, 0, run.stdout)
 
+    def test_rewrites_conditions_bounds_state_and_blocks_that_are_not_chosen(self):
+        program = (
+            "axis t ≤ {0}\nX : [t]\nstate s ← {0}\nfor k ≤ {0} {{ s ← {0} }} until {0}\n"
+            'if 1 {{ y ← {0} }} else if {0} {{ y ← {0} }} else {{ assert {0}, "2×3+1" }}\n'
+        )
+        for flag, rewritten in (("--fix", "2×(3+1)"), ("--fix=school", "(2×3)+1")):
+            self.assertEqual(self.fixed(program.format("2×3+1"), flag), program.format(rewritten))
+
     def test_changes_nothing_else(self):
         program = "\ufeffx  <-  2   # two\r\nfor t = 2 {\r\n      x <- x\\times x+1   # grows\r\n}"
         path = self.folder / "a.m"

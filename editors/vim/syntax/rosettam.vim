@@ -24,7 +24,7 @@ highlight default link rosettamFunction Function
 syntax match rosettamNumber `\v%(¯|_)?%(%([0-9]+%(\.[0-9]+)?|\.[0-9]+)%([eE][-+¯_]?[0-9]+)?|%(∞|\\infty%([[:lower:][:upper:]])@!))`
 highlight default link rosettamNumber Number
 
-syntax match rosettamKeyword `\v%(^|[;⋄{])@<=\s*%(window|use|seed|save|precision|output|input|for|axis)%(%([[:lower:][:upper:]0-9_₀-₉ₐ-ₜ′']))@!%(\s*%(:|%(←|\<-)))@!`
+syntax match rosettamKeyword `\v%(^|[;⋄{])@<=\s*%(%(window|use|seed|save|precision|output|input|if|for|axis|assert)|state%(\s+\\?[[:lower:][:upper:]])@=)%(%([[:lower:][:upper:]0-9_₀-₉ₐ-ₜ′']))@!%(\s*%(:|%(←|\<-)))@!|%([}])@<=\s*%(until|else\s+if|else)%(%([[:lower:][:upper:]0-9_₀-₉ₐ-ₜ′']))@!`
 highlight default link rosettamKeyword Keyword
 
 syntax match rosettamString `\v"[^"]*"`

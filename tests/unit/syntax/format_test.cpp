@@ -73,6 +73,13 @@ TEST(Format, IndentsBlocks) {
   EXPECT_EQ(formatted("f x <- { y <- x\ny }"), "f x ← { y ← x\n        y }\n");
 }
 
+TEST(Format, IndentsChoicesAndLoopsThatStop) {
+  EXPECT_EQ(formatted("for k <= 9 {\nif a >= 1 {\nb <- 1\n   } else if a {\nassert b != 0, \"b != 0\"\n"
+                      "} else { b <- 2\nc <- 3 }\n } until (a >= 5 \\or\n          b < 0)\nstate \\eta <- 0"),
+            "for k ≤ 9 {\n  if a ≥ 1 {\n    b ← 1\n  } else if a {\n    assert b ≠ 0, \"b != 0\"\n"
+            "  } else { b ← 2\n           c ← 3 }\n} until (a ≥ 5 ∨\n         b < 0)\nstate η ← 0\n");
+}
+
 TEST(Format, KeepsThingsLinedUp) {
   EXPECT_EQ(formatted("for t {\n\\Theta <- ( 1 2\n           _3 4)\nY <- f (\n    a\n)\n}"),
             "for t {\n  Θ ← ( 1 2\n       ¯3 4)\n  Y ← f (\n      a\n  )\n}\n");
