@@ -20,7 +20,7 @@ constexpr std::chrono::milliseconds kFirstDraw{500};
 constexpr std::chrono::milliseconds kBetweenDraws{100};
 constexpr int kBarWidth = 16;
 constexpr int kSparkWidth = 24;
-constexpr double kShares = 4096;
+constexpr std::size_t kMostMeans = 2048;
 constexpr std::string_view kEraseRest = "\x1b[K";
 
 std::string format_duration(double seconds) {
@@ -67,6 +67,18 @@ std::string sparkline(std::span<const double> values, int width) {
   return line;
 }
 
+void RunningMeans::add(double value) {
+  if (in_last_ == share_ && means_.size() == kMostMeans) {
+    means_ = rosetta::means(means_, kMostMeans / 2);
+    in_last_ = share_ *= 2;
+  }
+  if (means_.empty() || in_last_ == share_) {
+    means_.push_back(0);
+    in_last_ = 0;
+  }
+  means_.back() += (value - means_.back()) / static_cast<double>(++in_last_);
+}
+
 ProgressBar::ProgressBar(std::ostream& terminal, std::string label, std::int64_t steps, int width,
                          Clock::time_point start)
     : terminal_(terminal),
@@ -79,7 +91,7 @@ ProgressBar::ProgressBar(std::ostream& terminal, std::string label, std::int64_t
 
 ProgressBar::~ProgressBar() {
   if (next_draw_ == start_ + kFirstDraw) return;
-  draw();
+  draw(/*is_over=*/true);
   terminal_ << '\n' << std::flush;
 }
 
@@ -87,34 +99,25 @@ void ProgressBar::update(std::int64_t step, double loss, Clock::time_point now) 
   done_ = step + 1;
   loss_ = loss;
   latest_ = now;
-
-  const auto share =
-      static_cast<std::int64_t>(static_cast<double>(step) / static_cast<double>(steps_) * kShares);
-  if (share > share_) {
-    history_.push_back(0);
-    share_ = share;
-    share_steps_ = 0;
-  }
-  history_.back() += (loss - history_.back()) / static_cast<double>(++share_steps_);
+  history_.add(loss);
 
   if (now < next_draw_) return;
   next_draw_ = now + kBetweenDraws;
-  draw();
+  draw(/*is_over=*/done_ == steps_);
 }
 
 void ProgressBar::clear() {
   if (std::exchange(shown_, false)) terminal_ << '\r' << kEraseRest << std::flush;
 }
 
-void ProgressBar::draw() {
+void ProgressBar::draw(bool is_over) {
   const double elapsed = std::chrono::duration<double>(latest_ - start_).count();
   const double fraction = static_cast<double>(done_) / static_cast<double>(steps_);
   const std::string total = std::to_string(steps_);
   const std::string count = fmt::format("{} {:>{}}/{}", label_, done_, total.size(), total);
   const std::string loss = fmt::format("  loss {:<9}", format_real(loss_));
-  const std::string time = done_ < steps_
-                               ? fmt::format("  {} left", format_duration(elapsed / fraction - elapsed))
-                               : fmt::format("  in {}", format_duration(elapsed));
+  const std::string time = is_over ? fmt::format("  in {}", format_duration(elapsed))
+                                   : fmt::format("  {} left", format_duration(elapsed / fraction - elapsed));
 
   // A line that wraps cannot be redrawn in place, so the pictures give way first, and then the words.
   int room = width_ - 1 - unicode::width(count + loss + time);
@@ -123,7 +126,7 @@ void ProgressBar::draw() {
     line += ' ' + bar(fraction);
     room -= kBarWidth + 1;
   }
-  line += loss + (room > 1 ? ' ' + sparkline(history_, std::min(room - 1, kSparkWidth)) : "") + time;
+  line += loss + (room > 1 ? ' ' + sparkline(history_.means(), std::min(room - 1, kSparkWidth)) : "") + time;
   std::u32string characters = unicode::decode(line);
   while (!characters.empty() && unicode::width(unicode::encode(characters)) >= width_) characters.pop_back();
 

@@ -12,13 +12,26 @@ namespace rosetta {
 // The values as at most `width` block characters, `▁` to `█`; each stands for the mean of its share.
 [[nodiscard]] std::string sparkline(std::span<const double> values, int width);
 
+// The means of a series over equal shares of it, in bounded memory. Its length need not be known beforehand.
+class RunningMeans {
+ public:
+  void add(double value);
+  [[nodiscard]] std::span<const double> means() const { return means_; }
+
+ private:
+  std::vector<double> means_;
+  std::int64_t share_ = 1;  // how many values each mean stands for
+  std::int64_t in_last_ = 0;
+};
+
 // One line that follows a training loop: the step, the loss, a sparkline and the time left. It redraws itself
 // in place, so give it a terminal. A run that ends within half a second shows nothing.
 class ProgressBar {
  public:
   using Clock = std::chrono::steady_clock;
 
-  // `label` names the loop; `steps` counts the iterations of all the loops around the derivative.
+  // `label` names the loop; `steps` counts the iterations of all the loops around the derivative, if none
+  // stops early.
   ProgressBar(std::ostream& terminal, std::string label, std::int64_t steps, int width = 80,
               Clock::time_point start = Clock::now());
   ProgressBar(const ProgressBar&) = delete;
@@ -32,7 +45,7 @@ class ProgressBar {
   void clear();
 
  private:
-  void draw();
+  void draw(bool is_over);
 
   std::ostream& terminal_;
   std::string label_;
@@ -43,9 +56,7 @@ class ProgressBar {
   Clock::time_point next_draw_;
   std::int64_t done_ = 0;
   double loss_ = 0;
-  std::vector<double> history_;  // the mean loss over each equal share of the steps so far
-  std::int64_t share_ = -1;      // the share that history_.back() stands for
-  std::int64_t share_steps_ = 0;
+  RunningMeans history_;
   bool shown_ = false;
 };
 

@@ -12,11 +12,35 @@
 #include "tools/driver/pipeline.h"
 
 namespace rosetta::driver {
+namespace {
+
+std::map<const Effect*, NodeId> outermost_loops(const Program& program) {
+  const Graph& graph = program.graph;
+  std::map<const Effect*, NodeId> found;
+  for (const NodeId outer : graph.reachable(program.roots())) {
+    if (!graph[outer].free.empty() || !(graph[outer].is<op::Loop>() || graph[outer].is<op::Effect>()))
+      continue;
+    const auto is_within = [&](NodeId node) { return node == outer || !graph[node].free.empty(); };
+    for (const NodeId node : graph.reachable({&outer, 1}, is_within)) {
+      if (const auto* effect = graph[node].as<op::Effect>(); effect != nullptr && is_within(node))
+        found[&program.effects[effect->effect.index()]] = outer;
+    }
+  }
+  return found;
+}
+
+// Bounds that no run comes near may have a product that does not fit.
+std::int64_t step_through(std::int64_t outer, std::int64_t size, std::int64_t position) {
+  return combine_sizes(SizeRule::Kind::Sum, combine_sizes(SizeRule::Kind::Product, outer, size), position);
+}
+
+}  // namespace
 
 ConsoleHost::ConsoleHost(const Program& program, std::ostream& out, ConsoleOptions options)
     : program_(program), out_(out), options_(std::move(options)) {}
 
 void ConsoleHost::perform(const Effect& effect, std::span<const Array> values) {
+  end_bars_of_earlier_loops(effect);
   if (effect.kind == Effect::Kind::Trace) return trace(effect, values);
 
   std::vector<NamedArray> arrays;
@@ -35,6 +59,13 @@ void ConsoleHost::perform(const Effect& effect, std::span<const Array> values) {
   }
 }
 
+// A loop that stops early never comes to its last step.
+void ConsoleHost::end_bars_of_earlier_loops(const Effect& effect) {
+  if (bars_.empty()) return;
+  if (outermost_.empty()) outermost_ = outermost_loops(program_);
+  std::erase_if(bars_, [&](const auto& bar) { return outermost_[bar.first] != outermost_[&effect]; });
+}
+
 void ConsoleHost::print(const NamedArray& value) {
   for (auto& [effect, bar] : bars_) bar.clear();
   const std::string text = format_table(value, options_.width);
@@ -48,11 +79,12 @@ void ConsoleHost::print(const NamedArray& value) {
 void ConsoleHost::trace(const Effect& effect, std::span<const Array> values) {
   if (!options_.progress && !options_.on_trace) return;
   const AxisTable& axes = program_.graph.axes;
-  TracePoint point{
-      .effect = &effect, .steps = axes.volume(AxisSet(effect.loops)), .loss = values[0].real_at(0)};
+  TracePoint point{.effect = &effect, .steps = 1, .loss = values[0].real_at(0)};
   for (std::size_t depth = 0; depth < effect.loops.size(); ++depth) {
     point.loop += (depth > 0 ? " × " : "") + axes[effect.loops[depth]].name;
-    point.step = point.step * axes.size(effect.loops[depth]) + values[1 + depth].whole_at(0);
+    const std::int64_t size = axes.size(effect.loops[depth]);
+    point.step = step_through(point.step, size, values[1 + depth].whole_at(0));
+    point.steps = step_through(point.steps, size, 0);
   }
   if (options_.on_trace) options_.on_trace(point);
   if (!options_.progress) return;

@@ -16,7 +16,7 @@ namespace rosetta::driver {
 struct TracePoint {
   const Effect* effect = nullptr;  // tells one loop from another
   std::string loop;                // the axes of the loops around the derivative, as "epoch × batch"
-  std::int64_t step = 0;           // from 0, counted through all those loops
+  std::int64_t step = 0;           // from 0, counted through all those loops as if none stopped early
   std::int64_t steps = 0;
   double loss = 0;
 };
@@ -36,15 +36,19 @@ class ConsoleHost : public Host {
   void perform(const Effect& effect, std::span<const Array> values) override;
   // As a bare expression prints.
   void print(const NamedArray& value);
+  // Each bar that was shown leaves its last state on a line of its own.
+  void end_bars() { bars_.clear(); }
   [[nodiscard]] bool has_printed() const { return has_printed_; }
 
  private:
   void trace(const Effect& effect, std::span<const Array> values);
+  void end_bars_of_earlier_loops(const Effect& effect);
 
   const Program& program_;
   std::ostream& out_;
   ConsoleOptions options_;
   std::map<const Effect*, ProgressBar> bars_;  // loops that take turns each keep their own
+  std::map<const Effect*, NodeId> outermost_;  // the loop around each effect, or its own node
   bool has_printed_ = false;
   bool last_was_table_ = false;
 };

@@ -137,6 +137,7 @@ int run_command(const Options& options, Sources& sources) {
   driver::RunOptions running = options.running;
   running.xla.traces = console.progress ? stablehlo::Traces::Sampled : stablehlo::Traces::None;
   const std::vector<NamedArray> outputs = files.write(driver::run(program, running, host));
+  host.end_bars();
   if (options.json) {
     write_json(std::cout, outputs);
   } else if (checked.has_output_statement || !host.has_printed()) {

@@ -21,7 +21,6 @@ constexpr int kLineRows = 10;
 constexpr int kLossRows = 5;
 constexpr int kLossWidth = 60;
 constexpr std::int64_t kMostHeatRows = 32;
-constexpr std::int64_t kMostLossShares = 1024;
 constexpr std::string_view kShades[] = {" ", "░", "▒", "▓", "█"};
 constexpr std::string_view kNotFinite = "×";
 
@@ -204,22 +203,17 @@ std::string plot(const NamedArray& value, int width) {
 void LossCurves::add(const driver::TracePoint& point) {
   auto curve = std::ranges::find(curves_, point.effect, [](const Curve& other) { return other.last.effect; });
   if (curve == curves_.end()) curve = curves_.insert(curve, {.first_loss = point.loss});
-  const std::int64_t steps_per_share = (point.steps + kMostLossShares - 1) / kMostLossShares;
-  if (curve->means.empty() || curve->steps_in_share == steps_per_share) {
-    curve->means.push_back(0);
-    curve->steps_in_share = 0;
-  }
-  curve->means.back() += (point.loss - curve->means.back()) / static_cast<double>(++curve->steps_in_share);
+  curve->losses.add(point.loss);
   curve->last = point;
 }
 
 std::string LossCurves::plot(int width) const {
   std::string text;
   for (const Curve& curve : curves_) {
-    Array losses(DType::F64, {std::ssize(curve.means)});
-    std::ranges::copy(curve.means, losses.elements<double>().begin());
+    Array losses(DType::F64, {std::ssize(curve.losses.means())});
+    std::ranges::copy(curve.losses.means(), losses.elements<double>().begin());
     text += fmt::format("loss {} → {}\n", format_real(curve.first_loss), format_real(curve.last.loss));
-    text += line_plot(losses, {curve.last.loop}, curve.last.steps, std::min(width, kLossWidth), kLossRows);
+    text += line_plot(losses, {curve.last.loop}, curve.last.step + 1, std::min(width, kLossWidth), kLossRows);
   }
   return text;
 }

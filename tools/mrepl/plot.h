@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/array.h"
+#include "runtime/progress.h"
 #include "tools/driver/console_host.h"
 
 // Pictures in text, of at most `width` columns.
@@ -23,8 +24,7 @@ class LossCurves {
   struct Curve {
     driver::TracePoint last;
     double first_loss = 0;
-    std::vector<double> means;  // over equal shares of the steps
-    std::int64_t steps_in_share = 0;
+    RunningMeans losses;
   };
   std::vector<Curve> curves_;
 };

@@ -100,6 +100,25 @@ TEST(Progress, OnlyALongRunIsShown) {
                                     HasSubstr("1:30 left")));
 }
 
+TEST(Progress, ALoopThatStopsFarFromItsBoundLeavesItsCurveAndItsTime) {
+  const ProgressBar::Clock::time_point start;
+  std::ostringstream terminal;
+  {
+    ProgressBar bar(terminal, "k", 1'000'000'000, 100, start);
+    for (int step = 0; step < 8; ++step) bar.update(step, 8 - step, start + step * 1s);
+  }
+  const std::string drawn = terminal.str();
+  EXPECT_THAT(drawn.substr(drawn.rfind('\r')),
+              AllOf(HasSubstr(" 8/1000000000"), HasSubstr("█▇▆▅▄▃▂▁  in 0:07")));
+}
+
+TEST(Progress, RunningMeansStayFewAndEvenlySpaced) {
+  RunningMeans series;
+  for (int value = 0; value < 1 << 14; ++value) series.add(value);
+  ASSERT_EQ(series.means().size(), 2048);
+  for (int at = 0; at < 2048; ++at) EXPECT_DOUBLE_EQ(series.means()[at], 8 * at + 3.5);
+}
+
 TEST(Progress, TheLineNeverWraps) {
   const ProgressBar::Clock::time_point start;
   for (int width = 1; width < 120; ++width) {
