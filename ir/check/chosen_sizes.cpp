@@ -30,7 +30,9 @@ AxisId declare_bound(Context& cx, Scope& scope, const syntax::AxisClause& clause
   const AxisId axis = axis_named(cx, scope, clause.axis);
   const std::int64_t bound =
       evaluate_whole(cx, scope, *clause.size, "the bound of axis " + clause.axis.text, "not-whole", 1);
-  if (cx.ledger[cx.ledger[axis].root].overridden) {
+  const bool is_repeated =
+      std::ranges::count(cx.interface.bounded, axis) > 0 && cx.graph.axes.size(axis) == bound;
+  if (is_repeated || cx.ledger[cx.ledger[axis].root].overridden) {
     cx.ledger.mention(axis, clause.span);
     return axis;
   }

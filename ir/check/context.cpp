@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "ir/check/lengths.h"
+#include "ir/precision.h"
 #include "parser/parser.h"
 
 namespace rosetta::embedded {
@@ -96,15 +97,7 @@ NodeId Context::add_input(Input input) {
   return graph.add(op::Input{InputId(program.inputs.size() - 1)}, {}, type);
 }
 
-void Context::settle_precision() {
-  const DType real = program.dtype(Element::Real);
-  for (Input& input : program.inputs) {
-    if (rosetta::is_whole(input.dtype) || input.dtype == real) continue;
-    if (input.role == Input::Role::Data && input.dtype != DType::F64) continue;
-    input.dtype = real;
-    if (input.data) input.data = input.data->converted(real);
-  }
-}
+void Context::settle_precision() { round_inputs(program); }
 
 std::vector<Listing> Context::names() const {
   std::map<int, Listing> ordered;

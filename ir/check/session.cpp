@@ -1,11 +1,13 @@
 #include "ir/check/session.h"
 
+#include <functional>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "ir/check/context.h"
 #include "ir/check/expressions/expressions.h"
+#include "ir/check/lengths.h"
 #include "ir/check/names.h"
 #include "ir/check/statements/statements.h"
 
@@ -22,6 +24,7 @@ struct Snapshot {
         stream(cx.stream),
         interface(cx.interface),
         counts(cx.counts),
+        cropped_axes(cx.cropped_axes),
         size_checks(cx.program.size_checks),
         chosen(cx.program.chosen),
         precision(cx.program.precision),
@@ -33,6 +36,7 @@ struct Snapshot {
     cx.stream = stream;
     cx.interface = interface;
     cx.counts = counts;
+    cx.cropped_axes = cropped_axes;
     cx.program.size_checks = size_checks;
     cx.program.chosen = chosen;
     cx.program.precision = precision;
@@ -44,6 +48,7 @@ struct Snapshot {
   RandomStream stream;
   Interface interface;
   std::map<SizeId, NodeId> counts;
+  std::map<AxisId, AxisId> cropped_axes;
   std::vector<SizeCheck> size_checks;
   std::map<SizeId, std::int64_t> chosen;
   Precision precision;
@@ -88,6 +93,16 @@ struct Session::State {
     cx.terms_checked = 0;
   }
 
+  void reporting_errors(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      cx.report(error.diagnostic);
+    } catch (const AlreadyReported&) {
+      cx.reporter.note_echo();
+    }
+  }
+
   Outcome finish() {
     for (Diagnostic& error : cx.review.finish()) cx.report(std::move(error));
     cx.files().close();
@@ -113,7 +128,10 @@ Session::Outcome Session::check(std::shared_ptr<const syntax::Module> module,
   state_->modules[file] = std::move(module);
   state_->begin();
   check_top_level(state_->cx, statements);
-  if (!state_->cx.recovery.gave_up) finish_outputs(state_->cx);
+  if (!state_->cx.recovery.gave_up) {
+    finish_outputs(state_->cx);
+    state_->reporting_errors([&] { finish_state(state_->cx); });
+  }
   return state_->finish();
 }
 
@@ -122,17 +140,15 @@ Session::Outcome Session::check(const syntax::Phrase& expression) {
   state_->begin();
   const syntax::Statement statement{syntax::Expression{expression}, expression.span};
   Value value;
-  try {
+  state_->reporting_errors([&] {
     cx.at(expression.span);
     cx.review.read(cx.top, statement);
     declare_plain_sizes(cx, cx.top, expression);
     value = evaluate(cx, cx.top, expression).value;
-  } catch (const Error& error) {
-    cx.report(error.diagnostic);
-  } catch (const AlreadyReported&) {
-    cx.reporter.note_echo();
-  }
-  add_leaves(value, "", cx.program.outputs);
+  });
+  if (value.is_data())
+    add_leaves(map_leaves(value, [&](const Tensor& leaf) { return cropped(cx, leaf); }), "",
+               cx.program.outputs);
   Outcome outcome = state_->finish();
   if (!value.failed()) outcome.type = cx.say.full_type(value);
   return outcome;
@@ -175,7 +191,16 @@ std::vector<NodeId> Session::last_assignments() const {
 
 std::vector<Listing> Session::ledger() const { return state_->cx.ledger.listing(); }
 
-std::vector<Listing> Session::names() const { return state_->cx.names(); }
+std::vector<Listing> Session::names() const {
+  Context& cx = state_->cx;
+  std::vector<Listing> lines = cx.names();
+  for (Listing& line : lines) {
+    const AxisId ended = ended_axis(cx, cx.top.local(line.name)->value);
+    if (ended.valid())
+      line.description = "unreadable, since its axis " + cx.ledger.name(ended) + " has ended";
+  }
+  return lines;
+}
 
 std::vector<Axis> Session::axes() const {
   std::vector<Axis> axes;

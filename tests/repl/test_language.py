@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from mc_case import MC, ROOT
 from repl_case import MREPL
 
-FOLDERS = ["derivatives", "functions", "loops", "numerics", "programs", "stones"]
+FOLDERS = ["control", "derivatives", "functions", "loops", "numerics", "programs", "sizes", "state", "stones"]
 
 
 def is_plain(path):

@@ -2,18 +2,10 @@
 
 import unittest
 
-from repl_case import ReplCase
-
-# Makes enough nodes that the session's graph is pruned before the next statement.
-CLEARING = ":type 0" + "".join(f"+{number}" for number in range(3000)) + "\n"
+from repl_case import CLEARING, ReplCase
 
 
 class Session(ReplCase):
-    def assert_with_and_without_clearing(self, before, after, *expected):
-        self.assert_prints(f"{before}\n{after}\n", *expected)
-        shown = self.repl(f"{before}\n{CLEARING}{after}\n").stdout.replace("scalar int\n", "")
-        self.assertEqual(shown.splitlines(), list(expected))
-
     def test_a_derivative_reaches_back_through_reassigned_names(self):
         self.assert_with_and_without_clearing(
             "f x ← x × x\nW ← 3\nH ← f W\nH ← H × W\nL ← H + 1\nH ← 0", "∇W L\nG ← ∇W L\n∇W G", "27", "18"

@@ -103,6 +103,8 @@ class Editing(ReplCase):
         for typed, completed in {
             "1+ke\t.\t[k\t=f\t]": "1+kept.weight[kernel-y=first]",
             "logso\t": "logsoftmax",
+            "for j ≤ 9 { asse\t 1 } unt\t ke\t": "for j ≤ 9 { assert 1 } until kept",
+            "if 1 { } el\t": "if 1 { } else",
             'load "do\t\t': 'load "données/iris.csv',
             ":loa\t d\t": ":load données/",
         }.items():
@@ -163,6 +165,15 @@ class Editing(ReplCase):
         )
         terminal.send(CTRL_C).expect_text(r"\nerror\[interrupted\].*\nm>$")
         terminal.send("axis step = 2 ⋄ W\r").expect_line("3", "m>")
+
+    def test_the_bar_of_a_loop_that_stops_early_ends_before_what_follows(self):
+        self.write("a.m", "W ← 3.0\nfor k ≤ 1000000000000 { W ← W − ∇W W² ⋄ W } until k = 30000\n777\n")
+        terminal = self.start()
+        terminal.send(":load a.m\r")
+        # Nothing reads the terminal meanwhile, so the loop's prints hold it up until its bar is due.
+        terminal.expect_text(r"3\n")
+        time.sleep(1)
+        terminal.expect_text(r"/1000000000000.* in \d+:\d\d\n777\nloss 9 → 9\n(.*\n)+ +0 +k +30000\nm>$")
 
     def test_editing_goes_on_after_a_resize_and_a_stop(self):
         terminal = self.start()

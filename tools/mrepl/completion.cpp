@@ -112,11 +112,17 @@ Expected expected_after(std::string_view typed) {
     Expected& level = levels.back();
     if (byte == '=' && level == Expected::Axis) level = Expected::Index;
     if (byte == ',' && level == Expected::Index) level = Expected::Axis;
-    if (byte == '{') level = Expected::Value;
+    if (byte == '{' || byte == '}') level = Expected::Value;
     if (byte == '[') levels.push_back(Expected::Axis);
     if (byte == ']' && levels.size() > 1) levels.pop_back();
   }
   return levels.back();
+}
+
+bool may_follow(std::string_view before, const Keyword& keyword) {
+  if (!keyword.use.form.starts_with(keyword.word)) return before.ends_with('}');
+  return before.empty() || before.ends_with('{') || before.ends_with(';') || before.ends_with("⋄") ||
+         (keyword.word == "if" && before.ends_with("else"));
 }
 
 Completion complete_name(std::string_view typed, const Vocabulary& vocabulary) {
@@ -126,8 +132,9 @@ Completion complete_name(std::string_view typed, const Vocabulary& vocabulary) {
   std::vector<std::string> names = vocabulary.names;
   if (expected == Expected::Index)
     names.insert(names.end(), vocabulary.labels.begin(), vocabulary.labels.end());
-  if (typed.find_first_not_of(' ') == start) {
-    for (const Keyword& keyword : keywords()) names.emplace_back(keyword.word);
+  const std::string_view before = typed.substr(0, typed.substr(0, start).find_last_not_of(' ') + 1);
+  for (const Keyword& keyword : keywords()) {
+    if (may_follow(before, keyword)) names.emplace_back(keyword.word);
   }
   return choose(typed, start, names);
 }

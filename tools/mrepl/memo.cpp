@@ -4,8 +4,11 @@
 #include <set>
 #include <utility>
 
+#include "ir/precision.h"
+#include "ir/varying.h"
 #include "runtime/memory.h"
 #include "tools/mrepl/needs.h"
+#include "tools/mrepl/open_sizes.h"
 
 namespace rosetta::repl {
 namespace {
@@ -26,17 +29,15 @@ bool holds(const Memo::Arrays& arrays, const Program& session, NodeId node) {
   return found != arrays.end() && found->second.precision == session.precision;
 }
 
-std::int64_t bytes_of(const Array& array) { return array.count() * byte_width(array.dtype()); }
-
 std::int64_t array_bytes(const Memo::Arrays& arrays) {
   std::int64_t bytes = 0;
-  for (const auto& [node, remembered] : arrays) bytes += bytes_of(remembered.array);
+  for (const auto& [node, remembered] : arrays) bytes += remembered.array.byte_count();
   return bytes;
 }
 
 std::int64_t input_bytes(const Program& program) {
   std::int64_t bytes = 0;
-  for (const Input& input : program.inputs) bytes += input.data ? bytes_of(*input.data) : 0;
+  for (const Input& input : program.inputs) bytes += input.data ? input.data->byte_count() : 0;
   return bytes;
 }
 
@@ -49,6 +50,8 @@ class Copy {
       : moved(needs.size()), from_(from) {
     program.graph.axes = from.graph.axes;
     program.precision = from.precision;
+    program.size_checks = from.size_checks;
+    program.chosen = from.chosen;
     for (std::size_t index = 0; index < needs.size(); ++index) {
       if (needs[index] == Need::None) continue;
       const Node& node = from.graph[NodeId(index)];
@@ -59,6 +62,7 @@ class Copy {
         moved[index] = node.free.empty() ? program.graph.add(op::Start{}) : moved[node.operands[0].index()];
       }
     }
+    round_inputs(program);
   }
 
   Program program;
@@ -83,9 +87,7 @@ class Copy {
   }
 
   void renumber(op::Input& input) {
-    Input& copied = program.inputs.emplace_back(from_.inputs[input.input.index()]);
-    if (!is_whole(copied.dtype)) copied.dtype = program.dtype(Element::Real);
-    if (copied.data) copied.data = copied.data->converted(copied.dtype);
+    program.inputs.push_back(from_.inputs[input.input.index()]);
     input.input = InputId(program.inputs.size() - 1);
   }
 
@@ -123,11 +125,11 @@ std::vector<Need> lasting_needs(const Session& session, const Memo::Arrays& arra
 void drop_arrays(Memo::Arrays& arrays, const std::vector<Need>& needs, const std::set<NodeId>& named) {
   std::int64_t room = kSpareBytes / 16;
   for (const auto& [node, remembered] : arrays)
-    room += named.contains(node) ? 2 * bytes_of(remembered.array) : 0;
+    room += named.contains(node) ? 2 * remembered.array.byte_count() : 0;
   for (auto entry = arrays.end(); entry != arrays.begin();) {
     const Need need = needs[(--entry)->first.index()];
     if (need == Need::Value || named.contains(entry->first)) continue;
-    if (need == Need::Recipe) room -= bytes_of(entry->second.array) + kBookkeepingBytes;
+    if (need == Need::Recipe) room -= entry->second.array.byte_count() + kBookkeepingBytes;
     if (need == Need::None || room < 0) entry = arrays.erase(entry);
   }
 }
@@ -144,10 +146,11 @@ std::vector<Output> Memo::wanted(const Program& session, std::span<const Output>
     }
     return false;
   };
+  const OpenSizes open(session);
   // Such as an outer product, which the statement that reduces it will never store.
   static const std::int64_t most_bytes = memory_limit() / 4;
   const auto is_too_large = [&](const Type& type) {
-    return graph.axes.volume(type.axes) > most_bytes / byte_width(session.dtype(type.element));
+    return open.axes().volume(type.axes) > most_bytes / byte_width(session.dtype(type.element));
   };
 
   std::vector<Output> chosen;
@@ -155,7 +158,7 @@ std::vector<Output> Memo::wanted(const Program& session, std::span<const Output>
   for (const Output& value : values) {
     const NodeId node = beneath_names(graph, value.node);
     if (costs_nothing(node) || is_too_large(graph[node].type) || !seen.insert(node).second) continue;
-    chosen.push_back({value.port, node});
+    if (!open.are_read_by({&node, 1})) chosen.push_back({value.port, node});
   }
   return chosen;
 }
@@ -169,6 +172,7 @@ Program Memo::cut_out(const Program& session, std::span<const Output> outputs,
   std::vector<NodeId> roots;
   for (const Output& output : outputs) roots.push_back(output.node);
   if (session.last_effect.valid()) roots.push_back(session.last_effect);
+  if (const OpenSizes open(session); open.are_read_by(roots)) throw open.error();
   Needs needs(session.graph, [&](NodeId node) { return holds(arrays_, session, node); }, old_nodes_);
   for (const NodeId node : afresh) needs.open(node);
 
@@ -176,6 +180,7 @@ Program Memo::cut_out(const Program& session, std::span<const Output> outputs,
   for (const Output& output : outputs)
     copy.program.outputs.push_back({output.port, copy.moved[output.node.index()]});
   if (session.last_effect.valid()) copy.program.last_effect = copy.moved[session.last_effect.index()];
+  fix_chosen_sizes(copy.program);
   return std::move(copy.program);
 }
 

@@ -28,7 +28,7 @@ class Memo {
   void remember(const Program& session, const Output& value, Array array);
 
   // A program with these outputs, and the effects of the statement in hand. Nodes in `afresh` are computed
-  // even if they are remembered.
+  // even if they are remembered. Its varying axes have the sizes that the session's inputs have chosen.
   [[nodiscard]] Program cut_out(const Program& session, std::span<const Output> outputs,
                                 std::span<const NodeId> afresh = {}) const;
 

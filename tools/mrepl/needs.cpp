@@ -59,6 +59,8 @@ bool Needs::open_formula(NodeId id, int layers, int length) {
   const Node& node = graph_[id];
   bool found = is_map(node, ScalarOp::Exp) || (layers > kDenominator && is_map(node, ScalarOp::Logistic));
   if (stands_between_layers(node)) found = open_formula(node.operands[0], layers, length - 1);
+  if (is_map(node, ScalarOp::Where) && graph_[node.operands[0]].is<op::Live>())
+    found = open_formula(node.operands[1], layers, length - 1);
   for (int layer = 1; layer < layers; ++layer) {
     if (!is_map(node, kLayers[layer])) continue;
     // The second operand leads on, unless it is the 1 of a sum or the size in a mean.

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "lexer/lexer.h"
 #include "parser/format.h"
+#include "parser/grammar.h"
 
 namespace rosetta::repl {
 namespace {
@@ -30,9 +33,28 @@ bool is_path(std::span<const Token> tokens, std::size_t at) {
   return word == "use" || word == "save" || word == "load";
 }
 
+// Where the tokens from `at` first have one that passes, outside any brackets that they open.
+std::size_t find_outside_brackets(std::span<const Token> tokens, std::size_t at, const auto& passes) {
+  for (int depth = 0; depth > 0 || !passes(tokens[at]); ++at)
+    depth += syntax::opens(tokens[at]) ? 1 : syntax::closes(tokens[at]) ? -1 : 0;
+  return at;
+}
+
+bool ends_statement(const Token& token) {
+  return token.is(TokenKind::LineEnd) || token.is(TokenKind::End) || token.is(TokenKind::Comment) ||
+         token.is(Primitive::Diamond);
+}
+
 // Respells the pieces of a session, in order, so that they hold as one program in one folder.
 class Joiner {
  public:
+  // `whole` is the text of all the pieces.
+  Joiner(std::string whole, std::span<const Axis> axes) : whole_(std::move(whole)) {
+    for (const Axis& axis : axes) {
+      if (axis.formula.valid()) varying_.insert(axis.name);
+    }
+  }
+
   // `way` goes before each relative path.
   std::string respell(const std::string& piece, const std::string& way) {
     Sources sources;
@@ -40,6 +62,7 @@ class Joiner {
     const std::vector<Token> tokens = tokenize(sources, file);
     std::string text;
     std::uint32_t done = 0;
+    std::map<std::size_t, std::string> added;  // after a token
     for (std::size_t at = 0; at < tokens.size(); ++at) {
       const Token& token = tokens[at];
       text += sources.text({file, done, token.span.begin});
@@ -50,10 +73,12 @@ class Joiner {
       if (!path.empty() && !way.empty() && is_path(tokens, at) && !is_absolute(path)) {
         text += fmt::format("\"{}{}", way, path.substr(1));
       } else if (repeats_input(tokens, at)) {
-        done = tokens[at + 1].span.begin;
+        text += respell_repeat(sources, tokens, at, added);
+        done = tokens[++at].span.end;
       } else {
         text += token.is(TokenKind::LineEnd) ? "\n" : sources.text(token.span);
       }
+      if (added.contains(at)) text += added[at];
     }
     return format_source(sources, sources.add("", text)).text;
   }
@@ -71,15 +96,44 @@ class Joiner {
     return name != is_absolute_.end() ? name->second : quoted[1] == '/';
   }
 
-  // A session may declare an input again, but in a program the second must be a plain declaration.
+  // A session may declare an input or state again, but in a program the second must be a plain declaration.
   bool repeats_input(std::span<const Token> tokens, std::size_t at) {
     const bool starts_statement =
         at == 0 || tokens[at - 1].is(TokenKind::LineEnd) || tokens[at - 1].is(Primitive::Diamond);
-    return starts_statement && tokens[at].text == "input" && tokens[at + 1].is(TokenKind::Name) &&
+    return starts_statement && (tokens[at].text == "input" || tokens[at].text == "state") &&
+           tokens[at + 1].is(TokenKind::Name) &&
            (tokens[at + 2].is(TokenKind::Colon) || tokens[at + 2].is(Primitive::Assign)) &&
            !inputs_.insert(tokens[at + 1].text).second;
   }
 
+  // Gives what stands for the keyword at `at` and the name. Only an input can be `int`, or have a default
+  // along a varying axis, so such a one takes a new name: `input X_2 : [t] ← 1 2 ⋄ X : [t] ← X_2`.
+  std::string respell_repeat(const Sources& sources, std::span<const Token> tokens, std::size_t at,
+                             std::map<std::size_t, std::string>& added) {
+    const std::string& name = tokens[at + 1].text;
+    const std::size_t arrow = find_outside_brackets(
+        tokens, at, [](const Token& token) { return token.is(Primitive::Assign) || ends_statement(token); });
+    const bool is_int = tokens[arrow - 1].text == "int" && arrow > at + 2;
+    const Span header = cover(tokens[at + 1].span, tokens[arrow - (is_int ? 2 : 1)].span);
+    const std::span type = tokens.subspan(at + 2, arrow - at - 2);
+    const auto starts_varying_axis = [&](const Token& token) {
+      const std::string_view rest = sources.text({header.file, token.span.begin, tokens[arrow].span.end});
+      return varying_.contains(std::string(rest.substr(0, rest.find_first_of(",=] \n")))) ||
+             varying_.contains(token.text);
+    };
+    if (!is_int && std::ranges::none_of(type, starts_varying_axis)) return name;
+
+    std::string other = name + "_2";
+    for (int count = 3; whole_.find(other) != std::string::npos; ++count)
+      other = fmt::format("{}_{}", name, count);
+    whole_ += ' ' + other;
+    added[find_outside_brackets(tokens, at, ends_statement) - 1] =
+        fmt::format(" ⋄ {} ← {}", sources.text(header), other);
+    return "input " + other;
+  }
+
+  std::string whole_;
+  std::set<std::string> varying_;
   std::map<std::string, bool> is_absolute_;  // of the names that hold texts
   std::set<std::string> inputs_;
 };
@@ -92,7 +146,9 @@ void Transcript::add(Span last) {
 }
 
 std::string Transcript::program(const fs::path& folder) const {
-  Joiner joiner;
+  std::string whole;
+  for (const Span piece : pieces_) whole += sources_.text(piece);
+  Joiner joiner(std::move(whole), session_.axes());
   std::string program;
   for (const Span piece : pieces_) {
     const fs::path home = fs::path(sources_[piece.file].name()).parent_path();

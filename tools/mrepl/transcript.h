@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "base/source.h"
+#include "ir/check/session.h"
 
 namespace rosetta::repl {
 
 // The statements that succeeded.
 class Transcript {
  public:
-  explicit Transcript(const Sources& sources) : sources_(sources) {}
+  Transcript(const Sources& sources, const Session& session) : sources_(sources), session_(session) {}
 
   // Notes that a source has run up to the end of `last`.
   void add(Span last);
@@ -21,6 +22,7 @@ class Transcript {
 
  private:
   const Sources& sources_;
+  const Session& session_;
   std::vector<Span> pieces_;
 };
 

@@ -38,6 +38,7 @@ class Run {
     outputs = driver::run(program_, options, host_);
     if (host_.interrupted != 0) throw interruption();
     timing = {compiled - start, Clock::now() - compiled};
+    host_.end_bars();
     std::cerr << losses_.plot(screen_width());
   }
 
@@ -76,7 +77,10 @@ class Workspace::Attempt {
 };
 
 Workspace::Workspace(Sources& sources, const CheckOptions& checking, driver::RunOptions running)
-    : sources_(sources), running_(std::move(running)), session_(sources, checking), transcript_(sources) {}
+    : sources_(sources),
+      running_(std::move(running)),
+      session_(sources, checking),
+      transcript_(sources, session_) {}
 
 std::vector<NamedArray> Workspace::evaluate(FileId expression) {
   const auto module = parse_or_refuse(expression);
@@ -134,7 +138,8 @@ Timing Workspace::run_statements(const std::shared_ptr<const syntax::Module>& mo
   Session::Outcome outcome = session_.check(module, statements);
   for (Diagnostic& found : outcome.diagnostics) {
     if (found.name == "missing-input")
-      found.notes.push_back({"Only `mc` takes `--in`. Here, end the declaration with `← load \"x.npy\"`."});
+      found.notes.push_back(
+          {"Only `mc` takes `--in`. Here, write it as `input X : [axes] ← load \"x.npy\"`."});
   }
   report_or_refuse(outcome.diagnostics, sources_);
 

@@ -46,6 +46,20 @@ class Remembering : public testing::Test {
   Memo memo_;
 };
 
+TEST_F(Remembering, KeepsLoadedDataNarrow) {
+  const Program load =
+      run("W : [row, col] ← load \"" ROSETTA_SOURCE_DIR "/tests/language/files/tiny.gguf\" \"q4.weight\"");
+  EXPECT_TRUE(load.outputs.empty());
+  const Program product = run("Y ← +/[col] W²");
+  ASSERT_EQ(product.inputs.size(), 1);
+  EXPECT_EQ(product.inputs[0].data.value_or(Array()).dtype(), DType::Q40);
+}
+
+TEST_F(Remembering, RunsALoopThatStopsOnce) {
+  EXPECT_EQ(count_in<op::Loop>("for k ≤ 9 { P[k] ← k } until k = 3"), 1);
+  EXPECT_EQ(count_in<op::Loop>("m ← ≢[k] + mean P"), 0);
+}
+
 TEST_F(Remembering, RunsALoopOnce) {
   EXPECT_EQ(count_in<op::Loop>("W ← 4 ⋄ for t = 3 { W ← W − 0.1 × ∇W W² }"), 1);
   EXPECT_EQ(count_in<op::Loop>("L ← W × W"), 0);
