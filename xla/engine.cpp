@@ -1,6 +1,9 @@
 #include "xla/engine.h"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
+#include <utility>
 
 // Each message from the worker is JSON, and arrays may follow it: see worker.py.
 namespace rosetta::xla {
@@ -9,7 +12,7 @@ namespace {
 using Json = nlohmann::json;
 
 std::span<std::byte> bytes_of(const Array& array) {
-  return {array.bytes(), static_cast<std::size_t>(array.count() * byte_width(array.dtype()))};
+  return {array.bytes(), static_cast<std::size_t>(array.byte_count())};
 }
 
 class Run {
@@ -33,17 +36,10 @@ class Run {
     }
     for (;;) {
       const Json message = next_message();
-      if (!message.contains("effect")) break;
+      if (!message.contains("effect")) return receive_arrays(message);
       const Effect& effect = program_.effects.at(message["effect"]);
-      std::vector<Array> values;
-      for (const Port& port : effect.values) values.push_back(receive(port, message["whole"][values.size()]));
-      host_.perform(effect, values);
+      host_.perform(effect, receive_arrays(message));
     }
-    std::vector<Array> outputs;
-    for (const Output& output : program_.outputs) {
-      outputs.push_back(receive(output.port, program_.graph[output.node].type.element == Element::Whole));
-    }
-    return outputs;
   }
 
  private:
@@ -54,15 +50,20 @@ class Run {
     Json message = Json::parse(worker_.receive());
     if (message.contains("error")) throw Error(message["error"], message["message"]);
     if (!message.contains("fault")) return message;
-    const Graph& graph = program_.graph;
     const NodeId node = module_.faults.at(message["fault"].get<std::size_t>() - 1);
-    const double index = receive({}, false, DType::F64).real_at(0);
-    throw graph[node].is<op::CheckIndex>() ? index_fault(graph, node, index) : overflow_fault(graph, node);
+    throw fault_at(program_, node, fmt::to_string(receive(DType::F64, {}).real_at(0)));
   }
 
-  Array receive(const Port& port, bool is_whole, std::optional<DType> dtype = {}) {
-    Array array(dtype.value_or(program_.dtype(is_whole ? Element::Whole : Element::Real)),
-                program_.graph.axes.shape(port.order));
+  std::vector<Array> receive_arrays(const Json& message) {
+    std::vector<Array> arrays;
+    for (const Json& array : message["arrays"])
+      arrays.push_back(
+          receive(program_.dtype(array["whole"] ? Element::Whole : Element::Real), array["shape"]));
+    return arrays;
+  }
+
+  Array receive(DType dtype, std::vector<std::int64_t> shape) {
+    Array array(dtype, std::move(shape));
     worker_.receive(bytes_of(array));
     return array;
   }

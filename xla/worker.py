@@ -46,7 +46,8 @@ def run(channel: Channel, stablehlo: Any) -> None:
             channel.report([np.float64(index)], fault=code)
         else:
             arrays = [np.asarray(value) for value in values]
-            channel.report(arrays, whole=[array.dtype.kind == "i" for array in arrays], **fields)
+            types = [{"whole": array.dtype.kind == "i", "shape": array.shape} for array in arrays]
+            channel.report(arrays, arrays=types, **fields)
 
     options = json.loads(channel.receive())
     module = stablehlo.Module(
@@ -59,9 +60,9 @@ def run(channel: Channel, stablehlo: Any) -> None:
         module.put(np.frombuffer(channel.receive(), port["dtype"]).reshape(port["shape"]), port)
         for port in module.inputs
     ]
-    outputs, status = jax.device_get(jax.jit(module)(arrays, stablehlo.split_stream(options["stream"])))
+    outputs, lengths, status = jax.device_get(jax.jit(module)(arrays, stablehlo.split_stream(options["stream"])))
     code, index = status or (0, 0)
-    report(int(code), index, outputs)
+    report(int(code), index, stablehlo.cropped(outputs, module.outputs, lengths))
 
 
 def main(import_stablehlo: Callable[[], Any]) -> None:

@@ -25,6 +25,7 @@ Description = Mapping[str, Any]  # of one array, in the manifest
 Perform = Callable[[int, int, float, Sequence[Any]], None]
 
 _STATUS = [{"shape": [], "dtype": "int32"}, {"shape": [], "dtype": "float64"}]
+_LENGTH = {"shape": [], "dtype": "int64"}
 _TOO_WIDE = -1  # as a fault's code
 
 
@@ -40,23 +41,28 @@ class Module:
         self.manifest = json.loads(text.partition("\n")[0].removeprefix("//"))
         self.inputs: list[Description] = self.manifest["inputs"]
         self.outputs: list[Description] = self.manifest["outputs"]
-        self.results = self.outputs + (_STATUS if self.manifest["status"] else [])
+        lengths = [_LENGTH] * self.manifest["lengths_out"]
+        self.results = self.outputs + lengths + (_STATUS if self.manifest["status"] else [])
         # The arrays inside have no JAX types to hold explicit shardings, so XLA works them out.
         self.mesh: Any = mesh and Mesh(mesh.devices, mesh.axis_names)
         self.shard = shard or {}
         self.perform = perform
 
-    def __call__(self, arrays: Sequence[Any], stream: Any = None) -> tuple[list[Any], list[Any]]:
-        """The outputs, and the status if there is one. The stream is as `split_stream` gives it."""
+    def __call__(
+        self, arrays: Sequence[Any], stream: Any = None, lengths: Sequence[Any] = ()
+    ) -> tuple[list[Any], list[Any], list[Any]]:
+        """The outputs, their lengths, and the status if there is one. The stream is as `split_stream` gives it."""
         arrays = [self.constrain(array, port) for array, port in zip(arrays, self.inputs, strict=True)]
-        results = _call.bind(*arrays, *([stream] if self.manifest["stream"] else []), module=self)
-        outputs, status = results[: len(self.outputs)], results[len(self.outputs) :]
-        for at, port in enumerate(self.outputs):
-            if _comes_as_words(port):
-                low, high = (outputs[at][..., word].astype(np.int32) for word in range(2))
+        results = list(_call.bind(*arrays, *lengths, *([stream] if self.manifest["stream"] else []), module=self))
+        end = len(self.outputs) + self.manifest["lengths_out"]
+        status = results[end:]
+        for at, port in enumerate(self.results):
+            if _comes_as_words(port) and not _is_state(port):
+                low, high = (results[at][..., word].astype(np.int32) for word in range(2))
                 code, index = status or (0, 0.0)
-                outputs[at], status = low, [jnp.where((code == 0) & (high != low >> 31).any(), _TOO_WIDE, code), index]
-        return [self.constrain(array, port) for array, port in zip(outputs, self.outputs)], status
+                results[at], status = low, [jnp.where((code == 0) & (high != low >> 31).any(), _TOO_WIDE, code), index]
+        outputs = [self.constrain(array, port) for array, port in zip(results, self.outputs)]
+        return outputs, results[len(outputs) : end], status
 
     def put(self, array: Any, port: Description) -> Any:
         """The NumPy array on the device, or if it divides evenly, each share on its own."""
@@ -90,11 +96,23 @@ class Module:
             return None
 
         def on_host(code: Any, index: Any, *values: Any) -> Any:
-            perform(hook["effect"], int(code), float(index), values)
+            count = len(values) - hook["lengths"]
+            arrays = cropped([np.asarray(value) for value in values[:count]], hook["arguments"][2:], values[count:])
+            perform(hook["effect"], int(code), float(index), arrays)
             return code
 
         # The code passes through each effect to the results, so none is dropped, repeated or moved.
         return functools.partial(jax.pure_callback, on_host, jax.ShapeDtypeStruct((), np.int32))
+
+
+def cropped(arrays: Sequence[Any], ports: Sequence[Description], lengths: Sequence[Any]) -> list[Any]:
+    """Along each axis that a loop counted, only the iterations that ran."""
+    return [
+        array[tuple(slice(None if at is None else int(lengths[at])) for at in port["lengths"])]
+        if "lengths" in port
+        else array
+        for array, port in zip(arrays, ports)
+    ]
 
 
 def as_words(array: Any) -> Any:
@@ -112,8 +130,14 @@ def _are_gpus(platforms: Sequence[str]) -> bool:
     return set(platforms) <= {"cuda", "rocm"}
 
 
+def _is_state(result: Description) -> bool:
+    return result.get("role") == "state"
+
+
 def _comes_as_words(result: Description) -> bool:
-    return result["dtype"] == "int64" and not jax.config.jax_enable_x64
+    """State keeps all its bits from call to call."""
+    is_wide = result["dtype"] == "int64" or (result["dtype"] == "float64" and _is_state(result))
+    return is_wide and not jax.config.jax_enable_x64
 
 
 def _aval(array: Description) -> Any:

@@ -156,9 +156,13 @@ class Function:
     @functools.cached_property
     def starter(self) -> Library:
         """A library that can give the state its first values, before any call has given its sizes."""
+        return self.builder.library(self.starting_signature)
+
+    @functools.cached_property
+    def starting_signature(self) -> Signature:
         if self._declared is None or _state_follows_inputs(self.builder, self._declared):
             raise ShapeError("the state's sizes are not known until a call has given the inputs theirs")
-        return self.builder.library(self._declared)
+        return self._declared
 
     def seed(self, seed: int) -> None:
         """Restarts the random stream, which otherwise runs on from call to call."""

@@ -35,11 +35,19 @@ class State(MutableMapping[str, Array]):
     def __setitem__(self, name: str, value: Any) -> None:
         """The value has the leaf's shape, or is one number for all its elements."""
         place = self._place(name)
-        port, leaf = self.ports[place], self.arrays[place]
+        port = self.ports[place]
         array = converted(name, as_argument(name, value), port.dtype)
-        if array.shape not in ((), leaf.shape):
+        if array.shape not in ((), port.shape):
             raise ShapeError(f"the state is {_described(port)}, but the value has the shape {array.shape}")
-        leaf[...] = array
+        self._store(place, array)
+
+    def _store(self, place: int, array: Array) -> None:
+        self.arrays[place][...] = array
+
+    def check_serves(self, ports: list[Port]) -> None:
+        if self.ports != ports:
+            kept, wanted = (", ".join(map(_described, each)) for each in (self.ports, ports))
+            raise ShapeError(f"this run's state is {kept}, but these arguments need {wanted}")
 
     def __delitem__(self, name: str) -> None:
         raise TypeError("the leaves of a state are the program's, and cannot be removed")
@@ -87,9 +95,7 @@ class Run:
     def _state_for(self, library: Library) -> State:
         if self._state is None:
             self._state = State(library.state, library.start())
-        elif self._state.ports != library.state:
-            kept, wanted = (", ".join(map(_described, ports)) for ports in (self._state.ports, library.state))
-            raise ShapeError(f"this run's state is {kept}, but these arguments need {wanted}")
+        self._state.check_serves(library.state)
         return self._state
 
     def __copy__(self) -> Run:

@@ -9,7 +9,7 @@ add_test(NAME xla.cases COMMAND xla_agreement 1 ${CMAKE_CURRENT_SOURCE_DIR}/case
 add_test(NAME xla.language COMMAND xla_agreement 3 ${PROJECT_SOURCE_DIR}/tests/language)
 add_test(NAME xla.random COMMAND random_programs --xla --count 60)
 set(tests xla.cases xla.language xla.random)
-foreach(topic engine functions sharding)
+foreach(topic engine functions run_time sharding)
   add_test(NAME xla.${topic} COMMAND ${jax_python} ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   list(APPEND tests xla.${topic})
 endforeach()

@@ -58,6 +58,13 @@ class Engine(McCase):
                     shown += os.read(ours, 4096)
         self.assertRegex(shown.decode(), r"1,?000/1,?000")
 
+    def test_a_loop_that_stops_early_prints_saves_and_traces_what_ran(self):
+        loop = "for k ≤ 999 { w ← w − 0.25 × ∇w w² ⋄ P[k] ← w } until w < 0.1"
+        self.write("f.m", f'w ← 1.0\n{loop}\nP\nsave "p.npy" P\noutput P')
+        for flags in [], ["--emit=trace"]:
+            self.assertEqual(self.mc("f.m", *flags).stdout, self.mc("f.m", *flags, "--engine=xla").stdout)
+            np.testing.assert_array_equal(np.load(self.folder / "p.npy"), [0.5, 0.25, 0.125, 0.0625])
+
     def test_a_fault_has_its_source_line_and_stops_later_effects(self):
         self.write("f.m", 'X : [i] ← 1 2 3\nk : [] int\nX\ny ← X[i=k]\nsave "y.npy" y')
         native = self.mc("f.m", "--in", "k=7", status=1)
@@ -100,6 +107,8 @@ class Engine(McCase):
             (["--engine=xla", "--shard=j"], "no axis j"),
             (["--engine=xla", "-o", "f.so"], "--emit=stablehlo"),
             (["--data=d.npz"], "--emit=stablehlo"),
+            (["--start"], "--emit=stablehlo"),
+            (["--start", "--emit=stablehlo"], "no state"),
         ]:
             self.assertIn(words, self.mc("f.m", *arguments, status=2).stderr)
 

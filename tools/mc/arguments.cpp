@@ -107,10 +107,13 @@ void check_combination(const Options& options) {
   if (!runs && !options.output_files.empty()) throw UsageError("--out needs the program to run");
   if (!options.weights_folder.empty() && (options.destination.empty() || !options.emit.empty()))
     throw UsageError("--weights-in is for a library: give it with -o NAME.so");
+  if (options.start && options.vjp)
+    throw UsageError("a backward pass has no state, so give --start or --vjp");
   if (options.vjp && !options.emits_stage() && (options.destination.empty() || !options.emit.empty())) {
     throw UsageError("--vjp makes a library: give it with -o NAME.so");
   }
   if (options.emit != "stablehlo") {
+    if (options.start) throw UsageError("--start needs --emit=stablehlo");
     if (!options.data_file.empty()) throw UsageError("--data needs --emit=stablehlo");
     if (options.function && options.emit != "plan")
       throw UsageError("--function needs --emit=stablehlo or --emit=plan");

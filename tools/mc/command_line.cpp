@@ -82,6 +82,8 @@ void add_embedding_options(CLI::App& app, Options& options, Words& words) {
       ->option_text("FOLDER");
   add_flag(app, "--function", options.function,
            "With --emit=stablehlo or plan, do as a library would: take every input, and print nothing");
+  add_flag(app, "--start", options.start,
+           "With --emit=stablehlo, write what gives the state its first values");
 }
 
 void add_commands(CLI::App& app, Options& options) {

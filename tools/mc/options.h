@@ -42,6 +42,7 @@ struct Options {
   bool vjp = false;
   std::string weights_folder;
   bool function = false;
+  bool start = false;
 
   // Whether --emit names a stage of the compiler, and whether a face that is drawn from the record.
   [[nodiscard]] bool emits_stage() const {

@@ -12,8 +12,8 @@
 namespace rosetta::stablehlo {
 namespace {
 
-constexpr std::array<std::string_view, 8> kTypeNames = {"i1",   "ui8",  "i32", "i64",
-                                                        "ui32", "ui64", "f32", "f64"};
+constexpr std::array<std::string_view, 13> kTypeNames = {"i1",   "ui8",  "i8",  "i32",  "i64", "ui32", "ui64",
+                                                         "ui16", "ui16", "f16", "bf16", "f32", "f64"};
 
 std::string listed(const Tensors& tensors, const auto& text_of) {
   std::vector<std::string> texts;
@@ -48,8 +48,10 @@ ElementType element_type(DType dtype) {
     case DType::F32: return ElementType::F32;
     case DType::F64: return ElementType::F64;
     case DType::I64: return ElementType::I64;
-    case DType::U8: return ElementType::U8;
-    default: throw InternalError("narrow data are widened before they go to XLA");
+    case DType::I8: return ElementType::I8;
+    case DType::F16: return ElementType::F16Bits;
+    case DType::BF16: return ElementType::BF16Bits;
+    default: return ElementType::U8;
   }
 }
 
@@ -106,8 +108,7 @@ Tensor Builder::constant(ElementType type, const Scalar& value) {
 
 Tensor Builder::constant(const Array& elements, AxisOrder order) {
   const Tensor result = declare(element_type(elements.dtype()), std::move(order));
-  const std::span bytes(reinterpret_cast<const unsigned char*>(elements.bytes()),
-                        elements.count() * byte_width(elements.dtype()));
+  const std::span bytes(reinterpret_cast<const unsigned char*>(elements.bytes()), elements.byte_count());
   emit("stablehlo.constant", {}, {result},
        fmt::format("value = dense<\"0x{:02X}\"> : {}", fmt::join(bytes, ""), result.type_text()));
   return result;

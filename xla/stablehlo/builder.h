@@ -11,10 +11,12 @@
 
 namespace rosetta::stablehlo {
 
-// The whole types are in order of width.
-enum class ElementType { Pred, U8, I32, I64, U32, U64, F32, F64 };
+// The whole types are in order of width. Half precision is held as its bits until it is converted, since on a
+// CPU XLA would widen all of an array in order to slice it.
+enum class ElementType { Pred, U8, I8, I32, I64, U32, U64, F16Bits, BF16Bits, F16, BF16, F32, F64 };
 
-[[nodiscard]] constexpr bool is_float(ElementType type) { return type >= ElementType::F32; }
+[[nodiscard]] constexpr bool is_float(ElementType type) { return type >= ElementType::F16; }
+// Quantised blocks are bytes.
 [[nodiscard]] ElementType element_type(DType dtype);
 
 class Builder;

@@ -24,7 +24,13 @@ Tensor pointwise(std::string_view operation, const Tensors& operands) {
 
 Tensor converted(const Tensor& x, ElementType type) {
   if (x.type == type) return x;
+  if (x.type == ElementType::F16Bits) return converted(reinterpreted(x, ElementType::F16), type);
+  if (x.type == ElementType::BF16Bits) return converted(reinterpreted(x, ElementType::BF16), type);
   return type == ElementType::Pred ? compare(x, "NE", 0) : aligned("stablehlo.convert", {x}, type);
+}
+
+Tensor reinterpreted(const Tensor& x, ElementType type) {
+  return aligned("stablehlo.bitcast_convert", {x}, type);
 }
 
 Tensor like(const Tensor& x, const Scalar& value) { return x.builder->constant(x.type, value); }

@@ -12,6 +12,8 @@ namespace rosetta::stablehlo {
 
 // To Pred, any non-zero is true.
 [[nodiscard]] Tensor converted(const Tensor& x, ElementType type);
+// The same bits, as a type of the same width.
+[[nodiscard]] Tensor reinterpreted(const Tensor& x, ElementType type);
 // A scalar of x's type.
 [[nodiscard]] Tensor like(const Tensor& x, const Scalar& value);
 

@@ -74,6 +74,16 @@ struct Indexing {
     return fmt::format("{}index_vector_dim = {}", text, table.order.size() - 1);
   }
 
+  // `combine` is a region, from the old element and the new to what is stored.
+  [[nodiscard]] Tensor scatter(const Tensor& base, const Tensor& values, const std::string& combine) const {
+    const std::string numbers =
+        dimension_numbers({"update_window_dims", "inserted_window_dims", "input_batching_dims",
+                           "scatter_indices_batching_dims", "scatter_dims_to_operand_dims"});
+    return base.builder->emit(
+        "stablehlo.scatter", {base, table, arranged(values, order)}, base.type, base.order,
+        fmt::format("scatter_dimension_numbers = #stablehlo.scatter<{}>", numbers), std::array{combine});
+  }
+
   AxisOrder batch;  // of both the array and the indices
   AxisOrder whole;  // of the array alone, and not indexed
   AxisOrder order;  // of the elements that are read or written
@@ -110,18 +120,19 @@ Tensor scatter(const Tensor& base, const Tensor& values, const AxisOrder& axes, 
   const std::int64_t terms = builder.axes.volume(values.axes() - AxisSet(indexing.batch + indexing.whole));
   const ElementType type =
       base.type == ElementType::F32 && terms > kMostTermsInF32 ? ElementType::F64 : base.type;
-  const Tensors operands = {converted(base, type), indexing.table,
-                            arranged(converted(values, type), indexing.order)};
-  const std::string numbers =
-      indexing.dimension_numbers({"update_window_dims", "inserted_window_dims", "input_batching_dims",
-                                  "scatter_indices_batching_dims", "scatter_dims_to_operand_dims"});
-  return converted(builder.emit("stablehlo.scatter", operands, type, base.order,
-                                fmt::format("scatter_dimension_numbers = #stablehlo.scatter<{}>", numbers),
-                                std::array{combiner(builder, ScalarOp::Add, type)}),
-                   base.type);
+  const Tensor wide = converted(base, type);
+  const Tensor added = converted(values, type);
+  return converted(indexing.scatter(wide, added, combiner(builder, ScalarOp::Add, type)), base.type);
 }
 
 Tensor update(const Tensor& base, const Tensor& slice, const AxisOrder& axes, const Tensors& indices) {
+  if (!are_scalars(indices)) {
+    Builder& builder = *base.builder;
+    const Indexing indexing(base, axes, indices);
+    const Tensors pair = {builder.declare(base.type), builder.declare(base.type)};
+    builder.open_block();
+    return indexing.scatter(base, slice, builder.close_region(pair, {pair[1]}));
+  }
   const Tensor part = reshaped(arranged(slice, without(base.order, AxisSet(axes))), slice_order(base, axes));
   return base.builder->emit("stablehlo.dynamic_update_slice", with_starts({base, part}, axes, indices),
                             base.type, base.order);

@@ -24,11 +24,12 @@ struct Options {
 // docs/xla.md defines the text: its manifest, `main`, and the hooks.
 struct Module {
   std::string text;
-  std::vector<InputId> arguments;  // of `main`, before the stream
+  std::vector<InputId> arguments;  // of `main`, before any lengths and the stream
   std::vector<NodeId> faults;      // the node that each code stands for, from 1
 };
 
-// The program must be lowered.
+// The program must be lowered, and its sizes fixed, but for those of adjoints along an axis that a loop
+// counts.
 [[nodiscard]] Module emit_module(const Program& program, const Options& options = {});
 
 }  // namespace rosetta::stablehlo

@@ -45,7 +45,21 @@ class Nodes::Rules {
   Tensor operator()(const op::Coordinate& coordinate) const {
     return iota(builder_, type(), coordinate.axis);
   }
-  Tensor operator()(const op::Input& input) const { return nodes_.interface_.input(input.input); }
+  Tensor operator()(const op::Size& size) const {
+    return converted(nodes_.interface_.size(size.formula), type());
+  }
+  Tensor operator()(const op::Input& kind) const {
+    const Input& input = nodes_.program_.inputs.at(kind.input.index());
+    Tensor x = nodes_.interface_.input(kind.input);
+    if (is_quantised(input.dtype) && x.type == U8)
+      nodes_.quantised_[id_] = {input.dtype, input.port.order.back()};
+    return x;
+  }
+  Tensor operator()(const op::Enter&) const { return moved_source({}); }
+  // The rest is cut off outside the module, which has only fixed sizes.
+  Tensor operator()(const op::Crop& kind) const {
+    return renamed(nodes_.value(operand(0)), kind.from, kind.to);
+  }
   Tensor operator()(const op::Stream& stream) const {
     return nodes_.interface_.stream() + builder_.constant(I64, stream.seed);
   }
@@ -134,8 +148,8 @@ class Nodes::Rules {
   }
 
   Tensor operator()(const op::Gather& kind) const {
-    const Tensors all = values(0);
-    return gather(all[0], kind.axes, {all.begin() + 1, all.end()});
+    const Tensors indices = values(1);
+    return gather(moved_source(AxisSet(kind.axes + common_order(indices))), kind.axes, indices);
   }
 
   Tensor operator()(const op::Scatter& kind) const {
@@ -170,6 +184,16 @@ class Nodes::Rules {
       all.push_back(type ? nodes_.value(id, *type) : nodes_.value(id));
     }
     return all;
+  }
+
+  // The first operand, for a node that moves elements along these axes alone. Blocks that it leaves whole
+  // stay blocks.
+  [[nodiscard]] Tensor moved_source(const AxisSet& along) const {
+    const auto blocks = nodes_.quantised_.find(operand(0));
+    if (blocks == nodes_.quantised_.end() || along.contains(blocks->second.axis))
+      return nodes_.narrow(operand(0));
+    nodes_.quantised_[id_] = Quantised(blocks->second);
+    return nodes_.values_.at(operand(0));
   }
 
   [[nodiscard]] bool is_narrow(NodeId whole) const {
@@ -218,7 +242,7 @@ class Nodes::Rules {
 
   [[nodiscard]] Viewed viewed(NodeId id, std::optional<ElementType> type) const {
     const Node& node = graph_[id];
-    const Tensor source = nodes_.value(node.operands[0]);
+    const Tensor source = nodes_.narrow(node.operands[0]);
     Viewed x = {converted(source, type.value_or(source.type)), node.as<op::View>()->map, node.type.axes};
     if (node.operands.size() == 1) return x;
     x.fill = nodes_.value(node.operands[1], x.source.type);
@@ -284,23 +308,50 @@ Tensor Nodes::rounded(NodeId id, const Tensor& x) const { return rounded_.contai
 
 void Nodes::emit(NodeId id) {
   const Node& node = graph_[id];
-  if (const auto* effect = node.as<op::Effect>()) {
+  const auto* effect = node.as<op::Effect>();
+  if (effect != nullptr && program_.effects[effect->effect.index()].kind == Effect::Kind::Assert) {
+    interface_.check(id, !value(node.operands[1], Pred));
+  } else if (effect != nullptr) {
     Tensors values;
-    for (const NodeId operand : std::span(node.operands).subspan(1)) values.push_back(stored(operand));
-    interface_.perform(effect->effect, values);
+    Lengths counted;
+    for (const NodeId operand : std::span(node.operands).subspan(1)) {
+      values.push_back(stored(operand));
+      counted.merge(lengths(operand));
+    }
+    interface_.perform(effect->effect, values, counted);
   } else if (node.type.element != Element::Token && !deferred_.contains(id)) {
     define(id, interface_.shard(rounded(id, std::visit(Rules(*this, id), node.operation))));
   }
 }
 
-Tensor Nodes::value(NodeId id) {
+void Nodes::redirect(InputId input, const Tensor& value) {
+  for (auto& [id, held] : values_) {
+    if (const auto* kind = graph_[id].as<op::Input>(); kind != nullptr && kind->input == input) held = value;
+  }
+}
+
+Tensor Nodes::narrow(NodeId id) {
   Tensor x = deferred_.contains(id) ? rounded(id, std::visit(Rules(*this, id), graph_[id].operation))
                                     : values_.at(id);
+  if (const auto blocks = quantised_.find(id); blocks != quantised_.end()) x = dequantised(x, blocks->second);
   ensure(x.axes() == graph_.axes_of(id), "a tensor has the axes of its node");
   return x;
 }
 
-Tensor Nodes::value(NodeId id, ElementType type) { return converted(value(id), type); }
+Tensor Nodes::value(NodeId id) { return graph_[id].type.element == Element::Real ? stored(id) : narrow(id); }
+
+Tensor Nodes::value(NodeId id, ElementType type) { return converted(narrow(id), type); }
+
+Lengths Nodes::lengths(NodeId id) {
+  Lengths found;
+  for (; graph_[id].is<op::Crop>(); id = graph_[id].operands[0]) {
+    const AxisId axis = graph_[id].as<op::Crop>()->to;
+    const Tensor length = value(graph_[id].operands[1], I64);
+    found[axis] = builder_.emit("stablehlo.clamp",
+                                {like(length, 1), length, like(length, graph_.axes.size(axis))}, I64, {});
+  }
+  return found;
+}
 
 ElementType Nodes::stored_type(NodeId id) const {
   return element_type(program_.dtype(graph_[id].type.element));

@@ -19,7 +19,7 @@ bool is_map(const Node& node, std::initializer_list<ScalarOp> ops) {
 // What XLA would make a mere copy, or a change of sign.
 bool is_transparent(const Graph& graph, const Node& node) {
   if (const auto* reduce = node.as<op::Reduce>()) return graph.axes.volume(reduce->axes) == 1;
-  return node.is<op::View>() || node.is<op::Gather>() || is_map(node, {Negate});
+  return node.is<op::View>() || node.is<op::Gather>() || node.is<op::Enter>() || is_map(node, {Negate});
 }
 
 bool might_be_regrouped(const Graph& graph, const Node& map, const Node& inner) {
