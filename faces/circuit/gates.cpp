@@ -59,8 +59,8 @@ class Wiring {
   }
 
   static bool works_leaf_by_leaf(const Step& step) {
-    constexpr std::array kMixing = {Kind::Total,   Kind::Join, Kind::Split,    Kind::Stack,
-                                    Kind::Unstack, Kind::Call, Kind::Gradient, Kind::Jacobian};
+    constexpr std::array kMixing = {Kind::Total, Kind::Join,     Kind::Split,    Kind::Stack, Kind::Unstack,
+                                    Kind::Call,  Kind::Gradient, Kind::Jacobian, Kind::Eigen};
     if (step.is(Kind::Call)) return step.inputs().size() == 1 && step.results.size() == 1;
     return step.kind != Step::Kind::Closed && step.kind != Step::Kind::Test &&
            std::ranges::none_of(kMixing, [&](Kind kind) { return step.is(kind); });
@@ -134,7 +134,9 @@ class Wiring {
   bool is_element_wise(const Step& step) const {
     if (!step.is(Kind::Call)) return step.is(Kind::Map);
     const auto is_array = [](const Leaves& operand) { return operand.size() == 1; };
-    return flow::step_axes(flow_, step).empty() && step.results.size() == 1 &&
+    const bool takes_a_norm =
+        (*flow_.record)[(*flow_.record)[step.expr->function].symbol].name == "clip_norm";
+    return !takes_a_norm && flow::step_axes(flow_, step).empty() && step.results.size() == 1 &&
            std::ranges::all_of(step.operands, is_array);
   }
 
@@ -236,12 +238,16 @@ class Wiring {
   }
 
   void other(Gate& gate, const Step& step, const std::vector<Leaves>& operands) const {
-    const bool indexes = step.is(Kind::Index) || step.kind == Step::Kind::Update;
+    const bool indexes = step.is(Kind::Index) || step.is(Kind::Group) || step.kind == Step::Kind::Update;
     const std::size_t first_index = operands.size() - (indexes ? step.expr->axes.size() : 0);
     std::vector<Text> indices;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (i >= first_index) indices.push_back(index_text(operands[i][0]));
-      const bool is_setting = i >= first_index || (step.is(Kind::Window) && i > 0);
+      // Such as the ε of `ε rmsnorm X`.
+      const bool is_option = step.is(Kind::Call) && i + 1 < operands.size() && operands[i].size() == 1 &&
+                             is_written(operands[i][0]) && !is_weights(operands[i][0]);
+      if (is_option) indices.push_back(name_of(operands[i][0]));
+      const bool is_setting = i >= first_index || (step.is(Kind::Window) && i > 0) || is_option;
       for (const ValueId leaf : operands[i]) {
         const bool unwired =
             step.closed.valid() ? is_written(leaf) : is_setting && is_written(leaf) && !is_weights(leaf);

@@ -75,8 +75,10 @@ Text window_note(const record::Window& window) {
   return drawing::joined(notes, ", ");
 }
 
-std::vector<Glyph> call_glyphs(const Flow& flow, const Step& step, const Pictograms& wires) {
-  const Text title = flow::step_title(flow, step);
+std::vector<Glyph> call_glyphs(const Flow& flow, const Step& step, const Pictograms& wires,
+                               const std::vector<Text>& options) {
+  Text title = flow::step_title(flow, step);
+  for (const Text& option : options) title += Text(" ") + option;
   const AxisOrder axes = flow::step_axes(flow, step);
   const record::SymbolId defined = (*flow.record)[step.expr->function].symbol;
   const std::string name = defined.valid() ? (*flow.record)[defined].name : "";
@@ -145,12 +147,18 @@ std::vector<Glyph> pictograms(const Flow& flow, const Step& step, const Gate& ga
     case Kind::Split:
     case Kind::Stack:
     case Kind::Unstack: return {wires.rest(Shape::Bar, axes, {})};
+    case Kind::Group: return {wires.rest(Shape::Box, axes, title + Text(" by ") + joined(indices, ", "))};
+    case Kind::GradeUp:
+    case Kind::GradeDown:
+    case Kind::Solve:
+    case Kind::Cholesky:
+    case Kind::Eigen:
     case Kind::Scan:
     case Kind::Reverse: return {wires.rest(Shape::Box, axes, title)};
     case Kind::Gradient:
     case Kind::Jacobian: return {wires.rest(Shape::Box, {}, title)};
     case Kind::Transpose: return {};
-    case Kind::Call: return call_glyphs(flow, step, wires);
+    case Kind::Call: return call_glyphs(flow, step, wires, indices);
     default: return {wires.rest(Shape::Word, step.operands.empty() ? AxisOrder() : axes, title)};
   }
 }

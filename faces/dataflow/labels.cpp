@@ -124,6 +124,9 @@ Operation Labeller::plain(const Step& step) const {
     texts.push_back(name + tag);
   }
   if (step.is(Kind::Map)) operation.title = flow::map_text(*step.expr, texts);
+  // A number has no edge: "rmsnorm 0.1", or "Σ 1".
+  if ((step.is(Kind::Call) || step.is(Kind::Group)) && texts.size() > 1 && !texts[0].empty())
+    operation.title += Text(" ") + texts[0];
   return without_lone_tag(operation);
 }
 
@@ -156,7 +159,14 @@ std::vector<Text> Labeller::details(const Step& step) const {
   std::vector<Text> lines;
   if (step.expr == nullptr) return lines;
   const AxisOrder axes = flow::step_axes(flow_, step);
-  if (step.is(Kind::Index) || step.kind == Step::Kind::Update) {
+  if (step.is(Kind::GradeUp) || step.is(Kind::GradeDown)) {
+    const Text sorted = flow::axis_name(record, axes[0]).inked(Ink::Summed);
+    return {axes[0] == axes[1] ? sorted : sorted + Text(" → ") + flow::axis_name(record, axes[1])};
+  }
+  if (step.is(Kind::Group))
+    lines.push_back(flow::axis_list(record, step.expr->renamings[0].from, ", ").inked(Ink::Summed) +
+                    Text(" →"));
+  if (step.is(Kind::Index) || step.is(Kind::Group) || step.kind == Step::Kind::Update) {
     const std::size_t first = step.operands.size() - axes.size();
     for (std::size_t i = 0; i < axes.size(); ++i) {
       const Text axis = flow::axis_name(record, axes[i]);

@@ -140,9 +140,9 @@ std::string primitive_word(const record::Expr& expr) {
     case Kind::Scan: return "running " + fold_word(expr.fold);
     case Kind::ArgMax: return "argmax";
     case Kind::ArgMin: return "argmin";
-    case Kind::GradeUp: return "grade up";
-    case Kind::GradeDown: return "grade down";
-    case Kind::Group: return fold_word(expr.fold) + " in groups";
+    case Kind::GradeUp: return "argsort";
+    case Kind::GradeDown: return "argsort↓";
+    case Kind::Group: return fold_word(expr.fold);
     case Kind::Solve: return "solve";
     case Kind::Cholesky: return "cholesky";
     case Kind::Determinant: return "det";

@@ -62,10 +62,16 @@ Phrase IndexStyle::call(ExprId id, const At& at, const Path& path) {
   if (prelude == "norm") return of(Fn::Sqrt, sum([&](const At& in) { return of(Fn::Square, argument(in)); }));
   if (prelude == "logsumexp")
     return of(Fn::Log, sum([&](const At& in) { return of(Fn::Exp, argument(in)); }));
-  if (!prelude.empty() && !function.axes.empty()) return along(expr, at, path);
+  if (!prelude.empty() && !function.axes.empty()) {
+    const AxisSet kept = AxisSet(function.axes) & AxisSet(leaf_at(expr.value, path).axes);
+    std::map<AxisId, AxisId> results;
+    for (const AxisId axis : kept) results[axis] = axis;
+    return along(context_.names.function(expr.function, expr.symbol), function.axes, results, expr.operands,
+                 at, path);
+  }
 
   const std::vector<ExprId> operands = spread_arguments(record_, expr.operands, function);
-  const bool by_leaf = !prelude.empty() && !prelude.starts_with("adam");
+  const bool by_leaf = !prelude.empty() && !prelude.starts_with("adam") && prelude != "clip_norm";
   const bool arrays = std::ranges::none_of(operands, [&](ExprId x) { return record_[x].value.is_tuple(); });
   if (!by_leaf && !(arrays && is_pointwise(expr.function))) return whole_array(id, at, path);
   // A function may ignore an argument, whose axes then have no index.
@@ -79,30 +85,30 @@ Phrase IndexStyle::call(ExprId id, const At& at, const Path& path) {
 }
 
 // softmaxⱼ(Sᵢⱼ): the subscript names the index that the function runs along. Where the element wanted is not
-// simply at that index, a bar says which it is.
-Phrase IndexStyle::along(const Expr& call, const At& at, const Path& path) {
-  const AxisOrder& axes = record_[call.function].axes;
-  const std::string_view name = context_.prelude_name(call.function);
-  const bool keeps_axes = name != "variance" && name != "crossentropy";
+// simply at that index, a bar says which it is. `results` gives the axis of the result that each one becomes.
+Phrase IndexStyle::along(const Formula& function, const AxisOrder& axes,
+                         const std::map<AxisId, AxisId>& results, const std::vector<ExprId>& operands,
+                         const At& at, const Path& path) {
   const auto runs_alone = [&](AxisId axis) {
+    if (!results.contains(axis) || results.at(axis) != axis) return false;
     const std::optional<Look>& letter = at.at(axis).runs;
     const auto mentions = [&](const auto& other) { return other.second.letters.contains(*letter); };
     return letter && std::ranges::count_if(at, mentions) == 1 &&
            std::ranges::none_of(context_.weaves, mentions);
   };
   AxisOrder fresh = axes;
-  if (keeps_axes) std::erase_if(fresh, runs_alone);
+  std::erase_if(fresh, runs_alone);
 
   return with_letters(fresh, at, [&](const At& in) {
     std::vector<Phrase> arguments;
-    for (const ExprId operand : call.operands) arguments.push_back(element(operand, in, path));
-    const Formula head =
-        subscript(context_.names.function(call.function, call.symbol), listed(indices(axes, in)));
-    const Phrase result = applied(head, arguments);
-    if (!keeps_axes || fresh.empty()) return result;
+    for (const ExprId operand : operands) arguments.push_back(element(operand, in, path));
+    const Phrase result = applied(subscript(function, listed(indices(axes, in))), arguments);
     std::vector<Formula> places;
-    for (const AxisId axis : fresh)
-      places.push_back(compared(in.at(axis).phrase(), "=", {at.at(axis).formula()}).formula);
+    for (const AxisId axis : fresh) {
+      if (results.contains(axis))
+        places.push_back(compared(in.at(axis).phrase(), "=", {at.at(results.at(axis)).formula()}).formula);
+    }
+    if (places.empty()) return result;
     return Phrase{row({result.formula, subscript(leaf(Form::Sign, "│"), listed(places))}), Level::Factor};
   });
 }

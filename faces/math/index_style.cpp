@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "faces/math/routines.h"
 #include "faces/walk.h"
 
 namespace rosetta::math {
@@ -73,13 +74,16 @@ Phrase IndexStyle::element(ExprId id, const At& at, const Path& path) {
                         as_number(element(expr.operands[0], in, path)));
       });
     case Kind::GradeUp:
-    case Kind::GradeDown:
-    case Kind::Group:
-    case Kind::Solve:
-    case Kind::Cholesky:
-    case Kind::Determinant:
-    case Kind::LogDeterminant:
-    case Kind::Eigen: break;
+    case Kind::GradeDown: return grade(expr, at, path);
+    case Kind::Group: return group(expr, at, path);
+    case Kind::Solve: return solve(expr, at, path);
+    case Kind::Cholesky: return of_matrix("chol", expr, expr.axes, at, path);
+    case Kind::Determinant: return of_matrix("det", expr, {}, at, path);
+    case Kind::LogDeterminant: return log_of_size(of_matrix("det", expr, {}, at, path), expr.symbol);
+    case Kind::Eigen:
+      return path.at(depth_of_leaf(record_[expr.operands[0]].value, path)) == 0
+                 ? of_matrix("eigval", expr, {expr.axes[1]}, at, path)
+                 : of_matrix("eigvec", expr, expr.axes, at, path);
     case Kind::Total:
       if (!comes_apart(expr.operands[0])) return arrays_.value(id);
       return total(expr, record_[expr.operands[0]].value, {});
@@ -209,7 +213,8 @@ AxisOrder IndexStyle::factors_of(AxisId axis, const Expr& expr) const {
   for (const ExprId operand : expr.operands) {
     each_expr(record_, operand, [&](const Expr& inner) {
       for (const record::Renaming& arrow : inner.renamings) {
-        if (arrow.to == AxisOrder{axis} && arrow.from.size() > 1) factors = arrow.from;
+        if (inner.kind == Kind::Rename && arrow.to == AxisOrder{axis} && arrow.from.size() > 1)
+          factors = arrow.from;
       }
     });
   }

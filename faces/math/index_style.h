@@ -52,7 +52,14 @@ class IndexStyle {
   Phrase weave(const record::Expr& expr, const At& at, const Path& path);
   Phrase derivative(const record::Expr& expr, const At& at, const Path& path);
   Phrase call(record::ExprId id, const At& at, const Path& path);
-  Phrase along(const record::Expr& call, const At& at, const Path& path);
+  Phrase along(const Formula& function, const AxisOrder& axes, const std::map<AxisId, AxisId>& results,
+               const std::vector<record::ExprId>& operands, const At& at, const Path& path);
+  Phrase grade(const record::Expr& expr, const At& at, const Path& path);
+  Phrase group(const record::Expr& expr, const At& at, const Path& path);
+  Phrase solve(const record::Expr& expr, const At& at, const Path& path);
+  Phrase of_matrix(std::string_view function, const record::Expr& expr, const AxisOrder& kept, const At& at,
+                   const Path& path);
+  std::optional<Phrase> named_matrix(const record::Expr& expr, At at);
   Phrase whole_array(record::ExprId id, const At& at, const Path& path);
 
   Formula range(AxisId axis, const Index& index) const;

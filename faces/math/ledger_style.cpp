@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "faces/math/routines.h"
 #include "runtime/array.h"
 
 namespace rosetta::math {
@@ -93,13 +94,13 @@ Phrase LedgerStyle::phrase(ExprId id) {
       return prefixed(limits(function(expr.kind == Kind::ArgMax ? "argmax" : "argmin"), summed(expr.axes)),
                       value(expr.operands[0]));
     case Kind::GradeUp:
-    case Kind::GradeDown:
-    case Kind::Group:
-    case Kind::Solve:
-    case Kind::Cholesky:
-    case Kind::Determinant:
-    case Kind::LogDeterminant:
-    case Kind::Eigen: break;
+    case Kind::GradeDown: return grade(expr);
+    case Kind::Group: return group(expr);
+    case Kind::Solve: return of_matrix("solve", expr);
+    case Kind::Cholesky: return of_matrix("chol", expr);
+    case Kind::Determinant: return of_matrix("det", expr);
+    case Kind::LogDeterminant: return log_of_size(of_matrix("det", expr), expr.symbol);
+    case Kind::Eigen: return of_matrix("eigh", expr);
     case Kind::Total: {
       const record::Value& type = record_[expr.operands[0]].value;
       if (type.is_tuple()) return applied(function("total"), {value(expr.operands[0])});
@@ -274,6 +275,32 @@ Phrase LedgerStyle::inner(const Expr& expr) {
   // E4
   const bool evident = shared_axes(record_[expr.operands[0]], record_[expr.operands[1]]).size() == 1;
   return contraction(a, ink_ == Ink::Short && evident ? dot : limits(dot, summed(expr.axes)), b);
+}
+
+Phrase LedgerStyle::grade(const Expr& expr) {
+  Phrase under{summed({expr.axes[0]})};
+  if (expr.axes[1] != expr.axes[0]) under = compared(under, "→", {context_.names.axis(expr.axes[1])});
+  return applied(limits(grade_sign(expr), under.formula), {value(expr.operands[0])});
+}
+
+// ∑ over edge → node = I
+Phrase LedgerStyle::group(const Expr& expr) {
+  std::vector<Formula> places;
+  const Ink ink = std::exchange(ink_, Ink::Plain);
+  for (std::size_t at = 0; at < expr.axes.size(); ++at)
+    places.push_back(
+        compared({context_.names.axis(expr.axes[at])}, "=", value(expr.operands[at + 1])).formula);
+  ink_ = ink;
+  const Phrase under = compared({summed(expr.renamings[0].from)}, "→", {listed(places)});
+  return folded(expr.fold, {limits(fold_sign(expr.fold, expr.symbol), under.formula)},
+                phrase(expr.operands[0]));
+}
+
+// Its rows and columns stand beneath it. A⁻¹ would be a power of each element.
+Phrase LedgerStyle::of_matrix(std::string_view function, const Expr& expr) {
+  std::vector<Phrase> arguments;
+  for (const ExprId operand : expr.operands) arguments.push_back(value(operand));
+  return applied(limits(leaf(Form::Function, function, expr.symbol), summed(expr.axes)), arguments);
 }
 
 // L8: renaming a stack and fusing its axis away is one operation, pack.

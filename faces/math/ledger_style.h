@@ -42,6 +42,9 @@ class LedgerStyle {
   AxisId part_taken(AxisId joined, record::ExprId index) const;
   Phrase map(const record::Expr& expr);
   Phrase inner(const record::Expr& expr);
+  Phrase grade(const record::Expr& expr);
+  Phrase group(const record::Expr& expr);
+  Phrase of_matrix(std::string_view function, const record::Expr& expr);
   Phrase renamed(const record::Expr& expr);
   Phrase unstacked(const record::Expr& expr);
   Phrase windows(const record::Expr& expr);

@@ -113,9 +113,13 @@ Cells read_from(const Graph& graph, const Node& node, std::size_t operand, const
   // The indices of an update may send any of its values along their axes.
   if (const auto* update = node.as<op::Update>())
     return operand == 0 ? cells : without(cells, AxisSet(update->axes));
-  const bool by_name = node.is<op::Map>() || node.is<op::Reduce>() || node.is<op::Contract>() ||
-                       node.is<op::Variable>() || node.is<op::Detach>() || node.is<op::CheckIndex>() ||
-                       node.is<op::Enter>() || node.is<op::Weave>();
+  if (const auto* sum = node.as<op::Scatter>())
+    return operand == 0 ? cells : without(cells, AxisSet(sum->axes));
+  if (const auto* extreme = node.as<op::ScatterExtreme>()) return without(cells, AxisSet(extreme->axes));
+  if (const auto* routine = node.as<op::Routine>()) return without(cells, AxisSet(routine->axes));
+  const bool by_name = node.is<op::Determinant>() || node.is<op::Map>() || node.is<op::Reduce>() ||
+                       node.is<op::Contract>() || node.is<op::Variable>() || node.is<op::Detach>() ||
+                       node.is<op::CheckIndex>() || node.is<op::Enter>() || node.is<op::Weave>();
   return by_name ? cells : Cells();
 }
 

@@ -50,33 +50,57 @@ Adjoint cholesky_adjoint(Algebra& algebra, NodeId lower, Adjoint g) {
 }
 
 // V C Vᵀ, where C has δλ on its diagonal, and elsewhere (Vᵀ δV)ₖⱼ ÷ (λⱼ − λₖ).
-Adjoint eigen_adjoint(Algebra& algebra, NodeId packed, Adjoint g) {
+Adjoint eigen_adjoint(Algebra& algebra, NodeId eigen, Adjoint g) {
   Graph& graph = algebra.graph();
-  const AxisOrder axes = graph[packed].as<op::Routine>()->axes;
+  const op::Routine kind = *graph[eigen].as<op::Routine>();
+  const EigenParts parts = eigen_parts(kind);
+  const bool is_packed = kind != parts.values && kind != parts.vectors;
+  const AxisOrder& axes = kind.axes;
   const AxisId i = axes[0];
   const AxisId j = axes[1];
-  const AxisId k = graph.axes.twin(j);
   const AxisId l = graph.axes.twin(j);
-  const NodeId values = first_row(graph, packed, axes);
-  const NodeId vectors = other_rows(graph, packed, axes);
+  const NodeId vectors =
+      is_packed ? other_rows(graph, eigen, axes) : graph.add(parts.vectors, graph[eigen].operands);
+  const auto times_transpose = [&](NodeId left) {
+    return Adjoint{graph.rename(graph.contract(left, graph.rename(vectors, {{i, l}}), {j}), {{l, j}}),
+                   g.scale};
+  };
+  if (kind == parts.values) return times_transpose(graph.map(Multiply, {g.node, vectors}));
+
+  const AxisId k = graph.axes.twin(j);
+  const NodeId values =
+      is_packed ? first_row(graph, eigen, axes) : graph.add(parts.values, graph[eigen].operands);
   const NodeId along_k = graph.rename(vectors, {{j, k}});
   const NodeId is_diagonal = compared(graph, Equal, k, j);
   const NodeId gaps = graph.map(
       Where, {is_diagonal, graph.real(1), graph.map(Subtract, {values, graph.rename(values, {{j, k}})})});
-  const NodeId turning =
-      algebra.value(algebra.over({graph.contract(along_k, other_rows(graph, g.node, axes), {i})}, gaps));
-  const NodeId core = graph.map(Where, {is_diagonal, first_row(graph, g.node, axes), turning});
-  const NodeId left = graph.contract(along_k, core, {k});
-  return {graph.rename(graph.contract(left, graph.rename(vectors, {{i, l}}), {j}), {{l, j}}), g.scale};
+  const NodeId turning = algebra.value(algebra.over(
+      {graph.contract(along_k, is_packed ? other_rows(graph, g.node, axes) : g.node, {i})}, gaps));
+  const NodeId core =
+      graph.map(Where, {is_diagonal, is_packed ? first_row(graph, g.node, axes) : graph.real(0), turning});
+  return times_transpose(graph.contract(along_k, core, {k}));
 }
 
 }  // namespace
 
+EigenParts eigen_parts(const op::Routine& eigen) {
+  const AxisId i = eigen.axes[0];
+  const AxisId j = eigen.axes[1];
+  return {{RoutineKind::Eigen, {i, j, j}}, {RoutineKind::Eigen, {i, j, i}}};
+}
+
 Adjoint routine_adjoint(Algebra& algebra, NodeId routine, Adjoint g, bool of_right) {
-  const RoutineKind kind = algebra.graph()[routine].as<op::Routine>()->kind;
-  if (kind == RoutineKind::Cholesky) return cholesky_adjoint(algebra, routine, g);
-  if (kind == RoutineKind::Eigen) return eigen_adjoint(algebra, routine, g);
-  return solve_adjoint(algebra, routine, g, of_right);
+  Graph& graph = algebra.graph();
+  const op::Routine kind = *graph[routine].as<op::Routine>();
+  if (kind.kind != RoutineKind::Cholesky && kind.kind != RoutineKind::Eigen)
+    return solve_adjoint(algebra, routine, g, of_right);
+  const Adjoint share = kind.kind == RoutineKind::Cholesky ? cholesky_adjoint(algebra, routine, g)
+                                                           : eigen_adjoint(algebra, routine, g);
+  // What the eigenvalues give is symmetric already.
+  if (!algebra.is_textbook() || kind == eigen_parts(kind).values) return share;
+  const NodeId transposed =
+      graph.rename(share.node, {{kind.axes[0], kind.axes[1]}, {kind.axes[1], kind.axes[0]}});
+  return algebra.scaled(algebra.plus(share, {transposed, share.scale}), 0.5);
 }
 
 // A⁻ᵀ, times the determinant unless that is a logarithm.

@@ -48,6 +48,7 @@ class Program:
         self.outputs = []
         self.names = {}  # more leaves, by their axes
         self.calls = False
+        self.routines = False
 
     def output(self, axes, value):
         name = f"out{chr(ord('a') + len(self.outputs))}"
@@ -85,6 +86,14 @@ class Program:
             "mysums x ← (+/[j] x × x) − 1",
         ]
         self.calls = True
+
+    def add_matrices(self):
+        """Two that are positive definite. From here on, expressions also sort, group and solve."""
+        self.lines += [
+            "mik : [i, k] ← (0.4 × wik) + 2 × (⍳[i] ∘.= ⍳[k])",
+            "mkji : [k, j, i] ← mik ∘.+ (0.3 × wjk)",
+        ]
+        self.routines = True
 
     def add_loop(self):
         self.lines += [
@@ -183,7 +192,45 @@ class Program:
             forms += self.rearrangements(axes, x)
         if self.calls:
             forms += self.call_forms(axes, x) * 3
+        if self.routines:
+            forms += self.routine_forms(axes, x) * 2
         return f"({choose(forms)()})"
+
+    def routine_forms(self, axes, x):
+        choose = self.dice.choice
+        batch = "j" * ("j" in axes)
+
+        def matrix():
+            unnamed = f"(mik ∘.+ (0.3 × sin {x(choose('ik') + batch)}))"
+            return choose([unnamed, "mkji" if batch else "mik"])
+
+        def grouped(reduced, new):
+            values = x(axes.replace(new, "") + reduced)
+            sums = f"{choose('++⌈⌊')}/[{reduced} → {new} = {x(reduced)} > 0.11] {values}"
+            return f"¯9 ⌈ (9 ⌊ ({sums}))"  # a group may be empty
+
+        forms = [lambda: f"silu {x()}"]
+        for a in "ijk":
+            if a in axes:
+                forms += [
+                    lambda a=a: f"{choose('⍋⍒')}[{a}] {self.leaf(axes)}",
+                    lambda a=a: f"{choose(['sort', 'rmsnorm'])}[{a}] {x()}",
+                    lambda a=a: grouped(choose([b for b in "ijk" if b == a or b not in axes]), a),
+                ]
+            else:
+                forms.append(lambda a=a: f"median[{a}] {x(axes + a)}")
+        if "k" in axes and "j" not in axes:
+            wider = axes.replace("k", "j")
+            forms.append(lambda: f"{x(wider)}[j = {choose('⍋⍒')}[j→k] {self.leaf(wider)}]")
+        square = "".join(sorted({*axes} & {*"ik"}))
+        if square == "ik":
+            forms += [lambda: f"(cholesky[{choose(['i,k', 'k,i'])}] {matrix()}) ∘.+ {x()}"] * 3
+        elif square:
+            rows = "ik".replace(square, "")
+            forms += [lambda: f"{matrix()} solve[{rows},{square}] {x(axes.replace(square, rows))}"] * 3
+        else:
+            forms += [lambda: f"({choose(['det', 'logdet'])}[i,k] {matrix()}) × {x()}"] * 3
+        return forms
 
     def call_forms(self, axes, x):
         forms = [lambda: f"myone {x()}", lambda: f"{x(self.dice.choice(['', axes]))} mytwo {x()}"]

@@ -45,13 +45,19 @@ class Adjoints(McCase):
             np.testing.assert_allclose(found[name], array, 1e-8, 1e-8, err_msg=name)
         return True
 
-    def test_programs_that_stop_choose_and_keep_state(self):
-        cases = sorted((ROOT / "tests/math/control").glob("*.m"))
+    def check_folder(self, folder):
+        cases = sorted((ROOT / "tests/math" / folder).glob("*.m"))
         for case in cases:
             with self.subTest(case.name):
                 program = self.write(case.name, case.read_text("utf-8"))
                 self.assertTrue(self.assert_same_outputs(program, self.written_out(program)))
-        self.assertGreater(len(cases), 9)
+        return len(cases)
+
+    def test_programs_that_stop_choose_and_keep_state(self):
+        self.assertGreater(self.check_folder("control"), 9)
+
+    def test_programs_that_sort_group_and_solve(self):
+        self.assertGreater(self.check_folder("routines"), 4)
 
     def test_random_programs_that_stop_and_choose(self):
         first = int(os.environ.get("FIRST_SEED", "0"))

@@ -55,6 +55,13 @@ class ReadBack(McCase):
         for varying in (False, True):
             self.check(self.programs(6, [Program.add_control], varying=varying))
 
+    def test_sorting_groups_and_linear_algebra(self):
+        self.check(self.programs(8, [Program.add_matrices], [Program.add_statements, 20, 2]))
+
+    def test_adjoints_of_sorting_groups_and_linear_algebra(self):
+        steps = [Program.add_matrices], [Program.add_statements, 6, 2], [Program.add_gradients]
+        self.check(self.programs(8, *steps), "--derivative=vj", "--derivative=s")
+
     def differentiated(self, count):
         steps = [Program.add_functions], [Program.add_statements, 3, 3], [Program.add_loop], [Program.add_gradients]
         return self.programs(count, *steps)

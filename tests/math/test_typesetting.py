@@ -67,9 +67,9 @@ class Typesetting(McCase):
         self.pdflatex(f"\\documentclass{{article}}\\usepackage{{amsmath}}\\begin{{document}}\n{body}\\end{{document}}")
         print(f"{len(named)} fragments, of which {sum(not latex.isascii() for _, latex in named)} need XeLaTeX")
 
-    def test_programs_that_stop_choose_and_keep_state(self):
+    def test_programs_that_stop_choose_sort_and_solve(self):
         variants = [[f"--math={style}"] for style in STYLES]
-        paths = sorted(ROOT.glob("tests/math/control/*.m"))
+        paths = sorted(ROOT.glob("tests/math/*/*.m"))
         named = [fragment for path in paths for fragment in fragments(path, *variants)]
         self.assertEqual(len(named), 3 * len(paths))
         self.katex(named)

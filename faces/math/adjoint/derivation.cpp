@@ -8,6 +8,7 @@
 #include "faces/math/adjoint/control.h"
 #include "faces/math/adjoint/outcomes.h"
 #include "faces/math/adjoint/products.h"
+#include "faces/math/adjoint/routines.h"
 #include "faces/math/adjoint/textbook.h"
 #include "faces/walk.h"
 #include "ir/derive/differentiate.h"
@@ -67,6 +68,7 @@ Derivation::Derivation(Program checked, const record::Record& source, const Node
   }
 
   abstract_draws(replaced);
+  simplify_routines(program_);
   passes::expand_replays(program_);
   erase_variables();
   differentiate();

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "faces/math/adjoint/control.h"
+#include "faces/math/adjoint/routines.h"
 #include "faces/math/names.h"
 
 namespace rosetta::math::adjoint {
@@ -50,6 +51,7 @@ void Equations::prepare(const Nodes& roots) {
 void Equations::define(NodeId id) {
   const Node& node = graph_[id];
   if (node.is<op::Result>()) return write_loop(id);
+  if (is_eigen(node)) return define_eigen(id);
   if (node.is<op::Effect>()) {
     if (const Event* event = derivation_.event(id)) write_event(*event);
     return script_.name(id, {});
@@ -84,6 +86,20 @@ void Equations::define(NodeId id) {
   const auto is_a_block = [](const OpenLoop& loop) { return loop.name.empty(); };
   if (std::ranges::any_of(loops_, is_a_block)) return;  // it cannot be an output
   by_serial_[edit::serial_of(graph_, id)] = adjoints_[adjoint->labels.any().name] = name;
+}
+
+void Equations::define_eigen(NodeId part) {
+  const Nodes parts = both_eigen_parts(graph_, part);
+  std::vector<std::string> names = {"λ", "V"};
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    const std::string& local = derivation_.labels(parts[at]).local.name;
+    names[at] = script_.naming.fresh(local.empty() ? names[at] : local);
+  }
+  text_.assign_eigen(names[0], names[1], graph_[part]);
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    if (!parts[at].valid() || script_.knows(parts[at])) continue;
+    script_.name(parts[at], {stems_[parts[at]] = names[at], {graph_.axes_of(parts[at]).items()}});
+  }
 }
 
 std::string Equations::name_for(NodeId id) {

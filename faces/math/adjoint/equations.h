@@ -65,6 +65,7 @@ class Equations {
 
   void prepare(const Nodes& roots);
   void define(NodeId id);
+  void define_eigen(NodeId part);
   [[nodiscard]] Provenance::Named name_slot(const Outline::Loop& loop, int index);
   void write_blocks(const Outline::Loop& earlier, const Outline::Loop* later);
   void write_block(const Outline::Loop& block, const std::map<int, Provenance::Named>& names,

@@ -11,6 +11,7 @@
 #include "faces/math/adjoint/textbook.h"
 #include "ir/edit/views.h"
 #include "ir/element_wise.h"
+#include "ir/routines.h"
 #include "lexer/lexer.h"
 #include "parser/parser.h"
 
@@ -211,6 +212,11 @@ Piece MText::written(NodeId id) {
     const std::string name(op::Formula::kNames.at(static_cast<std::size_t>(formula->kind)));
     return along(word(name), formula->axes, operands[0], node);
   }
+  if (node.is<op::Routine>()) return routine(node);
+  if (const auto* determinant = node.as<op::Determinant>())
+    return of_matrix(determinant->is_logarithm ? "logdet" : "det", determinant->axes, node);
+  if (const auto* sum = node.as<op::Scatter>()) return in_groups(Add, sum->axes, node);
+  if (const auto* extreme = node.as<op::ScatterExtreme>()) return in_groups(extreme->op, extreme->axes, node);
   if (const auto* gather = node.as<op::Gather>()) {
     const Piece source = of(operands[0]);
     if (operands.size() == 2 && is_mirror(graph_, operands[1], gather->axes[0]))
@@ -369,6 +375,72 @@ Piece MText::along(const std::string& function, const AxisSet& axes, NodeId x, c
   made.type = {made.type.axes, axes.items()};
   made.is_ordered &= argument.functions.empty();  // a product would be read as a contraction
   return retyped(made, node.type.axes);
+}
+
+// Loosely, but with these axes at least.
+Piece MText::having(NodeId node, const AxisSet& axes) {
+  NodeId inner = node;
+  while (!script_.knows(inner) &&
+         (is_map(graph_[inner], ToReal) ||
+          (graph_[inner].is<op::View>() && changes_of(graph_[inner].as<op::View>()->map).empty())))
+    inner = graph_[inner].operands[0];
+  return of(graph_.axes_of(inner).includes(axes) ? inner : node);
+}
+
+Piece MText::routine(const Node& node) {
+  const op::Routine& kind = *node.as<op::Routine>();
+  if (kind.kind == RoutineKind::Cholesky) return of_matrix("cholesky", kind.axes, node);
+  if (is_grade(kind.kind)) {
+    const Piece x = having(node.operands[0], graph_.axes_of(node.operands[0]));
+    const std::string along = kind.axes[0] == kind.axes[1] ? brackets({kind.axes[0]}, x.axes())
+                                                           : "[" + axes_.list(kind.axes, "→") + "]";
+    return retyped(applied("", (kind.kind == RoutineKind::GradeUp ? "⍋" : "⍒") + along, x), node.type.axes);
+  }
+  // Every kind of solve is a plain one, from the axis of its right-hand side to that of its result.
+  const RoutineSlices slices = slices_of(kind);
+  ensure(!slices.right.empty(), "factors do not show, and `eigh` has a statement of its own");
+  const AxisOrder square = {slices.right[0], slices.result[0]};
+  const Piece a = having(node.operands[0], AxisSet(square));
+  const Piece b = having(node.operands.back(), {square[0]});
+  Piece made = applied(a.atom(), word("solve") + "[" + axes_.list(square) + "]", b);
+  made.type = {((a.axes() | b.axes()) - AxisSet{square[0]}).items()};
+  made.is_ordered = false;
+  return made;
+}
+
+Piece MText::of_matrix(const std::string& function, const AxisOrder& axes, const Node& node) {
+  const Piece a = having(node.operands[0], graph_.axes_of(node.operands[0]));
+  Piece made = applied("", word(function) + "[" + axes_.list({axes[0], axes[1]}) + "]", a);
+  made.type = {made.type.axes};
+  return retyped(made, node.type.axes);
+}
+
+void MText::assign_eigen(const std::string& values, const std::string& vectors, const Node& part) {
+  const std::string pair = of_matrix("eigh", part.as<op::Routine>()->axes, part).text;
+  script_.add(fmt::format("({} {}) ← {}", values, vectors, pair));
+}
+
+Piece MText::in_groups(ScalarOp op, const AxisOrder& groups, const Node& node) {
+  const NodeId values = node.operands[1];
+  const AxisSet reduced = graph_.axes_of(values) - (node.type.axes - AxisSet(groups));
+  std::vector<std::string> places;
+  AxisSet indexed;
+  for (std::size_t at = 0; at < groups.size(); ++at) {
+    const Piece index = of(node.operands[at + 2]);
+    const bool is_label = std::ranges::count(graph_.axes[groups[at]].labels, index.text) > 0;
+    places.push_back(axes_(groups[at]) + "=" + (is_label ? "+" : "") + index.text);
+    indexed = indexed | index.axes();
+  }
+  // A number is repeated over the axes of the indices.
+  const Node& terms = graph_[values];
+  const bool is_number =
+      terms.is<op::View>() && graph_.axes_of(terms.operands[0]).empty() && indexed == terms.type.axes;
+  const Piece x = of(is_number ? terms.operands[0] : values);
+  Piece made = applied(
+      "", fmt::format("{}/[{} → {}]", glyph_of(op), axes_.list(reduced.items()), fmt::join(places, ", ")), x);
+  made.type = {node.type.axes.items()};
+  made.is_ordered = false;
+  return made;
 }
 
 Piece MText::view(const Node& node) {

@@ -25,6 +25,9 @@ class MText {
   // `name[a=i] ← …`, for an Update of what the name holds.
   void update(const std::string& name, const Node& node);
 
+  // `(λ V) ← eigh[i,j] A`, given either part.
+  void assign_eigen(const std::string& values, const std::string& vectors, const Node& part);
+
   // The most iterations of a loop over the axis.
   [[nodiscard]] std::string bound(AxisId axis);
 
@@ -46,6 +49,10 @@ class MText {
   [[nodiscard]] Piece element_wise(const std::string& function, Piece a, Piece b);
   [[nodiscard]] Piece choice(std::vector<Piece> pieces, const AxisSet& axes);
   [[nodiscard]] Piece along(const std::string& function, const AxisSet& axes, NodeId x, const Node& node);
+  [[nodiscard]] Piece routine(const Node& node);
+  [[nodiscard]] Piece of_matrix(const std::string& function, const AxisOrder& axes, const Node& node);
+  [[nodiscard]] Piece in_groups(ScalarOp op, const AxisOrder& groups, const Node& node);
+  [[nodiscard]] Piece having(NodeId node, const AxisSet& axes);
   [[nodiscard]] Piece view(const Node& node);
   [[nodiscard]] Piece renamed(const IndexMap& map, bool is_inverse, const Node& node);
   [[nodiscard]] std::string indices(const AxisOrder& order, std::span<const NodeId> places);

@@ -150,6 +150,11 @@ Outcomes::Kinds Outcomes::follow(NodeId id) {
     return spoilt | (formula->kind == op::Formula::Kind::Softmax ? kZero | kPositive
                                                                  : kFinite | (operands[0] & kMinusInfinity));
   }
+  if (node.is<op::Determinant>()) return operands.back();
+  if (node.is<op::Routine>()) {
+    const bool is_spoilt = ((operands.front() | operands.back()) & ~(kFinite | kMissing)) != 0;
+    return is_spoilt ? kAny & ~kMissing : kFinite;
+  }
   if (node.is<op::Coordinate>() || node.is<op::Position>() || node.is<op::Live>()) return kZero | kPositive;
   if (const auto* size = node.as<op::Size>()) return size->size_of.empty() ? kFinite : kPositive;
   if (const auto* input = node.as<op::Input>()) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "faces/math/adjoint/control.h"
+#include "faces/math/adjoint/routines.h"
 #include "faces/walk.h"
 
 namespace rosetta::math::adjoint {
@@ -20,7 +21,9 @@ constexpr int kTooLong = 16;
 
 int own_weight(const Node& node) {
   if (node.is<op::Contract>() || node.is<op::Reduce>() || node.is<op::Scan>()) return 2;
-  if (node.is<op::Update>()) return kWorthAName;
+  if (node.is<op::Update>() || node.is<op::Routine>() || node.is<op::Determinant>() ||
+      node.is<op::Scatter>() || node.is<op::ScatterExtreme>())
+    return kWorthAName;
   const bool is_free = node.operands.empty() || node.is<op::Variable>() || node.is<op::CheckIndex>() ||
                        node.is<op::Enter>() || edit::is_map(node, ScalarOp::ToReal);
   return is_free ? 0 : 1;
@@ -209,7 +212,7 @@ Nodes Outline::parts(NodeId id, Time time) const {
   } else if (const Provenance::Call* call = derivation_.call(id)) {
     for (const NodeId argument : call->arguments) parts.push_back(derivation_(argument));
   } else {
-    parts = IdSet<NodeId>(node.operands).items();
+    parts = IdSet<NodeId>(operands_shown(node)).items();
     // δu means little to a reader who is not shown u.
     const Derivation::Adjoint* adjoint = derivation_.adjoint(id);
     if (adjoint != nullptr && adjoint->labels.top_level.name.empty() && !derivation_.origin(id).valid() &&
@@ -357,7 +360,7 @@ void Outline::choose_definitions() {
     for (const NodeId part : call != nullptr ? call->arguments : node.operands)
       weight += weights[call != nullptr ? derivation_(part) : part];
     const bool is_named = primals.contains(id) || !derivation_.labels(id).local.name.empty();
-    const bool is_statement = node.is<op::Result>() || node.is<op::Effect>() ||
+    const bool is_statement = node.is<op::Result>() || node.is<op::Effect>() || is_eigen(node) ||
                               derivation_.event(id) != nullptr || derivation_.adjoint(id) != nullptr;
     const bool is_shared = weight > 1 && weight * (count - 1) >= kWorthAName;
     const bool is_long = !assigned.contains(id) && weight >= (aside.contains(id) ? kLongAside : kTooLong);

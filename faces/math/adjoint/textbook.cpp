@@ -113,7 +113,7 @@ class Textbook {
     NodeId inside;
     for (const IndexMap::Entry& change : changes_of(map)) {
       NodeId index = index_of(change);
-      if (reads_outside(change, graph_.axes)) {
+      if (fill.valid() && reads_outside(change, graph_.axes)) {
         const NodeId last = graph_.map(Subtract, {graph_.size_of({change.source}), graph_.whole(1)});
         const NodeId nearest = graph_.map(Max, {graph_.whole(0), graph_.map(Min, {index, last})});
         inside = joined(And, inside, graph_.map(Equal, {std::exchange(index, nearest), nearest}));
@@ -164,12 +164,26 @@ class Textbook {
     if (indices.size() == 1 && is_mirror(graph_, indices[0], scatter.axes[0]))
       return joined(Add, is_first ? NodeId() : operands_[0],
                     graph_.add(op::Gather{scatter.axes}, {operands_[1], indices[0]}));
+    if (is_in_groups(scatter)) {
+      const NodeId values =
+          conformed(graph_, operands_[1], {graph_.axes_of(operands_[1]), old_->type.element});
+      Nodes operands = {graph_.broadcast(graph_.whole(0), old_->type.axes), values};
+      operands.insert(operands.end(), indices.begin(), indices.end());
+      return joined(Add, is_first ? NodeId() : operands_[0], graph_.add(scatter, operands));
+    }
     if (!std::ranges::all_of(indices, [&](NodeId index) { return graph_.axes_of(index).empty(); }))
       return joined(Add, is_first ? NodeId() : operands_[0], summed_into(scatter.axes, indices, 1));
     Nodes read = indices;
     read.insert(read.begin(), operands_[0]);
     if (!is_first) operands_[1] = graph_.map(Add, {graph_.add(op::Gather{scatter.axes}, read), operands_[1]});
     return graph_.add(op::Update{scatter.axes}, operands_);
+  }
+
+  // `+/[edge → node=I]` needs an axis to reduce, and a name for each.
+  [[nodiscard]] bool is_in_groups(const op::Scatter& scatter) const {
+    const AxisSet reduced = graph_.axes_of(operands_[1]) - (old_->type.axes - AxisSet(scatter.axes));
+    const auto is_unnamed = [&](AxisId axis) { return graph_.axes[axis].name == kUnnamedAxis; };
+    return !reduced.empty() && std::ranges::none_of(reduced | AxisSet(scatter.axes), is_unnamed);
   }
 
   // Each element of an operand, added at its indices along the axes.

@@ -5,7 +5,7 @@ import operator
 
 import numpy as np
 
-from .arrays import ArrayNotation
+from .routines import RoutineNotation
 from .terms import Term, apply, constant, coordinate
 
 RELATIONS = {
@@ -39,6 +39,7 @@ FUNCTIONS = {
     r"\operatorname{sgn}": np.sign,
     r"\operatorname{erf}": math.erf,
     r"\operatorname{softplus}": lambda x: np.logaddexp(x, 0),
+    r"\operatorname{silu}": lambda x: x / (1 + np.exp(-x)),
     r"\operatorname{relu}": lambda x: max(x, 0),
 }
 FENCES = {
@@ -55,7 +56,7 @@ ENDS = {"+", "-", ",", "&", "|", ")", "]", "}", "\\\\", r"\}", r"\land", r"\lor"
 ENDS |= {close for close, _ in FENCES.values()} | {r"\end{cases}", r"\end{array}"}
 
 
-class Formula(ArrayNotation):
+class Formula(RoutineNotation):
     def group(self):
         self.take("{")
         return self.listed("}")[0]
@@ -125,6 +126,12 @@ class Formula(ArrayNotation):
 
     def atom(self):
         token = self.peek()
+        if self.is_at_a_group():
+            return self.in_groups(FOLDS[token])
+        if self.is_at_a_routine():
+            return self.routine()
+        if self.is_at_an_inverse():
+            return self.inverse()
         if token in FOLDS and self.tokens[1] == "_":
             return self.big_operator()
         if token in FUNCTIONS:
@@ -217,11 +224,7 @@ class Formula(ArrayNotation):
             return apply(np.log, self.scope.folded(sum, names, scores))
         shares = apply(operator.truediv, scores, self.scope.folded(sum, names, scores))
         shares = apply(np.log, shares) if "log" in word else shares
-        if not self.starts("|", "_"):
-            return shares
-        self.take("|", "_", "{")
-        letter, _, (place,) = self.letter(), self.take("="), self.listed("}")
-        return Term(lambda at: shares.at({**at, letter: int(place.at(at))}))
+        return self.at_the_bar(shares)
 
     def cases(self, opening):
         closed = opening == r"\{"

@@ -14,7 +14,7 @@ class Tokens:
     def __init__(self, text):
         text = re.sub(r"\^\{((?:\\prime ?)+)", lambda primes: "'" * primes[1].count("prime") + "^{", text)
         text = re.sub(r"\\tilde\{\\tilde\{(\w)\}\}", r"\\tilde{\1~}", text)
-        self.tokens = TOKEN.findall(DECORATION.sub(" ", text))
+        self.tokens = TOKEN.findall(DECORATION.sub(" ", text.replace(r"{\downarrow}", "↓")))
 
     def peek(self):
         return self.tokens[0] if self.tokens else ""

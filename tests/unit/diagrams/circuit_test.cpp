@@ -159,6 +159,19 @@ Z ← ⌈/[k] +/[y] Y
   EXPECT_THAT(glyphs(checked, Shape::Word), ElementsAre("max: k →"));
 }
 
+TEST(Circuit, SortingGroupsAndMatricesAreBoxesOnTheirOwnWires) {
+  const Checked checked = figures::checked(R"(
+axis node = 3, k = 2
+A : [b=4, i=2, j=2] ⋄ I : [i] ← 0 2
+(λ V) ← eigh[i,j] A
+S ← +/[i → node=I] V
+T ← ⍒[node→k] 0.1 rmsnorm[b] S
+output λ, T
+)");
+  EXPECT_THAT(glyphs(checked, Shape::Box), ElementsAre("eigh: i j → j i", "Σ by I: i i → node",
+                                                       "rmsnorm 0.1: b → b", "argsort↓: node → k"));
+}
+
 TEST(Circuit, ALongOneContinuesInRows) {
   std::string source = "X : [i=3]\n";
   for (int i = 0; i < 60; ++i) source += "X ← tanh X\n";

@@ -35,6 +35,12 @@ TEST(Dataflow, EdgesCarryAxesAndSizes) {
               UnorderedElementsAre("A (i 2, k 3) Σ ×", "B (k 3, j 2) Σ ×", "Σ × (i 2, j 2) C"));
 }
 
+TEST(Dataflow, ANumberThatIsGroupedOrSetsAFunctionIsInItsTitle) {
+  const Checked checked = figures::checked("axis n = 3\nI : [e] ← 0 2\nY ← 0.1 rmsnorm[n] +/[e → n=I] 1");
+  EXPECT_THAT(edges(make_chart(*checked.record, Selection::Program)),
+              UnorderedElementsAre("I (e 2) Σ 1", "Σ 1 (n 3) rmsnorm 0.1", "rmsnorm 0.1 (n 3) Y"));
+}
+
 TEST(Dataflow, OnlyKeepsTheChosenStatements) {
   record::Record record = *figures::checked_file("stones/09-attention.m").record;
   record::choose_headlines(record, {"P"});

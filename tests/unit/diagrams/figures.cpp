@@ -59,7 +59,7 @@ Checked checked_file(const std::string& path_in_project) {
 
 std::vector<Sample> samples() {
   std::set<std::filesystem::path> paths = {kRoot / "examples/lstm.m"};
-  for (const char* folder : {"stones", "tests/language", "tests/math/control"}) {
+  for (const char* folder : {"stones", "tests/language", "tests/math"}) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(kRoot / folder)) {
       if (entry.path().extension() == ".m") paths.insert(entry.path());
     }

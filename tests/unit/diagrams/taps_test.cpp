@@ -123,6 +123,14 @@ TEST(Tour, AProductReadsARowAndAColumn) {
   EXPECT_EQ(watched.lit(1, "C"), "0100");
 }
 
+TEST(Tour, SortingGroupingAndSolvingReadJustTheirOwnSlice) {
+  EXPECT_EQ(Watched("X : [r=2, a=3] ← 1\nY ← sort[a] X").lit(3, "X"), "000111");
+  EXPECT_EQ(Watched("X : [e=3, f=2] ← 1\nY ← ⌈/[e → e = 0 × ⍳[e]] X").lit(1, "X"), "010101");
+  const Watched solved("A : [i=2, j=2] ← 1 2 3 4\nB : [n=2, i] ← 1\nX ← A solve[i,j] B");
+  EXPECT_EQ(solved.lit(2, "A"), "1111");
+  EXPECT_EQ(solved.lit(2, "B"), "0011");
+}
+
 TEST(Tour, AWindowSlides) {
   const Watched watched("X : [t=7] ← 1\naxis k = 2\nY ← +/[k] 0 ⧉[t → 2p + 2k − 1] X");
   EXPECT_EQ(watched.lit(0, "X"), "0100000");

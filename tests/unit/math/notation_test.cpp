@@ -66,6 +66,18 @@ TEST(IndexStyle, TheConvolutionIsThePapersTripleSum) {
                         R"(W_{r,q,u,v}\,X_{q,y+u,x+v})"));
 }
 
+TEST(IndexStyle, SortsGroupsAndSolvesAsAPaperDoes) {
+  const std::string data = "axis n = 3, k = 1\nA : [i=2, j=2] ⋄ B : [i] ⋄ I : [i] ← 0 2\n";
+  EXPECT_EQ(last_line(data + "S ← +/[i → n=I] B"), R"(S_{n} = \sum_{i\colon I_{i}=n} B_{i})");
+  EXPECT_EQ(last_line(data + "X ← A solve[i,j] B"), R"(X_{j} = \sum_{i=0}^{1} (A^{-1})_{j,i}\,B_{i})");
+  EXPECT_THAT(last_line(data + "(λ V) ← eigh[i,j] A"),
+              testing::AllOf(HasSubstr(R"(= \operatorname{eigval}(A)_{j})"),
+                             HasSubstr(R"(= \operatorname{eigvec}(A)_{i,j})")));
+  EXPECT_EQ(last_line(data + "C ← 1 clip_norm B"), R"(C_{i} = \operatorname{clip\_norm}(1, B)_{i})");
+  EXPECT_THAT(last_line(data + "C ← categorical[j] A"),
+              HasSubstr(R"(C_{i} = \operatorname{categorical}_{j})"));
+}
+
 TEST(IndexStyle, AssignmentsThatMustBeSimultaneousShareALine) {
   EXPECT_EQ(last_line("a ← 1 ⋄ b ← 2\n(a b) ← (b a)"), R"((a, b) \leftarrow (b, a))");
 }
