@@ -39,6 +39,13 @@ def transpose(name: str, axes: str, order: str, *permutation: int) -> Case:
     return Case(name, f"X : [{axes}] ⋄ Y : [{order}] ← X", lambda x: x.permute(*permutation).contiguous())
 
 
+def element_wise(name: str, shift: int = 0) -> Case:
+    function = getattr(torch, name)
+    if shift:
+        return Case(name, f"X : [a=65536×n] ⋄ Y ← {name} ({shift} + X)", lambda x: function(shift + x))
+    return Case(name, f"X : [a=65536×n] ⋄ Y ← {name} X", function)
+
+
 PADDED = "0 ⧉[row → y + ky − 1, col → x + kx − 1] X"
 EMBEDDING = f"ids : [token=1024×n] int ⋄ E : [word={WORDS}, d=256]"
 
@@ -103,6 +110,10 @@ CASES = [
     Case("running sum, outer axis", "X : [a=128×n, b=1000] ⋄ Y ← +\\[a] X", lambda x: x.cumsum(0)),
     Case("softmax, outer axis", "X : [a=1000, b=256×n] ⋄ Y ← softmax[a] X", lambda x: x.softmax(0)),
     Case("softmax of 10", "X : [a=20000×n, b=10] ⋄ Y ← softmax[b] X", lambda x: x.softmax(1)),
+    *map(element_wise, ["tan", "asin", "acos", "atan", "sinh", "cosh", "log1p", "expm1", "erfc", "round"]),
+    element_wise("lgamma", shift=1),
+    element_wise("digamma", shift=1),
+    Case("atan2", "Y : [a=65536×n] ⋄ X : [a] ⋄ A ← Y atan2 X", torch.atan2),
     transpose("transpose", "a=256×n, b=2048", "b, a", 1, 0),
     transpose("channels last", "a=2×n, c=64, y=56, x=56", "a, y, x, c", 0, 2, 3, 1),
     transpose("channels first", "a=4×n, y=224, x=224, c=3", "a, c, y, x", 0, 3, 1, 2),

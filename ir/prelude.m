@@ -3,6 +3,21 @@
 ⍝ safe by the compiler, as a program's own are.
 
 isnan X ← X ≠ X   ⍝ 1 where X is NaN, and 0 elsewhere.
+round X ← {
+  F ← ⌊X
+  is_odd ← F ≠ 2 × ⌊ (0.5 × F)
+  F + (((X − F) > 0.5) ∨ (((X − F) = 0.5) ∧ is_odd))
+}   ⍝ The nearest whole number, or the even one of two.
+Y atan2 X ← {
+  ⍝ The ratio is at most 1 in size, so no derivative overflows. A reciprocal shows the sign of a zero.
+  is_steep ← (|Y) > |X
+  ratio ← (is_steep where (−X, Y)) ÷ (is_steep where (Y, X))
+  is_left ← (X + ÷X) < 0
+  turn ← is_steep where (0.5 × π, is_left where (π, 0))
+  ⍝ 0÷0 and ∞÷∞ have the slopes 0 and ±1.
+  slope ← ((isnan ratio) ∧ ((|Y) = |X)) where (is_left where (−×Y, ×Y), ratio)
+  (atan slope) + (((Y + ÷Y) < 0) where (−turn, turn))
+}   ⍝ The angle of the point (X, Y), from −π to π.
 
 sigmoid X ← logistic X   ⍝ The logistic function, 1 ÷ (1 + *−X).
 relu X ← 0 ⌈ X   ⍝ X where it is positive, and 0 elsewhere.

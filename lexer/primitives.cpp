@@ -10,6 +10,34 @@ namespace {
 using enum Primitive;
 using enum PrimitiveKind;
 
+// Unlike std::lgamma, this one writes no global sign.
+long double log_gamma(long double x) {
+  int sign = 0;
+  return x < 0 ? NAN : lgammal_r(x, &sign);
+}
+
+// By ψ(x) = ψ(x + 1) − 1 ÷ x, until the asymptotic series has all the digits.
+long double digamma(long double x) {
+  if (x < 0) return NAN;
+  long double y = std::abs(x);
+  long double steps = 0;
+  while (y < 32) steps += 1 / y++;
+  long double series = 0;
+  for (const long double term : {-691.0L / 32760, 1.0L / 132, -1.0L / 240, 1.0L / 252, -1.0L / 120, 1.0L / 12})
+    series = (series + term) / (y * y);
+  return std::log(y) - 0.5L / y - series - steps;
+}
+
+// The derivative of the same two, in M, so that it has derivatives in turn. Up to any order that a real can
+// hold, what the series leaves out is lost beside the eight steps. The last factor is NaN below 0.
+constexpr std::string_view kDigammaAdjoint =
+    "U ← ÷(X + 8) ⋄ V ← U² ⋄ "
+    "B ← (÷42) − V × ((÷30) − V × ((5 ÷ 66) − V × ((691 ÷ 2730) − V × (7 ÷ 6)))) ⋄ "
+    "S ← U + V × (0.5 + U × ((÷6) − V × ((÷30) − V × B))) ⋄ "
+    "R ← (÷X)² + (÷(X + 1))² + (÷(X + 2))² + (÷(X + 3))² + (÷(X + 4))² + (÷(X + 5))² + (÷(X + 6))² + "
+    "(÷(X + 7))² ⋄ "
+    "δY × (R + S) × (X < 0) where (0 ÷ 0, 1)";
+
 // Each use is: name, form, sentence, example, and what the example yields.
 // clang-format off
 constexpr PrimitiveRow kRows[] = {
@@ -151,10 +179,10 @@ constexpr PrimitiveRow kRows[] = {
      .elementary = {.adjoint = "(¯2 ÷ √π) × δY × *−X²", .exact = [](auto x) { return std::erfc(x); }, .cost = 40}},
     {.id = Lgamma, .kind = Named, .glyph = "lgamma",
      .one = {"log-gamma", "lgamma X", "The logarithm of the gamma function; NaN below 0.", "lgamma 1 5", "0 3.17805"},
-     .elementary = {.adjoint = "δY × digamma X", .exact = [](auto x) { return std::lgamma(x); }, .cost = 60}},
+     .elementary = {.adjoint = "δY × digamma X", .exact = log_gamma, .cost = 50}},
     {.id = Digamma, .kind = Named, .glyph = "digamma",
      .one = {"digamma", "digamma X", "The derivative of lgamma; NaN below 0.", "digamma 1", "¯0.577216"},
-     .elementary = {.adjoint = "δY", .exact = [](auto x) { return std::lgamma(x); }, .cost = 60}},
+     .elementary = {.adjoint = kDigammaAdjoint, .exact = digamma, .cost = 45}},
     {.id = Where, .kind = Named, .glyph = "where",
      .two = {"choice", "C where (A B)", "A where C is non-zero, and B elsewhere.", "1 0 1 where (5, 9)", "5 9 5"}},
     {.id = Sigma, .kind = Named, .glyph = "σ", .ascii = "\\sigma",

@@ -67,8 +67,19 @@ Lanes elementary(Primitive function, const Lanes& x) {
   switch (function) {
     case Primitive::Sin: return by_registers(math::sin, x);
     case Primitive::Cos: return by_registers(math::cos, x);
+    case Primitive::Tan: return by_registers(math::tan, x);
+    case Primitive::Asin: return by_registers(math::asin, x);
+    case Primitive::Acos: return by_registers(math::acos, x);
+    case Primitive::Atan: return by_registers(math::atan, x);
+    case Primitive::Sinh: return by_registers(math::sinh, x);
+    case Primitive::Cosh: return by_registers(math::cosh, x);
     case Primitive::Tanh: return by_registers(math::tanh, x);
+    case Primitive::Log1p: return by_registers(math::log1p, x);
+    case Primitive::Expm1: return by_registers(math::expm1, x);
     case Primitive::Erf: return by_registers(math::erf, x);
+    case Primitive::Erfc: return by_registers(math::erfc, x);
+    case Primitive::Lgamma: return by_registers(math::lgamma, x);
+    case Primitive::Digamma: return by_registers(math::digamma, x);
     default: throw InternalError("an elementary function has vector code");
   }
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "ir/elementary.h"
 
 namespace rosetta::math {
@@ -88,14 +90,27 @@ Phrase logarithm(const Phrase& x, SymbolId symbol) {
 
 // tanh²(x), as trigonometry has it.
 Phrase squared(const Phrase& x, SymbolId symbol) {
+  constexpr std::string_view kTrigonometric[] = {"sin", "cos", "tan", "sinh", "cosh", "tanh"};
   const Formula two = leaf(Form::Number, "2", symbol);
   const auto& parts = x.formula->parts;
   if (x.level == Level::Atom && x.formula->form == Form::Row && parts.size() == 2 &&
-      parts[0]->form == Form::Function &&
-      (parts[0]->text == "sin" || parts[0]->text == "cos" || parts[0]->text == "tanh")) {
+      parts[0]->form == Form::Function && std::ranges::count(kTrigonometric, parts[0]->text) > 0) {
     return {row({raised({parts[0]}, two).formula, parts[1]}), Level::Factor};
   }
   return raised(x, two);
+}
+
+// Some names are a programmer's alone.
+Phrase elementary(const PrimitiveRow& function, const Phrase& x, SymbolId symbol, Idioms idioms) {
+  switch (function.id) {
+    case Primitive::Asin: return named("arcsin", {x}, symbol);
+    case Primitive::Acos: return named("arccos", {x}, symbol);
+    case Primitive::Atan: return named("arctan", {x}, symbol);
+    case Primitive::Log1p: return logarithm(plus(whole(1), x), symbol);
+    case Primitive::Expm1: return minus(exponential(x, symbol, idioms), whole(1));
+    case Primitive::Lgamma: return prefixed(leaf(Form::Function, "log", symbol), named("Γ", {x}, symbol));
+    default: return named(function.glyph, {x}, symbol);
+  }
 }
 
 Phrase connected(Level level, std::string_view sign, const std::vector<Phrase>& arguments, SymbolId symbol) {
@@ -290,7 +305,7 @@ Phrase elementwise(Fn fn, const std::vector<Phrase>& arguments, SymbolId symbol,
     case Fn::Where: return choice(arguments[0], as_number(arguments[1]), b, symbol);
     case Fn::Elementary: break;
   }
-  return named(std::string(elementary_row(fn)->glyph), {a}, symbol);
+  return elementary(*elementary_row(fn), a, symbol, idioms);
 }
 
 Formula fold_sign(Fn fold, SymbolId symbol) {

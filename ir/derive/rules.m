@@ -13,6 +13,9 @@ Y ← softmax Z    ⋄ δZ ← Y × (δY − +/ δY × Y)
 Y ← logsoftmax Z ⋄ δZ ← δY − (+/δY) × softmax Z
 Y ← logsumexp Z  ⋄ δZ ← δY × softmax Z
 
+⍝ Step by step, the two halves of this slope would cancel for a small X. It is in that of asin.
+Y ← (1 − X) × (1 + X) ⋄ δX ← ¯2 × δY × X
+
 Y ← to_real X ⋄ δX ← δY
 Y ← −X        ⋄ δX ← −δY
 Y ← A + B     ⋄ δA ← δY ⋄ δB ← δY

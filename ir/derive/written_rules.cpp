@@ -53,7 +53,10 @@ std::vector<Rule> read_rules() {
     if (!line.empty() && !line.starts_with("⍝")) rules.emplace_back(line);
   }
   const auto add = [&](std::string_view function, const PrimitiveRow& row) {
-    rules.emplace_back(fmt::format("Y ← {} X ⋄ δX ← {}", function, row.elementary.adjoint));
+    // Statements that name its parts may come before the adjoint.
+    constexpr std::string_view kDiamond = "⋄ ";
+    std::string line = fmt::format("Y ← {} X ⋄ {}", function, row.elementary.adjoint);
+    rules.emplace_back(line.insert(line.rfind(kDiamond) + kDiamond.size(), "δX ← "));
   };
   for (const PrimitiveRow& row : primitives()) {
     if (row.elementary.exists()) add(row.glyph, row);

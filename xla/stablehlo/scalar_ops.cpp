@@ -1,5 +1,7 @@
 #include "xla/stablehlo/scalar_ops.h"
 
+#include <cmath>
+
 #include "base/error.h"
 #include "ir/elementary.h"
 #include "xla/stablehlo/draws.h"
@@ -51,10 +53,29 @@ std::string_view elementary_operation(Primitive primitive) {
   switch (primitive) {
     case Primitive::Sin: return "stablehlo.sine";
     case Primitive::Cos: return "stablehlo.cosine";
+    case Primitive::Tan: return "stablehlo.tan";
+    case Primitive::Asin: return "chlo.asin";
+    case Primitive::Acos: return "chlo.acos";
+    case Primitive::Atan: return "chlo.atan";
+    case Primitive::Sinh: return "chlo.sinh";
+    case Primitive::Cosh: return "chlo.cosh";
     case Primitive::Tanh: return "stablehlo.tanh";
+    case Primitive::Log1p: return "stablehlo.log_plus_one";
+    case Primitive::Expm1: return "stablehlo.exponential_minus_one";
     case Primitive::Erf: return "chlo.erf";
+    case Primitive::Erfc: return "chlo.erfc";
+    case Primitive::Lgamma: return "chlo.lgamma";
+    case Primitive::Digamma: return "chlo.digamma";
     default: throw InternalError("the elementary function has no operation in StableHLO");
   }
+}
+
+// XLA carries the gamma functions on below 0, and its digamma has no value at 0.
+Tensor elementary(Primitive primitive, const Tensor& x) {
+  Tensor y = pointwise(elementary_operation(primitive), {x});
+  if (primitive == Primitive::Digamma) y = select(compare(x, "EQ", 0), like(x, -HUGE_VAL), y);
+  if (primitive != Primitive::Lgamma && primitive != Primitive::Digamma) return y;
+  return select(compare(x, "LT", 0), like(x, std::nan("")), y);
 }
 
 }  // namespace
@@ -109,7 +130,7 @@ Tensor map(ScalarOp op, Tensors operands, ElementType type) {
     case ScalarOp::Normal: return normal(operands[0], operands[1], type);
     case ScalarOp::Elementary: break;
   }
-  return plainly(elementary_operation(elementary_row(op)->id));
+  return elementary(elementary_row(op)->id, operand(0));
 }
 
 // Rounding keeps order, so only where the two round alike is there more to find out.

@@ -75,6 +75,31 @@ def scaled_erfc(t: Real) -> Real:
     return mp.erfc(a) * mp.exp(a**2) * (a + 3)
 
 
+def odd_tail(function: Function) -> Function:
+    """P, where function(x) = x + x³ P(x²)."""
+    return lambda z: (function(mp.sqrt(z)) / mp.sqrt(z) - 1) / z
+
+
+def erfc_excess(t: Real) -> Real:
+    a = 3 * (1 + t) / (1 - t)
+    return mp.erfc(a) * mp.exp(a**2) * (1 + 2 * a) - 1
+
+
+def lgamma_without_roots(t: Real) -> Real:
+    y = 2 * (1 + t) / (1 - t)
+    return mp.loggamma(y) / ((y - 1) * (y - 2))
+
+
+def stirling_tail(z: Real) -> Real:
+    x = 1 / mp.sqrt(z)
+    return x * (mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2)
+
+
+def digamma_tail(z: Real) -> Real:
+    y = 1 / mp.sqrt(z)
+    return (mp.digamma(y + 0.5) - mp.log(y)) / z
+
+
 # A rounded quotient may leave a remainder a little past the ideal range.
 HALF_LN2 = mp.ln2 / 2 * mp.mpf("1.001")
 OCTANT_SQUARED = (mp.pi / 4 * mp.mpf("1.02")) ** 2
@@ -160,6 +185,62 @@ POLYNOMIALS = [
         -1,
         (mp.mpf("7.5") / mp.mpf("13.5"), mp.mpf("24.5") / mp.mpf("30.5")),
         (9, 22),
+    ),
+    Polynomial(
+        "kErfcExcess",
+        "erfc a = exp(−a²) (1 + P(t)) ÷ (1 + 2a), for the same t. An error in t hardly moves this one",
+        erfc_excess,
+        lambda t: 1 / (1 + erfc_excess(t)),
+        -1,
+        (mp.mpf("7.5") / mp.mpf("13.5"), mp.mpf("24.5") / mp.mpf("30.5")),
+        (11, 23),
+    ),
+    Polynomial(
+        "kSinh",
+        "sinh r = r + r³ P(r²), for |r| ≤ ½ log 2",
+        odd_tail(mp.sinh),
+        lambda z: z,
+        0,
+        (HALF_LN2**2, HALF_LN2**2),
+        (3, 5),
+    ),
+    Polynomial(
+        "kCosh",
+        "cosh r = 1 + r² P(r²), for |r| ≤ ½ log 2",
+        lambda z: (mp.cosh(mp.sqrt(z)) - 1) / z,
+        lambda z: z,
+        0,
+        (HALF_LN2**2, HALF_LN2**2),
+        (3, 6),
+    ),
+    Polynomial("kAsin", "asin s = s + s³ P(s²), for |s| ≤ ½", odd_tail(mp.asin), lambda z: z, 0, (0.25, 0.25), (5, 12)),
+    Polynomial("kAtan", "atan t = t + t³ P(t²), for |t| ≤ 1", odd_tail(mp.atan), lambda z: z, 0, (1, 1), (8, 20)),
+    Polynomial(
+        "kLgamma",
+        "log Γ(y) = (y − 1) (y − 2) P(t), where t = (y − 2) ÷ (y + 2), for y from 1 to 4",
+        lgamma_without_roots,
+        lambda t: 1 / lgamma_without_roots(t),
+        -mp.mpf(1) / 3,
+        (mp.mpf(1) / 3, mp.mpf(1) / 3),
+        (8, 19),
+    ),
+    Polynomial(
+        "kStirling",
+        "log Γ(x) = (x − ½) log x − x + ½ log 2π + P(1 ÷ x²) ÷ x, for x ≥ 4",
+        stirling_tail,
+        mp.sqrt,
+        0,
+        (mp.mpf(1) / 16, mp.mpf(1) / 16),
+        (2, 7),
+    ),
+    Polynomial(
+        "kDigamma",
+        "ψ(y + ½) = log y + P(1 ÷ y²) ÷ y², for y ≥ 3½",
+        digamma_tail,
+        lambda z: z,
+        0,
+        (mp.mpf(4) / 49, mp.mpf(4) / 49),
+        (3, 8),
     ),
 ]
 

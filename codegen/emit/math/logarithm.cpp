@@ -4,6 +4,7 @@
 
 #include "codegen/emit/math/coefficients.h"
 #include "codegen/emit/math/functions.h"
+#include "codegen/emit/math/wide.h"
 
 namespace rosetta::math {
 namespace {
@@ -16,37 +17,6 @@ Lanes log1p_by_atanh(const Lanes& f, const Table& series) {
   const Lanes s = f / (f + 2);
   const Lanes z = s * s;
   return mul_add(s, mul_add(z, polynomial(z, series), -f), f);
-}
-
-// A number held as a sum of two doubles, which has twice their digits.
-struct Wide {
-  Lanes high;
-  Lanes low;
-};
-
-// For |a| ≥ |b|, or a = 0.
-Wide exact_sum(const Lanes& a, const Lanes& b) {
-  const Lanes sum = a + b;
-  return {.high = sum, .low = (a - sum) + b};
-}
-
-Wide halves(const Lanes& a) {
-  const Lanes high = (a.bits() >> 27 << 27).as_reals();
-  return {.high = high, .low = a - high};
-}
-
-Wide exact_product(const Lanes& a, const Lanes& b) {
-  const Lanes product = a * b;
-  if (a.target().has_fma) return {.high = product, .low = mul_add(a, b, -product)};
-  const Wide x = halves(a);
-  const Wide y = halves(b);
-  return {.high = product,
-          .low = (x.high * y.high - product) + x.high * y.low + x.low * y.high + x.low * y.low};
-}
-
-Wide product(const Wide& a, const Wide& b) {
-  const Wide leading = exact_product(a.high, b.high);
-  return {.high = leading.high, .low = mul_add(a.high, b.low, mul_add(a.low, b.high, leading.low))};
 }
 
 // To about 63 bits, since a power magnifies the error of its logarithm as much as 745 times.
@@ -113,6 +83,13 @@ Split split(const Lanes& x) {
 Lanes log(const Lanes& x) {
   const Split parts = split(x);
   return mul_add(parts.n, std::numbers::ln2, log1p_by_atanh(parts.f, kAtanh));
+}
+
+// Where 1 + x needs no scaling, x itself is the f that the sum has rounded.
+Lanes log1p(const Lanes& x) {
+  const Split parts = split(x + 1);
+  const Lanes f = select(equal(parts.n, 0), x, parts.f);
+  return copy_sign(mul_add(parts.n, std::numbers::ln2, log1p_by_atanh(f, kAtanh)), x);
 }
 
 Lanes softplus(const Lanes& x) {

@@ -7,23 +7,36 @@
 namespace rosetta::math {
 namespace {
 
-// sin (r + quarters × π/2), for |r| ≤ π/4.
-Lanes turned_sine(const Lanes& r, const Lanes& quarters) {
-  const Lanes z = r * r;
-  const Lanes sine = mul_add(r * z, polynomial(z, kSin), r);
-  const Lanes cosine = mul_add(z, polynomial(z, kCos), 1);
-  const int top = r.lane_bits() - 1;
-  const Lanes unsigned_result = select(top_bit_is_set(quarters << top), cosine, sine);
-  return (unsigned_result.bits() ^ (quarters >> 1 << top)).as_reals();
-}
+// x + shift × π/2 = r + quarters × π/2, with |r| ≤ π/4.
+struct Octant {
+  Lanes sine;  // of r
+  Lanes cosine;
+  Lanes quarters;
+
+  [[nodiscard]] Lanes is_odd() const { return top_bit_is_set(quarters << (sine.lane_bits() - 1)); }
+};
 
 // Cody and Waite's reduction holds while the products with π/2's parts are exact; libm takes the rest.
-Lanes shifted_sine(const Lanes& x, int quarters, const char* libm_name) {
-  if (x.is_f32() && !x.target().has_fma) return shifted_sine(x.to_f64(), quarters, libm_name).to_f32();
-  const Rounded n = round_product(x, 2 / std::numbers::pi, quarters);
+Lanes from_octant(const Lanes& x, int shift, Lanes (*function)(const Octant&), const char* libm_name) {
+  if (x.is_f32() && !x.target().has_fma) return from_octant(x.to_f64(), shift, function, libm_name).to_f32();
+  const Rounded n = round_product(x, 2 / std::numbers::pi, shift);
   Lanes r = x;
   for (const double part : x.row(kHalfPi)) r = mul_add(n.whole, -part, r);
-  return mend_with_libm(turned_sine(r, n.bits), abs(x) > x.real(0x1p17, 0x1p21), libm_name, {x});
+  const Lanes z = r * r;
+  const Octant octant = {.sine = mul_add(r * z, polynomial(z, kSin), r),
+                         .cosine = mul_add(z, polynomial(z, kCos), 1),
+                         .quarters = n.bits};
+  return mend_with_libm(function(octant), abs(x) > x.real(0x1p17, 0x1p21), libm_name, {x});
+}
+
+Lanes turned_sine(const Octant& octant) {
+  const Lanes unsigned_result = select(octant.is_odd(), octant.cosine, octant.sine);
+  return (unsigned_result.bits() ^ (octant.quarters >> 1 << (octant.sine.lane_bits() - 1))).as_reals();
+}
+
+Lanes turned_tangent(const Octant& octant) {
+  const Lanes is_odd = octant.is_odd();
+  return select(is_odd, -octant.cosine, octant.sine) / select(is_odd, octant.sine, octant.cosine);
 }
 
 // The exact remainder with x's sign, as C's fmod gives it.
@@ -39,9 +52,11 @@ Lanes truncated_remainder(const Lanes& x, const Lanes& divisor) {
 
 }  // namespace
 
-Lanes sin(const Lanes& x) { return select(equal(x, 0), x, shifted_sine(x, 0, "sin")); }
+Lanes sin(const Lanes& x) { return select(equal(x, 0), x, from_octant(x, 0, turned_sine, "sin")); }
 
-Lanes cos(const Lanes& x) { return shifted_sine(x, 1, "cos"); }
+Lanes cos(const Lanes& x) { return from_octant(x, 1, turned_sine, "cos"); }
+
+Lanes tan(const Lanes& x) { return select(equal(x, 0), x, from_octant(x, 0, turned_tangent, "tan")); }
 
 Lanes modulo(const Lanes& divisor, const Lanes& x) {
   const Lanes rest = truncated_remainder(x, divisor);

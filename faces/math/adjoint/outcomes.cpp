@@ -15,7 +15,9 @@ namespace {
 using namespace edit;
 using enum ScalarOp;
 
-constexpr double kSamples[] = {-INFINITY, -1000, -4, -1, -0.001, 0, 0.001, 1, 4, 1000, INFINITY, NAN};
+// Each function shows all its signs on these: tan and lgamma are negative only at 1.75.
+constexpr double kSamples[] = {-INFINITY, -1000, -4,   -1.75, -1,   -0.001,   0,
+                               0.001,     1,     1.75, 4,     1000, INFINITY, NAN};
 
 // Whether the view reads every element of its source.
 bool covers(const IndexMap& map, const AxisTable& axes) {

@@ -113,7 +113,10 @@ class Printer {
 
   void function(const std::string& name, bool limits) {
     const bool has_limits = name == "max" || name == "min";
-    const bool known = name == "sin" || name == "cos" || name == "tanh" || name == "exp" || name == "log";
+    constexpr std::string_view kMacros[] = {"sin",    "cos",    "tan",    "sinh", "cosh", "tanh",
+                                            "arcsin", "arccos", "arctan", "exp",  "log"};
+    const bool known = std::ranges::count(kMacros, name) > 0;
+    if (name == "Γ" && !limits) return put("\\Gamma");
     if (has_limits || (known && !limits)) return put("\\" + name);
     put(std::string(limits ? "\\operatorname*{" : "\\operatorname{") + upright(name).value_or(text(name)) +
         "}");

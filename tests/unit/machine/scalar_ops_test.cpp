@@ -108,6 +108,14 @@ double ulps(Real got, long double wanted) {
   return static_cast<double>(std::abs(got - wanted) / std::ldexp(1.0L, exponent - Limits::digits));
 }
 
+// The gamma functions have roots at which no digit is promised. Their unit is a quarter of their bound.
+template <typename Real>
+double gamma_units(Real got, long double wanted) {
+  if (!std::isfinite(got) || !std::isfinite(wanted)) return ulps(got, wanted);
+  const double bound = sizeof(Real) == 4 ? 1e-6 : 1e-14;
+  return static_cast<double>(std::abs(got - wanted) / (1 + std::abs(wanted))) / (bound / 4);
+}
+
 template <typename Real>
 std::vector<Real> results(const Target& target, ScalarOp op, int lanes) {
   return LaneFunction(target, op, sizeof(Real) == 4, lanes).apply<Real>(samples<Real>().a, samples<Real>().b);
@@ -123,10 +131,11 @@ TYPED_TEST(ScalarOps, ElementaryFunctionsAreWithinFourUlp) {
   for (const ScalarOp op : inexact_operations()) {
     std::vector<long double> wanted(a.size());
     for (std::size_t i = 0; i < a.size(); ++i) wanted[i] = exact(op, a[i], b[i]);
+    const bool is_gamma = op == elementary_op(Primitive::Lgamma) || op == elementary_op(Primitive::Digamma);
     for (const Target& target : runnable_targets()) {
       const auto got = results<TypeParam>(target, op, target.vector_bytes / sizeof(TypeParam));
       std::vector<double> errors(a.size());
-      std::ranges::transform(got, wanted, errors.begin(), ulps<TypeParam>);
+      std::ranges::transform(got, wanted, errors.begin(), is_gamma ? gamma_units<TypeParam> : ulps<TypeParam>);
       const auto worst = std::ranges::max_element(errors) - errors.begin();
       EXPECT_LE(errors[worst], 4) << info(op).name << " of " << std::hexfloat << a[worst] << ", " << b[worst]
                                   << " gives " << got[worst] << " on " << target.cpu;
