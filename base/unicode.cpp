@@ -184,7 +184,8 @@ std::optional<std::string> nearest(std::string_view name, std::span<const std::s
     if (candidate == name || other.size() > kLongestCompared) continue;
     const std::size_t longer = std::max(wanted.size(), other.size());
     const std::size_t edits = edit_distance(wanted, other);
-    if (edits < fewest && edits < longer && edits <= (longer + 2) / 3) {
+    // One slip, and one more for every three letters after the first three.
+    if (edits < fewest && edits < longer && edits <= std::max<std::size_t>(1, longer / 3)) {
       best = candidate;
       fewest = edits;
     }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/unicode.h"
+#include "lexer/foreign_words.h"
 #include "parser/comments.h"
 #include "parser/grammar.h"
 #include "parser/parser.h"
@@ -64,6 +65,17 @@ Broken guess_names(Cursor& cursor, std::size_t start) {
   return broken;
 }
 
+// The word of Python that made the statement from `start` fail at the cursor, as in `X.sum()` and
+// `while x < 3:`. Empty if there is none.
+std::string foreign_word(const Cursor& cursor, std::size_t start) {
+  const std::size_t at = cursor.position();
+  const bool is_empty_call =
+      at >= start + 2 && cursor.peek().is(TokenKind::CloseParen) && cursor.previous().is(TokenKind::OpenParen);
+  const std::string& first = cursor.token(start).text;
+  if ((first == "while" || first == "def") && !cursor.token(start + 1).is(Primitive::Assign)) return first;
+  return is_empty_call && !counterpart(cursor.token(at - 2).text).empty() ? cursor.token(at - 2).text : "";
+}
+
 class BlockParser {
  public:
   explicit BlockParser(Cursor& cursor) : cursor_(cursor), is_top_level_(cursor.position() == 0) {}
@@ -114,6 +126,8 @@ class BlockParser {
   }
 
   void recover(std::size_t start, Diagnostic diagnostic, Statement& statement) {
+    if (const std::string word = foreign_word(cursor_, start); !word.empty())
+      diagnostic.message += fmt::format("; M has no `{}`: {}", word, counterpart(word));
     cursor_.move_to(start);
     const Token& after = cursor_.peek(1);
     if (at_keyword(cursor_) && (after.is(TokenKind::Glyph) || after.is(TokenKind::OpenBracket))) {

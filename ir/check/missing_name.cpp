@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+#include <optional>
 
 #include "base/unicode.h"
+#include "lexer/foreign_words.h"
 
 namespace rosetta::check {
 namespace {
@@ -20,41 +21,26 @@ std::vector<std::string> visible_names(const Scope& scope) {
   return names;
 }
 
-// What M has for a word of NumPy, PyTorch or Python; empty if the word is none of these.
-std::string_view counterpart(std::string_view word) {
-  static const std::map<std::string_view, std::string_view> kCounterparts = {
-      {"exp", "the exponential is `*X`"},
-      {"log", "the logarithm is `⍟X`, typed `\\log`"},
-      {"sqrt", "the square root is `√X`, typed `\\sqrt`"},
-      {"abs", "the absolute value is `|X`"},
-      {"floor", "the floor is `⌊X`, typed `\\min`"},
-      {"ceil", "the ceiling is `⌈X`, typed `\\max`"},
-      {"sum", "a sum along the axis a is `+/[a] X`"},
-      {"prod", "a product along the axis a is `×/[a] X`"},
-      {"cumsum", "a running sum along the axis a is `+\\[a] X`"},
-      {"max", "a maximum is `A ⌈ B` or `⌈/[a] X`, typed `\\max`"},
-      {"min", "a minimum is `A ⌊ B` or `⌊/[a] X`, typed `\\min`"},
-      {"matmul", "a matrix product is `A +.×[a] B`"},
-      {"dot", "a dot product is `A +.× B`"},
-      {"len", "the size of the axis a is `≢[a]`"},
-      {"range", "the coordinates of the axis a are `⍳[a]`"},
-      {"arange", "the coordinates of the axis a are `⍳[a]`"},
-      {"zeros", "an array of zeros is declared, as in `X : [a, b] ← 0`"},
-      {"ones", "an array of ones is declared, as in `X : [a, b] ← 1`"},
-      {"randn", "normal random numbers are `normal[a, b]`"},
-      {"rand", "uniform random numbers are `uniform[a, b]`"},
-      {"grad", "a gradient is `∇W L`, typed `\\grad`"},
-      {"pi", "the constant is `π`, typed `\\pi`"},
-      {"inf", "infinity is `∞`, typed `\\infty`"},
-      {"True", "true is 1"},
-      {"False", "false is 0"},
-      {"if", "`if C {…}` is a statement; choose between values with `C where (A, B)`"},
-      {"while", "a loop has a bound, as in `for step ≤ 100 {…} until C`"},
-      {"return", "a function's result is its last expression"},
-      {"print", "an expression on its own prints its value"},
-  };
-  const auto found = kCounterparts.find(word);
-  return found == kCounterparts.end() ? "" : found->second;
+// Many short words are one slip from a predefined name, as `net` is from `det`, and seldom by a slip.
+std::optional<std::string> likely_meant(const Context& cx, const Scope& scope, const std::string& text) {
+  constexpr int kShortest = 4;
+  std::vector<std::string> names = visible_names(scope);
+  if (unicode::width(text) < kShortest) {
+    std::erase_if(names, [&](const std::string& other) {
+      return cx.predefined.bindings.contains(other) && !unicode::look_alike(text, other) &&
+             unicode::fold_case(text) != other;
+    });
+  }
+  return unicode::nearest(text, names);
+}
+
+// For `torch.exp`, that of `exp`.
+std::string_view counterpart_at(const Context& cx, const syntax::Name& name) {
+  const std::string_view rest = cx.sources[name.span.file].text().substr(name.span.end);
+  if (counterpart(name.text).empty() || !rest.starts_with('.')) return counterpart(name.text);
+  const std::size_t end = rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_", 1);
+  const std::string_view of_field = counterpart(rest.substr(0, end).substr(1));
+  return of_field.empty() ? counterpart(name.text) : of_field;
 }
 
 }  // namespace
@@ -87,7 +73,7 @@ void refuse_unknown(Context& cx, Scope& scope, const syntax::Name& name) {
 
   std::string advice = "; assign or define it before it is used";
   std::string note;
-  const auto nearest = cx.reporter.is_full() ? std::nullopt : unicode::nearest(text, visible_names(scope));
+  const auto nearest = cx.reporter.is_full() ? std::nullopt : likely_meant(cx, scope, text);
   if (nearest && unicode::look_alike(text, *nearest)) {
     advice = fmt::format("; it only looks like `{}`", *nearest);
     note = unicode::describe_difference(text, *nearest) + ".";
@@ -95,7 +81,7 @@ void refuse_unknown(Context& cx, Scope& scope, const syntax::Name& name) {
     advice = fmt::format("; axis {0} is no value, but its size is `≢[{0}]` and its coordinates are `⍳[{0}]`",
                          text);
   } else if (!counterpart(text).empty()) {
-    advice = fmt::format("; {}", counterpart(text));
+    advice = fmt::format("; {}", counterpart_at(cx, name));
   } else if (nearest) {
     advice = fmt::format("; did you mean `{}`?", *nearest);
   }

@@ -8,6 +8,7 @@
 #include "ir/check/lengths.h"
 #include "ir/check/missing_name.h"
 #include "ir/check/own_axes.h"
+#include "lexer/foreign_words.h"
 
 namespace rosetta::check {
 namespace {
@@ -139,9 +140,10 @@ Operand field_of(Context& cx, const Operand& tuple, const syntax::Name& field) {
   if (!part) {
     const std::vector<std::string> fields = held != nullptr ? held->fields : std::vector<std::string>();
     const auto nearest = unicode::nearest(field.text, fields);
+    std::string advice = nearest ? fmt::format("; did you mean `{}`?", *nearest) : "";
+    if (fields.empty() && !counterpart(field.text).empty()) advice = fmt::format("; {}", counterpart(field.text));
     Fault("unknown-field", field.span,
-          fmt::format("`{}` has no field `{}`{}", cx.say.quote(tuple.span), field.text,
-                      nearest ? fmt::format("; did you mean `{}`?", *nearest) : ""))
+          fmt::format("`{}` has no field `{}`{}", cx.say.quote(tuple.span), field.text, advice))
         .label(tuple.span, cx.say.type(tuple.value))
         .label(field.span, "")
         .note(fields.empty() ? "Only a tuple written as `(w: W, b: B)` has fields." : "")

@@ -1,1 +1,2 @@
 rosetta_python_test(mc test_mc.py)
+rosetta_python_test(advice test_advice.py)

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/check/names.h"
+#include "lexer/foreign_words.h"
 
 namespace rosetta::check {
 namespace {
@@ -19,6 +20,11 @@ Role role_now(Context& cx, Scope& scope, const Item& item) {
 }
 
 [[noreturn]] void refuse_side_by_side(const Context& cx, const Item& first, const Item& second) {
+  const std::string method = first.suffixes.empty() || second.space_before ? "" : first.suffixes.back().field.text;
+  if (!counterpart(method).empty()) {
+    throw Error("side-by-side", fmt::format("M has no methods such as `.{}(…)`; {}", method, counterpart(method)),
+                cover(first.suffixes.back().span, second.span));
+  }
   Fault("side-by-side", second.span,
         fmt::format(
             "`{0}` and `{1}` stand side by side; write `{0} × {1}` to multiply, or `({0}, {1})` for a tuple",

@@ -113,6 +113,8 @@ TEST(Unicode, SuggestsTheNearestName) {
   EXPECT_EQ(unicode::nearest("W2", names), "W1");
   EXPECT_EQ(unicode::nearest("y", names), std::nullopt);
   EXPECT_EQ(unicode::nearest("bias", names), std::nullopt);
+  EXPECT_EQ(unicode::nearest("meta", names), std::nullopt);
+  EXPECT_EQ(unicode::nearest("wieght", names), "weights");
 }
 
 TEST(Unicode, TellsLookAlikesApart) {
