@@ -23,7 +23,8 @@ long double digamma(long double x) {
   long double steps = 0;
   while (y < 32) steps += 1 / y++;
   long double series = 0;
-  for (const long double term : {-691.0L / 32760, 1.0L / 132, -1.0L / 240, 1.0L / 252, -1.0L / 120, 1.0L / 12})
+  for (const long double term :
+       {-691.0L / 32760, 1.0L / 132, -1.0L / 240, 1.0L / 252, -1.0L / 120, 1.0L / 12})
     series = (series + term) / (y * y);
   return std::log(y) - 0.5L / y - series - steps;
 }

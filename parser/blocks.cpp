@@ -69,8 +69,8 @@ Broken guess_names(Cursor& cursor, std::size_t start) {
 // `while x < 3:`. Empty if there is none.
 std::string foreign_word(const Cursor& cursor, std::size_t start) {
   const std::size_t at = cursor.position();
-  const bool is_empty_call =
-      at >= start + 2 && cursor.peek().is(TokenKind::CloseParen) && cursor.previous().is(TokenKind::OpenParen);
+  const bool is_empty_call = at >= start + 2 && cursor.peek().is(TokenKind::CloseParen) &&
+                             cursor.previous().is(TokenKind::OpenParen);
   const std::string& first = cursor.token(start).text;
   if ((first == "while" || first == "def") && !cursor.token(start + 1).is(Primitive::Assign)) return first;
   return is_empty_call && !counterpart(cursor.token(at - 2).text).empty() ? cursor.token(at - 2).text : "";

@@ -51,8 +51,9 @@ void align_points(Column& column) {
 // The last axis runs across; the others run down, each in a column of its coordinates.
 class Table {
  public:
-  explicit Table(const NamedArray& value)
+  Table(const NamedArray& value, int digits)
       : value_(value),
+        digits_(digits),
         across_(value.array.shape().back()),
         rows_(shown_rows(value.array.count() / across_)) {}
 
@@ -104,7 +105,7 @@ class Table {
       if (row == kGap || index == kGap) {
         column.emplace_back(row != kGap ? "…" : index != kGap ? "⋮" : "⋱");
       } else {
-        column.push_back(format_element(value_.array, row * across_ + index));
+        column.push_back(format_element(value_.array, row * across_ + index, digits_));
       }
     }
     align_points(column);
@@ -125,16 +126,17 @@ class Table {
   }
 
   const NamedArray& value_;
+  int digits_;
   std::int64_t across_;
   std::vector<std::int64_t> rows_;
 };
 
 // A scalar or an unnamed vector, as it would be typed.
-std::string format_line(const Array& array, int width) {
+std::string format_line(const Array& array, int width, int digits) {
   for (std::int64_t at_each_end = kMostColumns / 2;; --at_each_end) {
     std::vector<std::string> cells;
     for (const std::int64_t index : both_ends(array.count(), at_each_end)) {
-      cells.push_back(index == kGap ? "…" : format_element(array, index));
+      cells.push_back(index == kGap ? "…" : format_element(array, index, digits));
     }
     std::string line = fmt::to_string(fmt::join(cells, " "));
     if (unicode::width(line) <= width || at_each_end == 1) return line;
@@ -147,18 +149,18 @@ std::string with_high_minus(std::string number) {
 
 }  // namespace
 
-std::string format_real(double value) {
+std::string format_real(double value, int digits) {
   if (std::isnan(value)) return "NaN";
   if (std::isinf(value)) return value > 0 ? "∞" : "¯∞";
-  const std::string text = with_high_minus(fmt::format("{:.6g}", value == 0 ? 0.0 : value));
+  const std::string text = with_high_minus(fmt::format("{:.{}g}", value == 0 ? 0.0 : value, digits));
   const std::size_t e = text.find('e');
   if (e == std::string::npos) return text;
   return text.substr(0, e + 1) + with_high_minus(std::to_string(std::stoi(text.substr(e + 1))));
 }
 
-std::string format_element(const Array& array, std::int64_t index) {
+std::string format_element(const Array& array, std::int64_t index, int digits) {
   return is_whole(array.dtype()) ? with_high_minus(std::to_string(array.whole_at(index)))
-                                 : format_real(array.real_at(index));
+                                 : format_real(array.real_at(index), digits);
 }
 
 std::string format_exactly(const Array& array, std::int64_t index) {
@@ -173,18 +175,18 @@ std::string format_coordinate(const Dimension& dimension, std::int64_t index) {
   return dimension.labels.empty() ? std::to_string(index) : dimension.labels.at(index);
 }
 
-std::string format_table(const NamedArray& value, int width) {
+std::string format_table(const NamedArray& value, int width, int digits) {
   const std::vector<Dimension>& dimensions = value.dimensions;
   if (dimensions.empty() || (dimensions.size() == 1 && dimensions.front().name == kUnnamedAxis)) {
     const std::string start = value.name.empty() ? "" : value.name + " ← ";
-    return start + format_line(value.array, width - unicode::width(start)) + '\n';
+    return start + format_line(value.array, width - unicode::width(start), digits) + '\n';
   }
   std::vector<std::string> axes;
   for (std::size_t d = 0; d < dimensions.size(); ++d) {
     axes.push_back(fmt::format("{}={}", dimensions[d].name, value.array.shape().at(d)));
   }
   return fmt::format("{}[{}]\n{}", value.name.empty() ? "" : value.name + " : ", fmt::join(axes, ", "),
-                     Table(value).fitted(width));
+                     Table(value, digits).fitted(width));
 }
 
 }  // namespace rosetta

@@ -140,6 +140,40 @@ void Ledger::end(SizeId count) {
   });
 }
 
+AxisOrder Ledger::give_up(AxisId axis) {
+  const auto root = [&](AxisId member) { return entries_.at(member).root; };
+  const auto place = [&](AxisId member) { return entries_.at(root(member)).order; };
+  std::vector<std::pair<AxisOrder, AxisId>>
+      ties;  // the axes of a relation, and the one that follows from them
+  for (const auto& [whole, entry] : entries_) {
+    if (entry.ended || entry.own) continue;
+    std::vector<AxisOrder> sides = entry.products;
+    sides.push_back(entry.sum);
+    for (const AxisId other : entry.congruent) sides.push_back({other});
+    for (AxisOrder& axes : sides) {
+      axes.push_back(whole);
+      ties.emplace_back(axes, std::ranges::max(axes, {}, place));
+    }
+  }
+  for (const Window& window : windows_)
+    ties.emplace_back(AxisOrder{window.source, window.kernel}, window.position);
+
+  AxisOrder ending = {root(axis)};
+  std::map<AxisId, AxisId> heirs;
+  for (std::size_t next = 0; next < ending.size(); ++next) {
+    for (const AxisId member : entries_.at(ending[next]).family) heirs[member] = {};
+    for (const auto& [axes, follower] : ties) {
+      if (std::ranges::count(axes, ending[next], root) > 0 && std::ranges::count(ending, root(follower)) == 0)
+        ending.push_back(root(follower));
+    }
+  }
+  retire(heirs, {});
+  has_ended_axes_ = true;
+  for (const auto& [member, heir] : heirs) entries_.at(member).ended = true;
+  std::erase_if(by_name_, [&](const auto& named) { return heirs.contains(named.second); });
+  return ending;
+}
+
 AxisId Ledger::unnamed(std::int64_t length) {
   AxisId& axis = unnamed_[length];
   if (!axis.valid()) {

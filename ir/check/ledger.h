@@ -102,6 +102,9 @@ class Ledger {
   void note_per_slice(AxisId axis) { entries_.at(axis).per_slice = true; }
   // Ends each axis whose size follows from this counted one, and frees its name.
   void end(SizeId count);
+  // Ends an axis and frees its name, so that a session can give that another size. Of each `≅` that it is in,
+  // the axis that was declared last ends too, as do the positions of its windows. Gives them all.
+  AxisOrder give_up(AxisId axis);
   [[nodiscard]] bool has_ended_axes() const { return has_ended_axes_; }
 
   // Notes a declaration that gives no size.

@@ -141,7 +141,8 @@ Operand field_of(Context& cx, const Operand& tuple, const syntax::Name& field) {
     const std::vector<std::string> fields = held != nullptr ? held->fields : std::vector<std::string>();
     const auto nearest = unicode::nearest(field.text, fields);
     std::string advice = nearest ? fmt::format("; did you mean `{}`?", *nearest) : "";
-    if (fields.empty() && !counterpart(field.text).empty()) advice = fmt::format("; {}", counterpart(field.text));
+    if (fields.empty() && !counterpart(field.text).empty())
+      advice = fmt::format("; {}", counterpart(field.text));
     Fault("unknown-field", field.span,
           fmt::format("`{}` has no field `{}`{}", cx.say.quote(tuple.span), field.text, advice))
         .label(tuple.span, cx.say.type(tuple.value))

@@ -1,7 +1,11 @@
 #include "ir/check/session.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -73,6 +77,84 @@ void add_trees(const Value& value, std::set<FileId>& files) {
     files.insert(differentiation->syntax->target.span.file);
 }
 
+// The axis of the ledger that an error would not resize. Such an error starts at the axis's name.
+AxisId refused_axis(const Ledger& ledger, const Sources& sources, std::span<const Diagnostic> diagnostics) {
+  for (const Diagnostic& found : diagnostics) {
+    if (found.name != "resized-axis" || !found.span.valid()) continue;
+    const std::string_view text = sources.text(found.span);
+    const AxisId axis =
+        ledger.find(std::string(text.substr(0, std::min(text.find_first_of(" \t=<\\"), text.find("≤")))));
+    if (axis.valid() && ledger[axis].sized) return axis;
+  }
+  return {};
+}
+
+// A leaf that was repeated over one of the old axes is repeated over the axis that now has its name.
+Value repeated_anew(Ledger& ledger, const Value& value, const AxisSet& old) {
+  if (!value.is_data()) return value;
+  return map_leaves(value, [&](Tensor leaf) {
+    for (const AxisId axis : leaf.type.repeats& old)
+      leaf.type.repeats =
+          (leaf.type.repeats - AxisSet{axis}) | AxisSet{ledger.named(std::string(ledger.name(axis)))};
+    return leaf;
+  });
+}
+
+// Nothing if no leaf but a scalar is repeated over one of the axes.
+std::optional<Session::Shape> shape_if_repeated(const Ledger& ledger, const Value& value,
+                                                const AxisSet& axes) {
+  if (const Tensor* leaf = value.tensor()) {
+    const ArrayType& type = leaf->type;
+    const auto is_named = [&](AxisId axis) { return !ledger[axis].unnamed; };
+    if (type.is_scalar() || (type.repeats & axes).empty() || !std::ranges::all_of(type.real, is_named))
+      return std::nullopt;
+    return Session::Shape{.axes = fmt::format("[{}, ({}){}]", ledger.joined(type.real, ", "),
+                                              ledger.joined(type.repeats.items(), "), ("),
+                                              type.repeats_over_any ? ", …" : "")};
+  }
+  const Tuple* tuple = value.tuple();
+  if (tuple == nullptr) return std::nullopt;
+  Session::Shape shape{.fields = tuple->fields};
+  bool is_repeated = false;
+  for (const Value& part : tuple->parts) {
+    const std::optional<Session::Shape> inner = shape_if_repeated(ledger, part, axes);
+    is_repeated = is_repeated || inner;
+    shape.parts.push_back(inner.value_or(Session::Shape()));
+  }
+  return is_repeated ? std::optional(shape) : std::nullopt;
+}
+
+// Frees the axes' names. The values that had them as real axes become unreadable.
+Session::Resizing give_up(Context& cx, const AxisOrder& axes) {
+  Session::Resizing resizing;
+  if (axes.empty()) return resizing;
+  AxisSet roots;
+  for (const AxisId axis : axes) roots = roots | AxisSet(cx.ledger.give_up(axis));
+  AxisSet old;
+  for (const AxisId root : roots) {
+    resizing.axes.push_back(cx.ledger.name(root));
+    old = old | AxisSet(cx.ledger[root].family);
+  }
+  for (const Listing& listed : cx.names()) {
+    Binding& binding = *cx.top.local(listed.name);
+    const AxisSet had = binding.value.is_data() ? AxisSet(real_axes(binding.value)) & old : AxisSet();
+    if (!had.empty()) {
+      resizing.dropped.push_back(listed.name);
+      binding = {.span = binding.span,
+                 .serial = binding.serial,
+                 .unreadable = fmt::format("this statement gives its axis {} a new size",
+                                           cx.ledger.name(*had.begin()))};
+      continue;
+    }
+    (binding.value.function() != nullptr ? resizing.functions : resizing.kept).push_back(listed.name);
+    if (auto shape = shape_if_repeated(cx.ledger, binding.value, old))
+      resizing.repeated[listed.name] = std::move(*shape);
+    binding.value = repeated_anew(cx.ledger, binding.value, old);
+    binding.declared.like = repeated_anew(cx.ledger, binding.declared.like, old);
+  }
+  return resizing;
+}
+
 }  // namespace
 
 struct Session::State {
@@ -111,6 +193,23 @@ struct Session::State {
             .has_output_statement = !cx.interface.outputs.empty()};
   }
 
+  Outcome check(std::span<const syntax::Statement> statements, const AxisOrder& resized) {
+    begin();
+    Resizing resizing = give_up(cx, resized);
+    check_top_level(cx, statements);
+    if (!cx.recovery.gave_up) {
+      finish_outputs(cx);
+      reporting_errors([&] { finish_state(cx); });
+    }
+    for (const std::string& name : resizing.dropped) {
+      const Binding* binding = cx.top.local(name);
+      if (binding != nullptr && !binding->unreadable.empty()) cx.top.bindings.erase(name);
+    }
+    Outcome outcome = finish();
+    outcome.resizing = std::move(resizing);
+    return outcome;
+  }
+
   Context cx;
   Snapshot committed;
   bool is_changed = false;
@@ -126,13 +225,20 @@ Session::Outcome Session::check(std::shared_ptr<const syntax::Module> module,
                                 std::span<const syntax::Statement> statements) {
   const FileId file = module->file;
   state_->modules[file] = std::move(module);
-  state_->begin();
-  check_top_level(state_->cx, statements);
-  if (!state_->cx.recovery.gave_up) {
-    finish_outputs(state_->cx);
-    state_->reporting_errors([&] { finish_state(state_->cx); });
+  // Merely showing a value must cost no other.
+  const bool may_drop =
+      statements.size() != 1 || !std::holds_alternative<syntax::Expression>(statements[0].form);
+  AxisOrder resized;
+  Outcome outcome = state_->check(statements, resized);
+  while (true) {
+    const AxisId axis = refused_axis(state_->committed.ledger, state_->cx.sources, outcome.diagnostics);
+    if (!axis.valid() || std::ranges::count(resized, axis) > 0) return outcome;
+    resized.push_back(axis);
+    roll_back();
+    Outcome next = state_->check(statements, resized);
+    if (!may_drop && !next.resizing.dropped.empty()) return outcome;
+    outcome = std::move(next);
   }
-  return state_->finish();
 }
 
 Session::Outcome Session::check(const syntax::Phrase& expression) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -15,18 +16,36 @@ namespace rosetta {
 // effect is that of the statements in hand. Each check is followed by commit() or roll_back().
 class Session {
  public:
+  // An array's axes as a declaration writes them, or a tuple's parts, or neither.
+  struct Shape {
+    std::string axes;
+    std::vector<Shape> parts;
+    std::vector<std::string> fields;
+  };
+
+  // What became of the names, when statements gave an axis a new size.
+  struct Resizing {
+    std::vector<std::string> axes;     // those resized, and those that followed from them; or none
+    std::vector<std::string> dropped;  // the values that had one as a real axis
+    std::vector<std::string> kept;     // the other values
+    std::vector<std::string> functions;
+    std::map<std::string, Shape> repeated;  // those kept that had one as a virtual axis, and have the new one
+  };
+
   struct Outcome {
     std::vector<Diagnostic> diagnostics;
     // What `output` names; without it, the last name assigned, or the expression.
     std::vector<Output> outputs;
     bool has_output_statement = false;
     std::string type;  // of an expression
+    Resizing resizing;
   };
 
   Session(Sources& sources, CheckOptions options);
   ~Session();
 
-  // The statements are among the module's, which is kept if they define a function.
+  // The statements are among the module's, which is kept if they define a function. Unlike a program's, they
+  // may resize an axis of earlier statements.
   [[nodiscard]] Outcome check(std::shared_ptr<const syntax::Module> module,
                               std::span<const syntax::Statement> statements);
   // Gives the value as outputs, and does not print it.

@@ -18,7 +18,7 @@ class Commands(ReplCase):
             typed = [line[3:] for line in lines if line.startswith(("m> ", " … "))]
             self.assert_prints("\n".join(typed), *(line for line in lines if not line.startswith(("m> ", " … "))))
         commands = re.findall(r"^:\w+", self.repl(":help").stdout, re.MULTILINE)
-        self.assertEqual(len(commands), 13)
+        self.assertEqual(len(commands), 14)
         for command in commands:
             self.assertIn(f"`{command}", MANUAL)
 
@@ -54,6 +54,22 @@ class Commands(ReplCase):
         self.assertRegex(line[-1], r"0 +t +49$")
         self.assertIn("0 │    ░░\n1 │▒▒▓▓██\n", self.repl(":plot 1 ⌈ (3 × ⍳[i=2]) ∘.+ ⍳[j=3]").stdout)
         self.assertIn("not finite", self.repl(":plot ÷ ⍳[t=5]").stdout)
+
+    def test_a_scatter_pairs_elements_by_their_axes(self):
+        set_up = "X : [i=2, j=2] ← 0 1 2 9\nY : [j, i] ← 10 − X\n"
+        lines = self.repl(set_up + ":plot X Y").stdout.splitlines()
+        self.assertEqual((lines[0], lines[1], lines[-3]), ("Y", "10 ┤⠁", " 1 ┤" + " " * 74 + "⢀"))
+        self.assertRegex(lines[-1], r"^ +0 +X +9$")
+        dots = [line.index(line.strip()[-1]) for line in lines if re.search("[⠁-⣿]", line)]
+        self.assertEqual((len(dots), dots), (4, sorted(dots)))
+        self.assertIn("not finite: 1 of 4 points", self.repl(set_up + ":plot X (÷X)").stdout)
+        self.assertRegex(self.repl(":plot ⍳[t=9] (⍳[t]²)").stdout, r"^\(⍳\[t\]²\)\n64 ┤")
+        self.assertRegex(self.repl(":plot sin ⍳[t=9]").stdout, r"0 +t +8\n$")
+
+    def test_digits(self):
+        lines = ":digits\n:digits 3\nπ\n÷ 3 7\n12345\n:digits 17\n0.1\n:digits\n:reset\nπ"
+        self.assert_prints(lines, "6", "3.14", "0.333 0.143", "12345", "0.10000000000000001", "17", "3.14159")
+        self.assertRegex(self.repl(":digits 2\n÷ (3 + ⍳[i=2])").stdout, r" 0.33  0.25\n$")
 
     def test_a_training_loop_ends_with_its_loss(self):
         run = self.assert_prints("W ← 4\nfor epoch = 3 { W ← W − 0.25 × ∇W W² }\nW", "0.5")
@@ -106,6 +122,10 @@ class Commands(ReplCase):
             ":l": ":ledger :latex :load",
             ":plot": "needs an argument",
             ":plot 3": "one axis or two",
+            ":plot ⍳[i=2] ⍳[j=2]": "`⍳[i=2]` has [i=2] and `⍳[j=2]` has [j=2]",
+            ":plot (1, 2) ⍳[j=2]": "`(1, 2)` is not an array",
+            ":digits 0": "from 1 to 17",
+            ":digits 3x": "from 1 to 17",
             ":type x ← 1": "one expression",
             ":vars x": "takes nothing",
             ":load absent.m": "No such file",

@@ -131,6 +131,19 @@ class Editing(ReplCase):
         second.send(UP).expect_line("m> 1 + 1")
         second.send(CTRL_U + CTRL_R + "∇M̂\r").expect_text(r"m> M̂ ← 4 ⋄ ∇M̂ M̂²\n(.*\n)?8\nm>$")
 
+    def test_a_block_is_recalled_whole_and_can_be_edited(self):
+        first = self.start()
+        first.send("s ← 0\rfor t = 3 {\r  s ← s + 1\r}\r").expect_line(" … }", "m>")
+        first.send(UP).expect_line("m> for t = 3 {", "  s ← s + 1", "}")
+        first.send(LEFT * 2 + "0\r").expect_line("m> for t = 3 {", "  s ← s + 10", "}", "m>")
+        first.send("s\r").expect_line("33", "m>")
+        first.send(UP * 4).expect_line("33", "m> s ← 0")
+
+        second = self.start()
+        second.send("s ← 5\r" + UP * 3).expect_line("m> for t = 3 {", "  s ← s + 10", "}")
+        second.send("\rs + oops\r").expect_text(r"<typed>:5:5: error")
+        second.send("s\r").expect_line("35", "m>")
+
     def test_open_brackets_continue_until_closed_or_abandoned(self):
         terminal = self.start()
         terminal.send("+/ (1 2\r").expect_line(" …")

@@ -68,7 +68,7 @@ void ConsoleHost::end_bars_of_earlier_loops(const Effect& effect) {
 
 void ConsoleHost::print(const NamedArray& value) {
   for (auto& [effect, bar] : bars_) bar.clear();
-  const std::string text = format_table(value, options_.width);
+  const std::string text = format_table(value, options_.width, options_.digits);
   const bool is_table = std::ranges::count(text, '\n') > 1;
   if (has_printed_ && (is_table || last_was_table_)) out_ << '\n';
   out_ << text << std::flush;

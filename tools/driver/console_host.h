@@ -8,6 +8,7 @@
 #include <string>
 
 #include "ir/host.h"
+#include "runtime/print.h"
 #include "runtime/progress.h"
 
 namespace rosetta::driver {
@@ -22,7 +23,8 @@ struct TracePoint {
 };
 
 struct ConsoleOptions {
-  int width = 100;        // of printed tables
+  int width = 100;  // of printed tables
+  int digits = kUsualDigits;
   bool progress = false;  // draw a bar on standard error, which should be a terminal
   std::function<void(const TracePoint&)> on_trace;
 };

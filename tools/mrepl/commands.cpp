@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <iostream>
+#include <limits>
 #include <vector>
 
 #include "base/unicode.h"
@@ -45,12 +47,31 @@ void show_type(Repl& repl, const std::string& code) {
 }
 
 void show_plot(Repl& repl, const std::string& code) {
-  const std::vector<NamedArray> leaves = repl.workspace().evaluate(repl.add_source(code));
+  const FileId source = repl.add_source(code);
+  if (const std::vector<NamedArray> pair = repl.workspace().evaluate_pair(source); !pair.empty()) {
+    std::cout << scatter(pair[0], pair[1], screen_width());
+    return;
+  }
+  const std::vector<NamedArray> leaves = repl.workspace().evaluate(source);
   if (leaves.empty()) throw Error("command", "`:plot` draws arrays, and this is not one");
   for (const NamedArray& leaf : leaves) {
     const std::string picture = plot(leaf, screen_width());
     std::cout << (leaves.size() > 1 ? leaf.name + '\n' : "") << picture;
   }
+}
+
+void set_digits(Repl& repl, const std::string& count) {
+  constexpr int kMost = std::numeric_limits<double>::max_digits10;
+  if (count.empty()) {
+    std::cout << repl.workspace().digits() << '\n';
+    return;
+  }
+  int digits = 0;
+  const char* end = count.data() + count.size();
+  if (std::from_chars(count.data(), end, digits).ptr != end || digits < 1 || digits > kMost)
+    throw Error("command",
+                fmt::format("`:digits` takes a whole number from 1 to {}, not `{}`", kMost, count));
+  repl.workspace().set_digits(digits);
 }
 
 std::string format_seconds(double seconds) {
@@ -86,7 +107,9 @@ constexpr Command kCommands[] = {
     {":type", Takes::Code, "e", "gives the type of e, without running it", show_type},
     {":math", Takes::Code, "e", "shows e, or the statement that made a name, as mathematics", show_math},
     {":latex", Takes::Code, "e", "does the same in LaTeX", show_latex},
-    {":plot", Takes::Code, "X", "draws a line for one axis, or a heat map for two", show_plot},
+    {":plot", Takes::Code, "X", "draws a line for one axis, a heat map for two, or a scatter of X Y",
+     show_plot},
+    {":digits", Takes::Topic, "n", "prints reals with n significant digits", set_digits},
     {":time", Takes::Code, "e", "runs an expression or a statement, and says how long it took", show_time},
     {":page", Takes::Path, "file.html", "writes the session as a page with all its faces", write_page},
     {":load", Takes::Path, "file.m", "runs a file, and keeps what it defines", load},

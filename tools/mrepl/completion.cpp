@@ -65,7 +65,8 @@ std::optional<Completion> complete_backslash(std::string_view typed) {
   if (names.empty()) return std::nullopt;
 
   const BackslashName shortest = std::ranges::min(names, {}, &BackslashName::ascii);
-  if (names.size() == 1 || shortest.ascii == word) {
+  const auto is_longer = [&](const BackslashName& name) { return name.ascii.starts_with(shortest.ascii); };
+  if (std::ranges::all_of(names, is_longer)) {  // `\gr` is `\grad`, not `\gradeup`
     return Completion{unicode::nfc(fmt::format("{}{}", typed.substr(0, start), shortest.glyph))};
   }
   std::vector<std::string> spellings;

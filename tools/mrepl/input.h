@@ -12,7 +12,7 @@ struct Line {
     End,
   };
   Kind kind = Kind::End;
-  std::string text;  // without its line end
+  std::string text;  // without its last line end; a recalled entry may have others
 };
 
 // Where lines come from: a person or a pipe.
@@ -21,6 +21,8 @@ class LineSource {
   virtual ~LineSource() = default;
   // `continues` says that a bracket is still open.
   virtual Line read(bool continues) = 0;
+  // Is given each entry as a whole, which may be recalled as one.
+  virtual void remember(const std::string& /*entry*/) {}
 };
 
 }  // namespace rosetta::repl

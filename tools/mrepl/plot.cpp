@@ -18,6 +18,7 @@ namespace {
 
 constexpr int kWidest = 80;
 constexpr int kLineRows = 10;
+constexpr int kScatterRows = 16;
 constexpr int kLossRows = 5;
 constexpr int kLossWidth = 60;
 constexpr std::int64_t kMostHeatRows = 32;
@@ -55,14 +56,17 @@ std::string flush_right(std::string_view text, int width) {
 }
 
 // The rule under a picture, and below it `0    name    99`.
-std::string bottom_axis(int margin, int columns, const Dimension& axis, std::int64_t size) {
-  const std::string first = format_coordinate(axis, 0);
-  const std::string last = format_coordinate(axis, size - 1);
-  const std::string name = axis.name == kUnnamedAxis ? "" : axis.name;
+std::string bottom_axis(int margin, int columns, const std::string& first, const std::string& name,
+                        const std::string& last) {
   const std::string left = padded(first + ' ', (columns - unicode::width(name)) / 2) + name + ' ';
   return fmt::format("{0} └{1}\n{0}  {2}{3}\n", padded("", margin),
                      unicode::encode(std::u32string(columns, U'─')), left,
                      flush_right(last, columns - unicode::width(left)));
+}
+
+std::string bottom_axis(int margin, int columns, const Dimension& axis, std::int64_t size) {
+  return bottom_axis(margin, columns, format_coordinate(axis, 0), axis.name == kUnnamedAxis ? "" : axis.name,
+                     format_coordinate(axis, size - 1));
 }
 
 // Each character is a Braille pattern, two dots wide and four high.
@@ -95,17 +99,41 @@ class DotCanvas {
   std::vector<std::u32string> rows_;
 };
 
+// A canvas as wide as fits beside the ends of a range, which stand at its top and bottom.
+struct Frame {
+  std::string top;
+  std::string bottom;
+  int rows;
+  int margin;
+  int columns;
+  DotCanvas canvas;
+
+  Frame(const Range& range, int width, int height)
+      : top(format_real(range.most)),
+        bottom(format_real(range.least)),
+        rows(height),
+        margin(std::max(unicode::width(top), unicode::width(bottom))),
+        columns(std::max(1, width - margin - 3)),
+        canvas(columns, rows) {}
+
+  [[nodiscard]] std::string text() const {
+    std::string lines;
+    for (int row = 0; row < rows; ++row) {
+      const std::string label = row == 0 ? top : row == rows - 1 ? bottom : "";
+      lines +=
+          fmt::format("{} {}{}\n", flush_right(label, margin), label.empty() ? "│" : "┤", canvas.row(row));
+    }
+    return lines;
+  }
+};
+
 // `values` are spread evenly over the `size` coordinates of the axis.
 std::string line_plot(const Array& values, const Dimension& axis, std::int64_t size, int width, int rows) {
   const Range range(values);
   const std::int64_t count = values.count();
   if (range.left_out == count) return "no value is finite\n";
-  const std::string top = format_real(range.most);
-  const std::string bottom = format_real(range.least);
-  const int margin = std::max(unicode::width(top), unicode::width(bottom));
-  const int columns = std::max(1, width - margin - 3);
 
-  DotCanvas canvas(columns, rows);
+  Frame frame(range, width, rows);
   int last_x = -1;
   int last_y = 0;
   for (std::int64_t at = 0; at < count; ++at) {
@@ -113,19 +141,14 @@ std::string line_plot(const Array& values, const Dimension& axis, std::int64_t s
       last_x = -1;
       continue;
     }
-    const auto x = static_cast<int>(at * (2 * columns - 1) / std::max<std::int64_t>(count - 1, 1));
+    const auto x = static_cast<int>(at * (2 * frame.columns - 1) / std::max<std::int64_t>(count - 1, 1));
     const int y = range.level(values.real_at(at), 4 * rows - 1);
-    canvas.line(last_x < 0 ? x : last_x, last_x < 0 ? y : last_y, x, y);
+    frame.canvas.line(last_x < 0 ? x : last_x, last_x < 0 ? y : last_y, x, y);
     last_x = x;
     last_y = y;
   }
 
-  std::string text;
-  for (int row = 0; row < rows; ++row) {
-    const std::string label = row == 0 ? top : row == rows - 1 ? bottom : "";
-    text += fmt::format("{} {}{}\n", flush_right(label, margin), label.empty() ? "│" : "┤", canvas.row(row));
-  }
-  text += bottom_axis(margin, columns, axis, size);
+  const std::string text = frame.text() + bottom_axis(frame.margin, frame.columns, axis, size);
   return range.left_out == 0 ? text : text + "gaps are values that are not finite\n";
 }
 
@@ -187,7 +210,55 @@ std::string heat_map(const NamedArray& value, int width) {
                             range.left_out > 0 ? fmt::format("; {} is not finite", kNotFinite) : "");
 }
 
+std::string axes_of(const NamedArray& value) {
+  std::vector<std::string> axes;
+  for (std::size_t d = 0; d < value.dimensions.size(); ++d)
+    axes.push_back(fmt::format("{}={}", value.dimensions[d].name, value.array.shape()[d]));
+  return fmt::format("`{}` has [{}]", value.name, fmt::join(axes, ", "));
+}
+
+// How far a step along each of x's dimensions moves in y. An unnamed vector goes with any of its length.
+std::vector<std::int64_t> matching_strides(const NamedArray& x, const NamedArray& y) {
+  const std::size_t rank = x.dimensions.size();
+  const std::vector<std::int64_t> own = dense_strides(y.array.shape());
+  std::vector<std::int64_t> strides;
+  for (std::size_t d = 0; d < rank && y.dimensions.size() == rank; ++d) {
+    const std::string& name = x.dimensions[d].name;
+    const bool is_unnamed = name == kUnnamedAxis || y.dimensions[d].name == kUnnamedAxis;
+    const std::size_t other =
+        is_unnamed ? d : std::ranges::find(y.dimensions, name, &Dimension::name) - y.dimensions.begin();
+    if (other < rank && y.array.shape()[other] == x.array.shape()[d]) strides.push_back(own[other]);
+  }
+  if (strides.size() == rank && y.dimensions.size() == rank) return strides;
+  throw Error("command", fmt::format("a scatter needs the same axes on both sides, but {} and {}", axes_of(x),
+                                     axes_of(y)));
+}
+
 }  // namespace
+
+std::string scatter(const NamedArray& x, const NamedArray& y, int width) {
+  const std::vector<std::int64_t> strides = matching_strides(x, y);
+  const Range across(x.array);
+  const Range up(y.array);
+  Frame frame(up, std::min(width, kWidest), kScatterRows);
+  const std::int64_t count = x.array.count();
+  std::int64_t drawn = 0;
+  for (std::int64_t at = 0; at < count; ++at) {
+    std::int64_t partner = 0;
+    std::int64_t rest = at;
+    for (std::size_t d = strides.size(); d-- > 0; rest /= x.array.shape()[d])
+      partner += rest % x.array.shape()[d] * strides[d];
+    if (!std::isfinite(x.array.real_at(at)) || !std::isfinite(y.array.real_at(partner))) continue;
+    frame.canvas.set(across.level(x.array.real_at(at), 2 * frame.columns - 1),
+                     up.level(y.array.real_at(partner), 4 * frame.rows - 1));
+    ++drawn;
+  }
+  if (drawn == 0) return "no point is finite\n";
+  return y.name + '\n' + frame.text() +
+         bottom_axis(frame.margin, frame.columns, format_real(across.least), x.name,
+                     format_real(across.most)) +
+         (drawn == count ? "" : fmt::format("not finite: {} of {} points\n", count - drawn, count));
+}
 
 std::string plot(const NamedArray& value, int width) {
   width = std::min(width, kWidest);

@@ -14,6 +14,9 @@ namespace rosetta::repl {
 // A line for one axis, and a heat map for two. Throws an Error for any other number.
 [[nodiscard]] std::string plot(const NamedArray& value, int width);
 
+// A dot for each pair of elements. Throws an Error unless the two have the same axes, in any order.
+[[nodiscard]] std::string scatter(const NamedArray& x, const NamedArray& y, int width);
+
 // The losses of the training loops in one statement, in bounded memory.
 class LossCurves {
  public:

@@ -33,17 +33,18 @@ int Repl::converse(LineSource& lines) {
 
 Line Repl::read_entry(LineSource& lines) {
   Line entry = lines.read(/*continues=*/false);
-  entry_line_ = ++lines_read_;
+  entry_line_ = lines_read_ + 1;
   if (entry.text.starts_with(kByteOrderMark)) entry.text.erase(0, kByteOrderMark.size());
-  if (is_command(entry.text) && !takes_code(entry.text)) return entry;
-  for (std::string open = open_brackets(entry.text); !open.empty();) {
-    Line next = lines.read(/*continues=*/true);
-    if (next.kind == Line::Kind::Abandoned) return next;
-    if (next.kind == Line::Kind::End) break;
-    ++lines_read_;
+  const bool is_code = !is_command(entry.text) || takes_code(entry.text);
+  for (std::string open = is_code ? open_brackets(entry.text) : ""; !open.empty();) {
+    const Line next = lines.read(/*continues=*/true);
+    if (next.kind == Line::Kind::Abandoned) entry.kind = next.kind;
+    if (next.kind == Line::Kind::Abandoned || next.kind == Line::Kind::End) break;
     entry.text += '\n' + next.text;
     open = open_brackets(open + next.text);
   }
+  lines_read_ += 1 + static_cast<int>(std::ranges::count(entry.text, '\n'));
+  lines.remember(entry.text);
   return entry;
 }
 

@@ -11,6 +11,7 @@
 #include "lexer/lexer.h"
 #include "parser/format.h"
 #include "parser/grammar.h"
+#include "tools/mrepl/set_aside.h"
 
 namespace rosetta::repl {
 namespace {
@@ -83,7 +84,23 @@ class Joiner {
     return format_source(sources, sources.add("", text)).text;
   }
 
+  // The program so far, made ready for a piece that resizes axes.
+  std::string before(const Session::Resizing& resizing, const std::string& program,
+                     std::span<const Axis> axes) {
+    for (const std::string& name : resizing.dropped) inputs_.erase(name);
+    const auto fresh = [&](const std::string& name) { return unused_name(name, 1); };
+    Sources sources;
+    return format_source(sources, sources.add("", set_aside(program, resizing, axes, fresh))).text;
+  }
+
  private:
+  std::string unused_name(const std::string& like, int count) {
+    while (whole_.find(fmt::format("{}_{}", like, count)) != std::string::npos) ++count;
+    std::string name = fmt::format("{}_{}", like, count);
+    whole_ += ' ' + name;
+    return name;
+  }
+
   // In its quotes, if it is a text or a name that was given one.
   [[nodiscard]] std::string as_text(const Token& token) const {
     if (token.is(TokenKind::Text)) return token.text;
@@ -123,10 +140,7 @@ class Joiner {
     };
     if (!is_int && std::ranges::none_of(type, starts_varying_axis)) return name;
 
-    std::string other = name + "_2";
-    for (int count = 3; whole_.find(other) != std::string::npos; ++count)
-      other = fmt::format("{}_{}", name, count);
-    whole_ += ' ' + other;
+    const std::string other = unused_name(name, 2);
     added[find_outside_brackets(tokens, at, ends_statement) - 1] =
         fmt::format(" ⋄ {} ← {}", sources.text(header), other);
     return "input " + other;
@@ -145,12 +159,21 @@ void Transcript::add(Span last) {
   pieces_.back().end = last.end;
 }
 
+void Transcript::note_resizing(Span first, Session::Resizing resizing) {
+  const bool continues = !pieces_.empty() && pieces_.back().file == first.file;
+  resizings_[pieces_.size()] = std::move(resizing);
+  pieces_.push_back({.file = first.file, .begin = continues ? first.begin : 0});
+}
+
 std::string Transcript::program(const fs::path& folder) const {
   std::string whole;
   for (const Span piece : pieces_) whole += sources_.text(piece);
-  Joiner joiner(std::move(whole), session_.axes());
+  const std::vector<Axis> axes = session_.axes();
+  Joiner joiner(std::move(whole), axes);
   std::string program;
-  for (const Span piece : pieces_) {
+  for (std::size_t at = 0; at < pieces_.size(); ++at) {
+    const Span piece = pieces_[at];
+    if (resizings_.contains(at)) program = joiner.before(resizings_.at(at), program, axes);
     const fs::path home = fs::path(sources_[piece.file].name()).parent_path();
     program += joiner.respell(std::string(sources_.text(piece)), way_between(folder, home));
   }

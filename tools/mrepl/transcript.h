@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ class Transcript {
 
   // Notes that a source has run up to the end of `last`.
   void add(Span last);
+  // Comes before add(), for statements that resized axes. `first` starts them.
+  void note_resizing(Span first, Session::Resizing resizing);
 
   // As one formatted program, whose relative paths hold in `folder`.
   [[nodiscard]] std::string program(const std::filesystem::path& folder = {}) const;
@@ -24,6 +27,7 @@ class Transcript {
   const Sources& sources_;
   const Session& session_;
   std::vector<Span> pieces_;
+  std::map<std::size_t, Session::Resizing> resizings_;  // by the piece that each comes before
 };
 
 }  // namespace rosetta::repl

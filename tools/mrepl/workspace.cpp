@@ -1,5 +1,6 @@
 #include "tools/mrepl/workspace.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,10 +22,11 @@ using Clock = std::chrono::steady_clock;
 // One run of a program that was cut out of the session.
 class Run {
  public:
-  Run(Program program, driver::RunOptions options)
+  Run(Program program, driver::RunOptions options, int digits = kUsualDigits)
       : program_(std::move(program)),
         host_(program_, std::cout,
               {.width = screen_width(),
+               .digits = digits,
                .progress = isatty(STDERR_FILENO) != 0,
                .on_trace = [this](const driver::TracePoint& point) { losses_.add(point); }}) {
     if (program_.roots().empty()) return;
@@ -52,6 +54,22 @@ class Run {
   LossCurves losses_;
   driver::ConsoleHost host_;
 };
+
+const syntax::Phrase& only_expression(const syntax::Module& module) {
+  const auto* expression =
+      module.statements.size() == 1 ? std::get_if<syntax::Expression>(&module.statements[0].form) : nullptr;
+  if (expression == nullptr) throw Error("command", "this command takes one expression, such as `W +.× X`");
+  return expression->value;
+}
+
+void announce(const Session::Resizing& resizing) {
+  if (resizing.axes.size() == 1 && resizing.dropped.empty()) return;
+  std::cerr << fmt::format("note: dropped the old {} {}", resizing.axes.size() == 1 ? "axis" : "axes",
+                           fmt::join(resizing.axes, ", "));
+  if (!resizing.dropped.empty())
+    std::cerr << fmt::format(", and so `{}`", fmt::join(resizing.dropped, "`, `"));
+  std::cerr << '\n';
+}
 
 }  // namespace
 
@@ -89,6 +107,27 @@ std::vector<NamedArray> Workspace::evaluate(FileId expression) {
   return Run(memo_.cut_out(session_.program(), outcome.outputs), running_).outputs;
 }
 
+std::vector<NamedArray> Workspace::evaluate_pair(FileId phrase) {
+  const auto module = parse_or_refuse(phrase);
+  const syntax::Phrase& whole = only_expression(*module);
+  if (whole.items.size() != 2) return {};
+  const Attempt attempt(*this);
+  if (std::ranges::count(session_.check(whole).diagnostics, "side-by-side", &Diagnostic::name) == 0)
+    return {};
+  session_.roll_back();
+
+  std::vector<Output> outputs;
+  for (const syntax::Item& item : whole.items) {
+    const Session::Outcome outcome = session_.check(syntax::Phrase{{item}, item.span});
+    report_or_refuse(outcome.diagnostics, sources_);
+    if (outcome.outputs.size() != 1)
+      throw Error("command", fmt::format("`{}` is not an array", sources_.text(item.span)), item.span);
+    outputs.push_back(outcome.outputs.front());
+    outputs.back().port.name = sources_.text(item.span);
+  }
+  return Run(memo_.cut_out(session_.program(), outputs), running_).outputs;
+}
+
 std::string Workspace::type_of(FileId expression) {
   const auto module = parse_or_refuse(expression);
   const Attempt attempt(*this);
@@ -108,10 +147,7 @@ std::shared_ptr<const syntax::Module> Workspace::parse_or_refuse(FileId file) co
 }
 
 Session::Outcome Workspace::check_expression(const syntax::Module& module) {
-  const auto* expression =
-      module.statements.size() == 1 ? std::get_if<syntax::Expression>(&module.statements[0].form) : nullptr;
-  if (expression == nullptr) throw Error("command", "this command takes one expression, such as `W +.× X`");
-  Session::Outcome outcome = session_.check(expression->value);
+  Session::Outcome outcome = session_.check(only_expression(module));
   report_or_refuse(outcome.diagnostics, sources_);
   return outcome;
 }
@@ -151,7 +187,7 @@ Timing Workspace::run_statements(const std::shared_ptr<const syntax::Module>& mo
   }
   Run run(memo_.cut_out(program, outputs,
                         manner == Manner::Timed ? spelled_out(outputs, names_before) : std::vector<NodeId>()),
-          running_);
+          running_, digits_);
 
   if (outcome.has_output_statement || (manner == Manner::File && !run.host().has_printed())) {
     for (const NamedArray& output : std::span(run.outputs).subspan(wanted.size())) run.host().print(output);
@@ -159,6 +195,10 @@ Timing Workspace::run_statements(const std::shared_ptr<const syntax::Module>& mo
   for (std::size_t at = 0; at < wanted.size(); ++at)
     memo_.remember(program, wanted[at], run.outputs[at].array);
   session_.commit();
+  if (!outcome.resizing.axes.empty()) {
+    announce(outcome.resizing);
+    transcript_.note_resizing(statements.front().span, outcome.resizing);
+  }
   return run.timing;
 }
 

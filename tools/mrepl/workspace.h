@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/check/session.h"
+#include "runtime/print.h"
 #include "tools/driver/pipeline.h"
 #include "tools/mrepl/memo.h"
 #include "tools/mrepl/transcript.h"
@@ -41,8 +42,14 @@ class Workspace {
 
   // These leave no trace, not even on the random numbers to come.
   [[nodiscard]] std::vector<NamedArray> evaluate(FileId expression);
+  // Likewise for two values side by side, `X Y`, under their own texts. Nothing if the phrase is not that.
+  [[nodiscard]] std::vector<NamedArray> evaluate_pair(FileId phrase);
   [[nodiscard]] std::string type_of(FileId expression);
   void check_only(FileId entry);
+
+  // Of the reals that are printed.
+  [[nodiscard]] int digits() const { return digits_; }
+  void set_digits(int digits) { digits_ = digits; }
 
   [[nodiscard]] const Session& session() const { return session_; }
   [[nodiscard]] const Transcript& transcript() const { return transcript_; }
@@ -63,6 +70,7 @@ class Workspace {
   Session session_;
   Memo memo_;
   Transcript transcript_;
+  int digits_ = kUsualDigits;
 };
 
 }  // namespace rosetta::repl

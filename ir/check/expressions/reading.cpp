@@ -20,9 +20,11 @@ Role role_now(Context& cx, Scope& scope, const Item& item) {
 }
 
 [[noreturn]] void refuse_side_by_side(const Context& cx, const Item& first, const Item& second) {
-  const std::string method = first.suffixes.empty() || second.space_before ? "" : first.suffixes.back().field.text;
+  const std::string method =
+      first.suffixes.empty() || second.space_before ? "" : first.suffixes.back().field.text;
   if (!counterpart(method).empty()) {
-    throw Error("side-by-side", fmt::format("M has no methods such as `.{}(…)`; {}", method, counterpart(method)),
+    throw Error("side-by-side",
+                fmt::format("M has no methods such as `.{}(…)`; {}", method, counterpart(method)),
                 cover(first.suffixes.back().span, second.span));
   }
   Fault("side-by-side", second.span,

@@ -135,7 +135,8 @@ TYPED_TEST(ScalarOps, ElementaryFunctionsAreWithinFourUlp) {
     for (const Target& target : runnable_targets()) {
       const auto got = results<TypeParam>(target, op, target.vector_bytes / sizeof(TypeParam));
       std::vector<double> errors(a.size());
-      std::ranges::transform(got, wanted, errors.begin(), is_gamma ? gamma_units<TypeParam> : ulps<TypeParam>);
+      std::ranges::transform(got, wanted, errors.begin(),
+                             is_gamma ? gamma_units<TypeParam> : ulps<TypeParam>);
       const auto worst = std::ranges::max_element(errors) - errors.begin();
       EXPECT_LE(errors[worst], 4) << info(op).name << " of " << std::hexfloat << a[worst] << ", " << b[worst]
                                   << " gives " << got[worst] << " on " << target.cpu;

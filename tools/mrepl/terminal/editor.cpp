@@ -62,7 +62,7 @@ class Editor : public LineSource {
 
     history_w(history_, &event_, H_SETSIZE, kHistoryLines);
     history_w(history_, &event_, H_SETUNIQUE, 1);
-    for (const std::string& text : read_history()) remember(text);
+    for (const std::string& text : read_history()) enter(text);
     el_wset(line_, EL_HIST, history_w, history_);
     el_source(line_, nullptr);
     el_wset(line_, EL_BIND, L"^I", L"complete", nullptr);  // last, since `bind -v` there resets every key
@@ -91,8 +91,11 @@ class Editor : public LineSource {
     }
     std::string text = cells_.to_text(cells);
     if (text.ends_with('\n')) text.pop_back();
-    if (text.find_first_not_of(' ') != std::string::npos && remember(text)) append_to_history(text);
     return {kind_, text};
+  }
+
+  void remember(const std::string& entry) override {
+    if (entry.find_first_not_of(' ') != std::string::npos && enter(entry)) append_to_history(entry);
   }
 
  private:
@@ -108,8 +111,8 @@ class Editor : public LineSource {
     return static_cast<ssize_t>(count);
   }
 
-  // False if it only repeats the line before.
-  bool remember(const std::string& text) {
+  // False if it only repeats the entry before.
+  bool enter(const std::string& text) {
     return history_w(history_, &event_, H_ENTER, cells_.from_text(text).c_str()) > 0;
   }
 
