@@ -21,7 +21,7 @@ ONE_ARGUMENT = [
     "atan",
     *(f"{function} sin" for function in ["tan", "sinh", "cosh", "expm1"]),
     *(f"{function} sigmoid sin" for function in ["asin", "acos", "log1p", "lgamma"]),
-    "round 0.13+",
+    "round atan",
     "sigmoid",
     "relu",
     "~",

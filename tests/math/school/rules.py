@@ -8,6 +8,12 @@ import numpy as np
 from .routines import RoutineNotation
 from .terms import Term, apply, constant, coordinate
 
+
+def digamma(x):
+    y = x + 40
+    return math.log(y) - 1 / (2 * y) - 1 / (12 * y**2) + 1 / (120 * y**4) - sum(1 / (x + k) for k in range(40))
+
+
 RELATIONS = {
     "=": operator.eq,
     "<": operator.lt,
@@ -46,6 +52,7 @@ FUNCTIONS = {
     r"\operatorname{sgn}": np.sign,
     r"\operatorname{erf}": math.erf,
     r"\operatorname{erfc}": math.erfc,
+    r"\operatorname{digamma}": digamma,
     r"\operatorname{atan2}": np.arctan2,
     r"\operatorname{round}": np.round,
     r"\operatorname{softplus}": lambda x: np.logaddexp(x, 0),
