@@ -6,7 +6,7 @@ isnan X ← X ≠ X   ⍝ 1 where X is NaN, and 0 elsewhere.
 round X ← {
   F ← ⌊X
   is_odd ← F ≠ 2 × ⌊ (0.5 × F)
-  F + (((X − F) > 0.5) ∨ (((X − F) = 0.5) ∧ is_odd))
+  (((X − F) > 0.5) ∨ (((X − F) = 0.5) ∧ is_odd)) where (⌈X, F)
 }   ⍝ The nearest whole number, or the even one of two.
 Y atan2 X ← {
   ⍝ The ratio is at most 1 in size, so no derivative overflows. A reciprocal shows the sign of a zero.
