@@ -8,6 +8,12 @@ import numpy as np
 from .routines import RoutineNotation
 from .terms import Term, apply, constant, coordinate
 
+
+def digamma(x):
+    y = x + 40
+    return math.log(y) - 1 / (2 * y) - 1 / (12 * y**2) + 1 / (120 * y**4) - sum(1 / (x + k) for k in range(40))
+
+
 RELATIONS = {
     "=": operator.eq,
     "<": operator.lt,
@@ -30,7 +36,14 @@ FOLDS = {
 FUNCTIONS = {
     r"\sin": np.sin,
     r"\cos": np.cos,
+    r"\tan": np.tan,
+    r"\arcsin": np.arcsin,
+    r"\arccos": np.arccos,
+    r"\arctan": np.arctan,
+    r"\sinh": np.sinh,
+    r"\cosh": np.cosh,
     r"\tanh": np.tanh,
+    r"\Gamma": math.gamma,
     r"\exp": np.exp,
     r"\log": np.log,
     r"\max": lambda *xs: np.max(xs),
@@ -38,6 +51,10 @@ FUNCTIONS = {
     r"\sigma": lambda x: 1 / (1 + np.exp(-x)),
     r"\operatorname{sgn}": np.sign,
     r"\operatorname{erf}": math.erf,
+    r"\operatorname{erfc}": math.erfc,
+    r"\operatorname{digamma}": digamma,
+    r"\operatorname{atan2}": np.arctan2,
+    r"\operatorname{round}": np.round,
     r"\operatorname{softplus}": lambda x: np.logaddexp(x, 0),
     r"\operatorname{silu}": lambda x: x / (1 + np.exp(-x)),
     r"\operatorname{relu}": lambda x: max(x, 0),
