@@ -38,7 +38,8 @@ NodeId with_new_regions(Graph& graph, NodeId loop) {
   Rewriter rewriter(graph);
   rewriter.run(nodes, [&](NodeId node, Nodes operands) {
     Operation operation = graph[node].operation;
-    if (RegionId* region = region_of(operation)) renew(*region);
+    if (RegionId* region = region_of(operation); region != nullptr && !graph[loop].free.contains(*region))
+      renew(*region);
     return graph.add(std::move(operation), std::move(operands), graph[node].type);
   });
   return rewriter(loop);
