@@ -60,6 +60,26 @@ class Compensation {
     return static_cast<double>(graph_.axes.size(graph_.region_axis(region)));
   }
 
+  // The iterations of the sum's loops over which a scatter moves on, as it does to X[t].
+  [[nodiscard]] double places_visited(NodeId step, NodeId first) const {
+    if (!graph_[step].is<op::Scatter>()) return 1;
+    const RegionSet regions = graph_[first].free | RegionSet{loop_.region};
+    const auto is_sum = [&](NodeId id) {
+      const Node& node = graph_[id];
+      const bool scales = is_map(node, Multiply) && std::ranges::any_of(node.operands, [&](NodeId factor) {
+                            return graph_[factor].is<op::Constant>();
+                          });
+      return scales || is_map(node, Add) || is_map(node, Subtract) || node.is<op::CheckIndex>() ||
+             node.is<op::Position>();
+    };
+    double places = 1;
+    for (const NodeId term : graph_.reachable(std::span(graph_[step].operands).subspan(2), is_sum)) {
+      const auto* position = graph_[term].as<op::Position>();
+      if (position != nullptr && regions.contains(position->region)) places *= iterations(position->region);
+    }
+    return places;
+  }
+
   std::optional<Sum> compensate(std::size_t at) {
     const Loop::Slot slot = loop_.slots[at];
     const Nodes steps = running_sum(graph_, slot, users_);
@@ -77,7 +97,9 @@ class Compensation {
                                    std::max(volume(step), kFreeElements);
     };
     const auto must_stay = [&](NodeId step) { return is_sparse(step) && !fits(step); };
-    if (terms <= kManyTerms && std::ranges::any_of(steps, must_stay)) return std::nullopt;
+    double meeting = 0;  // the most terms that one step adds to one element
+    for (const NodeId step : steps) meeting = std::max(meeting, terms / places_visited(step, slot.first));
+    if (meeting <= kManyTerms && std::ranges::any_of(steps, must_stay)) return std::nullopt;
 
     Sum sum{at};
     const NodeId zeros = graph_.broadcast(graph_.real(0), graph_.axes_of(slot.first));
