@@ -9,7 +9,6 @@
 #include <optional>
 
 #include "codegen/extensions.h"
-#include "codegen/footprint.h"
 #include "codegen/loaded_object.h"
 #include "codegen/objects.h"
 #include "codegen/threads.h"
@@ -115,16 +114,21 @@ struct Executable::Compiled {
 };
 
 Executable::Executable(const Program& program, const JitOptions& options)
+    : Executable(program, {make_plan(program, options.target)}, options) {}
+
+Executable::Executable(const Program& program, const Fitted& fitted, const JitOptions& options)
     : compiled_(new Compiled{.program = program, .options = options}) {
   check_runs_here(options.target);
-  const Planned planned = make_plan(program, options.target);
-  check_footprint(program, planned, options.threads);
+  check_footprint(program, fitted, 1);
 
-  if (!planned.uses_threads) compiled_->options.threads = 1;
+  const Planned& planned = fitted.planned;
+  int& threads = compiled_->options.threads;
+  if (!planned.uses_threads) threads = 1;
+  while (threads > 1 && bytes_needed(program, planned, threads) > bytes_allowed(fitted.memory)) --threads;
   compiled_->entry = compiled_->code.emplace(compile_objects(std::array{&planned}, options.target))
                          .function<Entry>(planned.entry.c_str());
 
-  const std::int64_t bytes = planned.arena.total(compiled_->options.threads);
+  const std::int64_t bytes = planned.arena.total(threads);
   compiled_->arena = options.guard_pages == GuardPages::None
                          ? map_arena(bytes)
                          : map_guarded((bytes + kArenaAlignment - 1) & -kArenaAlignment, options.guard_pages);

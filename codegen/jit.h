@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "codegen/footprint.h"
 #include "codegen/pages.h"
 #include "codegen/target.h"
 #include "ir/host.h"
@@ -21,6 +22,8 @@ class Executable {
   // The program must outlive this. Throws an Error, before generating any code, if the arena and the outputs
   // need more memory than the process may have, or if this processor cannot run code for the target.
   Executable(const Program& program, const JitOptions& options);
+  // With a plan that was made for that target. It takes fewer threads if there is no room for them all.
+  Executable(const Program& program, const Fitted& fitted, const JitOptions& options);
   Executable(const Executable&) = delete;
   Executable& operator=(const Executable&) = delete;
   ~Executable();

@@ -5,8 +5,7 @@
 
 namespace rosetta {
 
-std::string list(Stage stage, Program& program, const Target& target) {
-  const Planned planned = make_plan(program, target);
+std::string list(Stage stage, const Planned& planned, const Target& target) {
   if (stage == Stage::Plan) return describe(planned);
   Compilation compilation(target);
   for (std::size_t step = 0; step < planned.plan->steps.size(); ++step) {

@@ -2,14 +2,13 @@
 
 #include <string>
 
-#include "codegen/target.h"
-#include "ir/program.h"
+#include "codegen/plan/planner.h"
 
 namespace rosetta {
 
 enum class Stage { Plan, Llvm, Assembly };
 
-// One stage in the compilation of a lowered program, as text.
-[[nodiscard]] std::string list(Stage stage, Program& program, const Target& target);
+// One stage in the compilation of a planned program, as text.
+[[nodiscard]] std::string list(Stage stage, const Planned& planned, const Target& target);
 
 }  // namespace rosetta

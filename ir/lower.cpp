@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 #include <string_view>
+#include <variant>
 
 #include "base/error.h"
 #include "ir/derive/differentiate.h"
@@ -23,6 +24,7 @@
 #include "ir/passes/replay.h"
 #include "ir/passes/scale_last.h"
 #include "ir/passes/simplify.h"
+#include "ir/passes/split_loops.h"
 #include "ir/passes/variables.h"
 
 namespace rosetta {
@@ -41,7 +43,7 @@ bool has(const Graph& graph) {
 
 struct Pass {
   std::string_view name;
-  void (*run)(Program& program);
+  std::variant<void (*)(Program&), void (*)(Program&, Taping&)> run;
   bool (*has_work)(const Graph& graph) = nullptr;  // null if it always runs
   std::optional<Backend> only_for;
 };
@@ -50,7 +52,9 @@ constexpr Pass kPasses[] = {
     {"expand-replays", expand_replays, has<op::Replay>},
     {"erase-idle-variables", erase_idle_variables},
     {"pool-first", pool_first, has<op::Reduce>},  // before derivatives, which it makes cheaper too
-    {"differentiate", [](Program& program) { derive::differentiate(program); }, has<op::Gradient, op::Weave>},
+    {"split-loops", split_loops, has<op::Gradient>},
+    {"differentiate", [](Program& program, Taping& taping) { derive::differentiate(program, taping); },
+     has<op::Gradient, op::Weave>},
     {"stabilise", stabilise},  // before folding, which would overflow
     {"merge-loops", merge_loops, has<op::Loop>},
     {"prune-loops", prune_loops, has<op::Loop>},
@@ -84,7 +88,8 @@ std::vector<Type> root_types(const Program& program) {
 }  // namespace
 
 // The graph checks each node as it is added, and compact() adds them all again.
-void lower(Program& program, Backend backend) {
+std::vector<Tape> lower(Program& program, Backend backend, const Checkpoints& checkpoints) {
+  Taping taping{checkpoints, program.graph.axes.count()};
   const std::vector<Type> types = root_types(program);
   compact(program);
   for (const Pass& pass : kPasses) {
@@ -93,7 +98,11 @@ void lower(Program& program, Backend backend) {
     try {
       const Nodes roots = program.roots();
       const std::size_t size = program.graph.size();
-      pass.run(program);
+      if (const auto* run = std::get_if<0>(&pass.run)) {
+        (*run)(program);
+      } else {
+        std::get<1>(pass.run)(program, taping);
+      }
       if (program.graph.size() != size || program.roots() != roots) compact(program);
       ensure(root_types(program) == types, "the roots keep their types");
     } catch (const InternalError& error) {
@@ -103,6 +112,7 @@ void lower(Program& program, Backend backend) {
   ensure(!has<op::Variable, op::Detach, op::Live, op::Formula, op::Determinant, op::Custom, op::Gradient,
               op::Replay, op::Weave>(program.graph),
          "the passes leave only what an engine can run");
+  return find_tapes(program, taping);
 }
 
 }  // namespace rosetta

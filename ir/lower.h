@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/checkpoints.h"
 #include "ir/program.h"
 
 namespace rosetta {
@@ -11,7 +12,8 @@ enum class Backend { Native, Xla };
 // textbook formulas are safe, each loop has a region of its own, and the graph is simplified.
 //
 // The graph is replaced by one that holds only what the roots need. Axes keep their ids; nodes and regions do
-// not, so lower a copy if you hold any.
-void lower(Program& program, Backend backend = Backend::Native);
+// not, so lower a copy if you hold any. It gives the program's tapes.
+std::vector<Tape> lower(Program& program, Backend backend = Backend::Native,
+                        const Checkpoints& checkpoints = {});
 
 }  // namespace rosetta

@@ -1,12 +1,11 @@
 #include "codegen/library/library.h"
 
-#include "codegen/footprint.h"
+#include "codegen/fit.h"
 #include "codegen/library/description.h"
 #include "codegen/library/header.h"
 #include "codegen/library/link.h"
 #include "codegen/library/versions.h"
 #include "codegen/objects.h"
-#include "ir/lower.h"
 #include "ir/state.h"
 #include "runtime/replace_file.h"
 
@@ -17,10 +16,9 @@ namespace {
 constexpr std::int64_t kWorthSharing = 1 << 20;  // bytes of weights
 
 LibraryVersion planned(Program program, const LibraryOptions& options, const PlanOptions& planning) {
-  lower(program);
-  Planned plan = make_plan(program, options.target, planning);
-  check_footprint(program, plan, options.threads.value_or(1));
-  return {std::move(program), std::move(plan)};
+  Fitted fitted = lower_to_fit(program, options.target, options.memory, planning);
+  check_footprint(program, fitted, options.threads.value_or(1));
+  return {std::move(program), std::move(fitted.planned)};
 }
 
 void add_plans(const Program& program, const std::optional<Program>& start, LibraryContents& contents) {

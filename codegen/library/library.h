@@ -17,6 +17,7 @@ struct LibraryOptions {
   std::filesystem::path weights_folder;  // if not empty, large weights go to a file there
   // A diagnostic as plain text with its source line, for the library to report at run time.
   std::function<std::string(const Diagnostic&)> render;
+  std::optional<std::int64_t> memory;  // the bytes that a call may need; by default, what this process may
 };
 
 // For people: the plan of each version of the library, and of all that it prepares.

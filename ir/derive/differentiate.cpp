@@ -55,14 +55,14 @@ class Outlook {
 
 class Expansion {
  public:
-  Expansion(Program& program, Annotations* annotations)
+  Expansion(Program& program, Annotations* annotations, Taping* taping)
       : program_(program),
         graph_(program.graph),
         nodes_(program.graph.reachable(program.roots())),
         outlook_(graph_, nodes_),
         constants_(program),
         algebra_(graph_, constants_, annotations),
-        tapes_(graph_, annotations) {}
+        tapes_(graph_, annotations, taping) {}
 
   void run() {
     Rewriter rewriter(graph_);
@@ -163,6 +163,10 @@ class Expansion {
 
 }  // namespace
 
-void differentiate(Program& program, Annotations* annotations) { Expansion(program, annotations).run(); }
+void differentiate(Program& program, Taping& taping) { Expansion(program, nullptr, &taping).run(); }
+
+void differentiate(Program& program, Annotations* annotations) {
+  Expansion(program, annotations, nullptr).run();
+}
 
 }  // namespace rosetta::derive

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/checkpoints.h"
 #include "ir/derive/annotations.h"
 
 namespace rosetta::derive {
@@ -9,6 +10,9 @@ namespace rosetta::derive {
 //
 // For each gradient, the paths from its targets to its scalar are copied without the variables that no
 // derivative still needs, stabilised, and then swept backwards.
-void differentiate(Program& program, Annotations* annotations = nullptr);
+void differentiate(Program& program, Taping& taping);
+
+// The same as a textbook has it, with plain tapes.
+void differentiate(Program& program, Annotations* annotations);
 
 }  // namespace rosetta::derive

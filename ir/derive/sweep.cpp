@@ -106,13 +106,8 @@ class Sweep {
     const std::map<int, Adjoint> adjoints = std::move(results_.extract(node).mapped());
     Sweep body(derivative_, forward.region);
     Loop& reverse = body.reverse_;
-    reverse = {.region = graph_.new_region(graph_.region_axis(forward.region)),
-               .reversed = !forward.reversed,
-               .counted = forward.counted};
-    if (forward.counted) {
-      const NodeId count = graph_.add(op::Carried{reverse.region, 0}, {}, {.element = Element::Whole});
-      reverse.slots.push_back({forward.slots[0].first, count, count});
-    }
+    reverse = turned_round(graph_, forward);
+    derivative_.tapes.enter(forward);
     const std::size_t first_adjoint = reverse.slots.size();
 
     // The adjoint of each slot is carried the other way.

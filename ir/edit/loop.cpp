@@ -86,6 +86,21 @@ Nodes running_sum(const Graph& graph, const Loop::Slot& slot, const Loop::Users&
   }
 }
 
+bool is_branch(const Graph& graph, const Loop& loop) {
+  return loop.counted && graph.axes.size(graph.region_axis(loop.region)) == 1;
+}
+
+NodeId entering_value(const Graph& graph, const Loop& loop, NodeId first) {
+  const Node& count = graph[loop.slots[0].first];
+  const auto* result = graph[first].as<op::Result>();
+  if (result == nullptr || !is_map(count, ScalarOp::Not)) return first;
+  const Node& before = graph[graph[first].operands[0]];
+  const op::Loop& kind = *before.as<op::Loop>();
+  const bool was_skipped =
+      kind.counted && before.operands[0] == count.operands[0] && result->index < kind.slots;
+  return was_skipped ? before.operands[result->index] : first;
+}
+
 RegionId* region_of(Operation& operation) {
   if (auto* position = std::get_if<op::Position>(&operation)) return &position->region;
   if (auto* carried = std::get_if<op::Carried>(&operation)) return &carried->region;

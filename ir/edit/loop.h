@@ -46,6 +46,13 @@ struct Loop {
 // with it.
 [[nodiscard]] Nodes running_sum(const Graph& graph, const Loop::Slot& slot, const Loop::Users& users);
 
+// Whether it runs once or not at all, as an `if` does.
+[[nodiscard]] bool is_branch(const Graph& graph, const Loop& loop);
+
+// What a slot of such a loop starts with whenever it runs. An `else` starts with what the skipped block left
+// unchanged.
+[[nodiscard]] NodeId entering_value(const Graph& graph, const Loop& loop, NodeId first);
+
 // The region that a Position, a Carried, an Enter, a Loop or a Weave names; otherwise null.
 [[nodiscard]] RegionId* region_of(Operation& operation);
 

@@ -281,6 +281,18 @@ class Libraries(LibraryCase):
             (adjoint,) = self.call("p", x, δy, sizes={"b": b, "t": t}).values()
             assert_allclose(adjoint, 2 * x * δy[:, None] / t)
 
+    def test_the_backward_pass_fits_its_memory_at_every_size(self):
+        source = (
+            "axis t ≤ 3000, u = 500 ⋄ X : [t] ⋄ h ← uniform[u]\nfor t { h ← sin (h + X[t]) ⋄ S[t] ← +/h }\noutput S"
+        )
+        self.mc(self.write("p.m", source), "--vjp", "-o", "plain.so")
+        self.mc("p.m", "--vjp", "--memory=1M", "-o", "lean.so")
+        for t in [1, 7, 1009, 3000]:
+            x, δs = np.cos(np.arange(t) * 1.0), np.sin(1.0 + np.arange(t))
+            (lean,), (plain,) = (self.call(stem, x, δs, sizes={"t": t}).values() for stem in ["lean", "plain"])
+            assert_allclose(lean, plain, rtol=1e-10, atol=1e-10)
+        self.assertIn("the loop over t", self.mc("p.m", "--vjp", "--memory=60K", "-o", "none.so", status=1).stderr)
+
     def test_the_backward_pass_refuses_state(self):
         self.assertIn("state", self.mc(HERE / "programs/cache.m", "--vjp", "-o", "p.so", status=1).stderr)
 

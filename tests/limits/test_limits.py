@@ -154,9 +154,9 @@ H ← W
 for step { H ← sin (H × W) }
 Y ← ∇W total H
 """
-        for engine in ENGINES:
-            with self.subTest(engine):
-                self.assertIn("step", self.refused(source, "out-of-memory", engine))
+        self.assertIn("step=10000000", self.refused(source, "out-of-memory", "--engine=reference"))
+        wide = source.replace("unit = 10000", "unit = 100000000")
+        self.assertRegex(self.refused(wide, "out-of-memory"), "^f.m:5:.*its largest is the tape of the loop over step")
 
     def test_an_outer_product_need_not_fit_in_memory(self):
         self.answers("Y ← (⍳[a=1000000] ∘.× ⍳[b=1000000])[a=7, b=1000]", 7000)

@@ -43,6 +43,22 @@ Program lowered(Program program, Backend backend = Backend::Native) {
   return program;
 }
 
+// Each loop gets any level of checkpoints that it can have, though its tape would fit.
+Program lowered_with_checkpoints(Program program, std::uint64_t seed) {
+  generator::Dice dice(seed);
+  const Graph& graph = program.graph;
+  Checkpoints checkpoints;
+  for (const NodeId node : graph.reachable(program.roots())) {
+    const auto* loop = graph[node].as<op::Loop>();
+    if (loop == nullptr) continue;
+    const AxisId axis = graph.region_axis(loop->region);
+    const int highest = highest_level(graph.axes, axis);
+    checkpoints[axis] = dice.percent(50) ? highest : static_cast<int>(dice.between(0, highest));
+  }
+  lower(program, Backend::Native, checkpoints);
+  return program;
+}
+
 Results compiled(const Program& program, Executable& executable, std::uint64_t stream, int threads) {
   return outcome(
       [&] { return collect(program, stream, [&](Host& host) { return executable.run(host, threads); }); });
@@ -142,6 +158,7 @@ class Examination {
       require("gradient", reference, [&] { return check_slopes(reference, setup_.seed); });
       if (plain_ != source_ || !bounded_.empty()) check_plain_form(reference.program, sizes);
     }
+    if (!setup_.poison && may_have_tapes(program)) check_checkpoints(program, reference);
     if (!setup_.jit) return;
     check_jit(reference);
     if (setup_.poison) return;
@@ -212,6 +229,22 @@ class Examination {
     require("plain form", plain, check, sizes);
   }
 
+  void check_checkpoints(const Program& program, Reference& reference) {
+    starting_("the passes, with checkpoints");
+    Program lean = lowered_with_checkpoints(program, setup_.seed);
+    require("checkpoints", reference, [&] {
+      reference.bind(lean);
+      return reference.compare(interpreted(lean, reference.attempt()));
+    });
+    if (!setup_.jit) return;
+    starting_("the generated code, with checkpoints");
+    Executable executable(lean, *setup_.jit);
+    require("jit with checkpoints", reference, [&] {
+      reference.bind(lean);
+      return reference.compare(compiled(lean, executable, reference.attempt(), setup_.jit->threads));
+    });
+  }
+
   void check_jit(Reference& reference) {
     starting_("planning and emitting");
     Executable executable(reference.program, *setup_.jit);
@@ -237,7 +270,8 @@ class Examination {
 
   void check_unfixed() {
     starting_("compiling for all sizes");
-    Program program = lowered(checked(source_, {.mode = Mode::Describe}, setup_.seed));
+    Program program = checked(source_, {.mode = Mode::Describe}, setup_.seed);
+    program = setup_.seed % 2 == 0 ? lowered(program) : lowered_with_checkpoints(program, setup_.seed);
     Executable executable(program, *setup_.jit);
     check_each_size("varying sizes", [&](const Reference& plain) {
       const AxisTable& axes = program.graph.axes;

@@ -19,6 +19,11 @@ class Memory(ReplCase):
 
         self.assertLess(peak_megabytes(200), peak_megabytes(20) + 8)
 
+    def test_a_derivative_through_a_long_loop_fits_the_memory_given(self):
+        lines = "W ← 1 + 0.001 × uniform[u=1000]\nH ← W\nfor step = 5003 { H ← sin (H × W) }\n+/ ∇W +/H\n"
+        self.assertEqual(self.repl(lines, "--memory=2M").stdout, self.repl(lines).stdout)
+        self.assertIn("the tape of the loop over step", self.repl(lines, "--memory=100K", status=1).stderr)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -17,16 +17,23 @@ class SilentHost : public Host {
   void perform(const Effect&, std::span<const Array>) override {}
 };
 
-// The lowered program. Throws its diagnostics, as text, if it has a fault.
-inline Program compile(std::string source, const CheckOptions& options = {}) {
+// Throws its diagnostics, as text, if it has a fault.
+inline Program checked(std::string source, const CheckOptions& options = {}) {
   Sources sources;
-  Checked checked = driver::compile(sources, sources.add("test.m", std::move(source)), options);
-  if (!checked.ok()) throw std::invalid_argument(render(checked.diagnostics, sources));
-  return std::move(checked.program);
+  Checked result = check_program(sources, sources.add("test.m", std::move(source)), options);
+  if (!result.ok()) throw std::invalid_argument(render(result.diagnostics, sources));
+  return std::move(result.program);
+}
+
+// The same, lowered.
+inline Program compile(std::string source, const CheckOptions& options = {}) {
+  Program program = checked(std::move(source), options);
+  lower(program);
+  return program;
 }
 
 inline std::vector<NamedArray> evaluate(std::string source, const driver::RunOptions& options = {}) {
-  Program program = compile(std::move(source));
+  Program program = checked(std::move(source));
   SilentHost host;
   return driver::run(program, options, host);
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "codegen/fit.h"
 #include "ir/reference/interpreter.h"
 #include "runtime/replace_file.h"
 #include "runtime/save.h"
@@ -43,6 +44,8 @@ class Watched {
 
 std::vector<Array> execute(Program& program, const RunOptions& options, Host& host) {
   if (options.engine != Engine::Jit) {
+    lower(program, options.engine == Engine::Xla ? Backend::Xla : Backend::Native);
+    check_saves(program);
     const Watched watched(options, host);
     if (options.engine == Engine::Xla) return xla::Engine().run(program, options.xla, host);
     return interpret(program, host);
@@ -50,26 +53,16 @@ std::vector<Array> execute(Program& program, const RunOptions& options, Host& ho
   const JitOptions jit{.target = find_target(options.cpu),
                        .threads = options.threads > 0 ? options.threads : default_threads(),
                        .guard_pages = options.guard_pages};
-  Executable executable(program, jit);
+  const Fitted fitted = lower_to_fit(program, jit.target, options.memory);
+  check_saves(program);
+  Executable executable(program, fitted, jit);
   const Watched watched(options, host);
   return executable.run(host);
 }
 
 }  // namespace
 
-Checked compile(Sources& sources, FileId main, const CheckOptions& options, Backend backend) {
-  Checked checked = check_program(sources, main, options);
-  if (!checked.ok()) return checked;
-  try {
-    lower(checked.program, backend);
-  } catch (const Error& error) {
-    checked.diagnostics.push_back(error.diagnostic);
-  }
-  return checked;
-}
-
 std::vector<NamedArray> run(Program& program, const RunOptions& options, Host& host) {
-  check_saves(program);
   std::vector<Array> arrays = execute(program, options, host);
   std::vector<NamedArray> outputs;
   outputs.reserve(arrays.size());

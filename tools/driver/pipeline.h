@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,19 +20,16 @@ enum class Engine { Jit, Reference, Xla };
 struct RunOptions {
   Engine engine = Engine::Jit;
   std::string cpu = "native";
-  int threads = 0;  // 0 for OMP_NUM_THREADS, or else the usable cores
+  int threads = 0;                     // 0 for OMP_NUM_THREADS, or else the usable cores
+  std::optional<std::int64_t> memory;  // the most bytes that compiled code may need
   GuardPages guard_pages = GuardPages::None;
   stablehlo::Options xla = {.traces = stablehlo::Traces::All};
   // Called with the host once the program is compiled, and with null once its run is over, however that ends.
   std::function<void(Host*)> watch = [](Host*) {};
 };
 
-// Checks a program and, if it is sound, lowers it. Its faults come back as diagnostics.
-[[nodiscard]] Checked compile(Sources& sources, FileId main, const CheckOptions& options = {},
-                              Backend backend = Backend::Native);
-
-// Runs a lowered program, and returns its outputs. Throws an Error for a fault in the program or its data;
-// one in the path of a `save` is found before the run starts.
+// Lowers a checked program for its engine, runs it, and returns its outputs. Throws an Error for a fault in
+// the program or its data; one in the path of a `save` is found before the run starts.
 [[nodiscard]] std::vector<NamedArray> run(Program& program, const RunOptions& options, Host& host);
 
 // The array of a port, with the names that the user knows it by.

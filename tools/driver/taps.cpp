@@ -32,7 +32,6 @@ NodeId find_main_trace(const Program& program) {
 // The steps at which a loop that may stop early, or train in some iterations only, reports its loss.
 std::vector<std::int64_t> rehearse(Program program, EffectId trace, const RunOptions& options) {
   static_cast<void>(passes::insert_taps(program, {}, {}));
-  lower(program);
   std::vector<std::int64_t> steps;
   const auto note = [&](const TracePoint& point) {
     if (point.effect == &program.effects[trace.index()] && (steps.empty() || point.step > steps.back()))
@@ -157,7 +156,6 @@ class Observer : public Host {
 
 Sightings observe(Program& program, const std::vector<Tap>& taps, const RunOptions& options, bool progress) {
   Observer observer(program, taps, options, progress);
-  lower(program);
   static_cast<void>(run(program, options, observer));
   return observer.take();
 }

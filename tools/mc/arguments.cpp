@@ -123,6 +123,9 @@ void check_combination(const Options& options) {
       throw UsageError("a library does not use XLA; for a file that XLA can run, give --emit=stablehlo");
     }
   }
+  if (options.running.memory &&
+      (options.running.engine != driver::Engine::Jit || options.emit == "stablehlo"))
+    throw UsageError("--memory is for compiled code, not for XLA or the reference interpreter");
   check_destination(options);
   if (options.running.cpu == "native") return;
   try {

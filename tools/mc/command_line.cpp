@@ -4,6 +4,7 @@
 #include <array>
 
 #include "codegen/target.h"
+#include "tools/driver/memory_option.h"
 #include "tools/driver/process.h"
 #include "tools/mc/arguments.h"
 #include "tools/mc/options.h"
@@ -134,6 +135,14 @@ void add_engine_options(CLI::App& app, Options& options, Words& words) {
   app.add_option("--threads", options.running.threads, "By default, OMP_NUM_THREADS or the usable cores")
       ->check(CLI::Range(1, driver::kMaxThreads))
       ->option_text("N");
+  app.add_option_function<std::string>(
+         "--memory",
+         [&options](const std::string& size) {
+           options.running.memory = driver::read_bytes(size);
+           if (!options.running.memory) throw CLI::ValidationError(driver::kMemoryUsage);
+         },
+         driver::kMemoryHelp)
+      ->option_text("SIZE");
   app.add_option("--cpu", options.running.cpu, "native, or a name such as x86-64-v3")->option_text("NAME");
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/render.h"
 #include "base/unicode.h"
+#include "codegen/fit.h"
 #include "codegen/library/library.h"
 #include "codegen/library/signature.h"
 #include "codegen/listing.h"
@@ -35,9 +36,26 @@ int library_plans_command(const Options& options, Sources& sources) {
                                   in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
   if (const int status = report_checked(checked, sources)) return status;
   const std::string text =
-      describe_plans(std::move(checked.program), {.target = find_target(options.running.cpu)});
+      describe_plans(std::move(checked.program),
+                     {.target = find_target(options.running.cpu), .memory = options.running.memory});
   write_result(options, [&](std::ostream& out) { out << text; });
   return driver::kSuccess;
+}
+
+std::string stage_of(Program& program, const Options& options) {
+  // The graph can be had even where the planner fails.
+  if (options.emit == "ir" && !options.running.memory) {
+    lower(program);
+    return describe(program);
+  }
+  const Target target = find_target(options.running.cpu);
+  const Fitted fitted = lower_to_fit(program, target, options.running.memory);
+  if (options.running.memory) check_footprint(program, fitted, 1);
+  if (options.emit == "ir") return describe(program);
+  const Stage stage = options.emit == "plan"   ? Stage::Plan
+                      : options.emit == "llvm" ? Stage::Llvm
+                                               : Stage::Assembly;
+  return list(stage, fitted.planned, target);
 }
 
 }  // namespace
@@ -61,7 +79,8 @@ int library_command(const Options& options, Sources& sources) {
   if (const int status = report_checked(checked, sources)) return status;
   LibraryOptions library{.target = find_target(options.running.cpu),
                          .weights_folder = options.weights_folder,
-                         .render = render_without_folders(sources)};
+                         .render = render_without_folders(sources),
+                         .memory = options.running.memory};
   if (options.running.threads > 0) library.threads = options.running.threads;
   write_library(std::move(checked.program), options.destination, library);
   return driver::kSuccess;
@@ -78,15 +97,10 @@ int signature_command(const Options& options, Sources& sources) {
 
 int stage_command(const Options& options, Sources& sources) {
   if (options.function) return library_plans_command(options, sources);
-  Checked checked = driver::compile(sources, read_program(options.files[0], options, sources),
-                                    in_mode(options, options.vjp ? Mode::Backward : Mode::Describe));
+  Checked checked = check_program(sources, read_program(options.files[0], options, sources),
+                                  in_mode(options, options.vjp ? Mode::Backward : Mode::Describe));
   if (const int status = report_checked(checked, sources)) return status;
-  const Stage stage = options.emit == "plan"   ? Stage::Plan
-                      : options.emit == "llvm" ? Stage::Llvm
-                                               : Stage::Assembly;
-  const std::string text = options.emit == "ir"
-                               ? describe(checked.program)
-                               : list(stage, checked.program, find_target(options.running.cpu));
+  const std::string text = stage_of(checked.program, options);
   write_result(options, [&](std::ostream& out) { out << text; });
   return driver::kSuccess;
 }

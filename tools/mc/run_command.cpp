@@ -117,8 +117,8 @@ void run_traced(const Options& options, Program& program, const OutputFiles& fil
 
 int run_command(const Options& options, Sources& sources) {
   const bool uses_xla = options.running.engine == driver::Engine::Xla;
-  Checked checked = driver::compile(sources, read_program(options.files[0], options, sources),
-                                    options.checking, uses_xla ? Backend::Xla : Backend::Native);
+  Checked checked =
+      check_program(sources, read_program(options.files[0], options, sources), options.checking);
   if (const int status = report_checked(checked, sources)) return status;
   Program& program = checked.program;
   const bool prints = std::ranges::count(program.effects, Effect::Kind::Print, &Effect::kind) != 0;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "codegen/threads.h"
+#include "tools/driver/memory_option.h"
 #include "tools/driver/process.h"
 #include "tools/mrepl/repl.h"
 #include "tools/mrepl/terminal/editor.h"
@@ -55,12 +56,24 @@ int obey(int argc, const char* const* argv, Sources& sources) {
   app.add_option("--threads", options.running.threads, "By default, OMP_NUM_THREADS or the usable cores")
       ->check(CLI::Range(1, driver::kMaxThreads))
       ->option_text("N");
+  app.add_option_function<std::string>(
+         "--memory",
+         [&options](const std::string& size) {
+           options.running.memory = driver::read_bytes(size);
+           if (!options.running.memory) throw CLI::ValidationError(driver::kMemoryUsage);
+         },
+         driver::kMemoryHelp)
+      ->option_text("SIZE");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? driver::kSuccess : driver::kWrongCommandLine;
   }
   if (engine == "reference") options.running.engine = driver::Engine::Reference;
+  if (options.running.memory && options.running.engine != driver::Engine::Jit) {
+    std::cerr << "mrepl: --memory is for compiled code, not --engine=reference\n";
+    return driver::kWrongCommandLine;
+  }
   if (!precision.empty()) options.checking.precision = precision == "f32" ? Precision::F32 : Precision::F64;
   return converse(sources, options);
 }

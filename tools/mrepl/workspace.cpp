@@ -7,7 +7,6 @@
 #include <set>
 #include <utility>
 
-#include "ir/lower.h"
 #include "parser/parser.h"
 #include "tools/driver/console_host.h"
 #include "tools/driver/process.h"
@@ -34,7 +33,6 @@ class Run {
       watch(host);
       if (host != nullptr) compiled = Clock::now();
     };
-    lower(program_);
     outputs = driver::run(program_, options, host_);
     if (host_.interrupted != 0) throw interruption();
     timing = {compiled - start, Clock::now() - compiled};

@@ -24,7 +24,7 @@ class PrintedElements : public Host {
 void expect_example_holds(const PrimitiveUse& use) {
   if (use.example.empty()) return;
   SCOPED_TRACE(use.example);
-  Program program = support::compile(std::string(use.example));
+  Program program = support::checked(std::string(use.example));
   PrintedElements host;
   static_cast<void>(driver::run(program, {}, host));
   EXPECT_FALSE(host.elements.empty());

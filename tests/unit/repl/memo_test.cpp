@@ -9,7 +9,6 @@
 
 #include "base/render.h"
 #include "evaluate.h"
-#include "ir/lower.h"
 #include "parser/parser.h"
 
 namespace rosetta::repl {
@@ -23,9 +22,8 @@ class Remembering : public testing::Test {
     memo_.start_statement(session_);
     EXPECT_EQ(render(session_.check(module, module->statements).diagnostics, sources_), "");
     const std::vector<Output> wanted = memo_.wanted(session_.program(), session_.values());
-    Program lowered = memo_.cut_out(session_.program(), wanted);
-    Program cut = lowered;
-    lower(lowered);
+    Program cut = memo_.cut_out(session_.program(), wanted);
+    Program lowered = cut;
     support::SilentHost host;
     const std::vector<NamedArray> arrays = driver::run(lowered, {.engine = driver::Engine::Reference}, host);
     for (std::size_t at = 0; at < wanted.size(); ++at)
