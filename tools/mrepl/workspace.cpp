@@ -8,7 +8,6 @@
 #include <set>
 #include <utility>
 
-#include "ir/lower.h"
 #include "parser/parser.h"
 #include "tools/driver/console_host.h"
 #include "tools/driver/process.h"
@@ -36,7 +35,6 @@ class Run {
       watch(host);
       if (host != nullptr) compiled = Clock::now();
     };
-    lower(program_);
     outputs = driver::run(program_, options, host_);
     if (host_.interrupted != 0) throw interruption();
     timing = {compiled - start, Clock::now() - compiled};
