@@ -30,11 +30,9 @@ const std::vector<std::string> kLoops = {
     "h ← s\nif s > 0 { for i = 2 { for k ≤ 15 { h ← sin (h + A[a = 6|k, b=0]) } until k ≥ 5 } }\nY ← h",
     "M ← A\nfor j = 4 { old ← M[a=j] ⋄ M[a=j] ← s ⋄ s ← peek M ⋄ M[a=j] ← old }\nY ← s × M",
     "M ← A\nfor i = 3 { r ← M[a=i] ⋄ for j = 2 { M[a=i, b=j] ← peek (M × r[b=j]) } }\nY ← s × M",
-    "h ← A[a=0]\nfor t = 36 { h ← sin (A[a = 6|t] + normal[b] + h × s) ⋄ H[t] ← h ⋄ last ← h² }\nY ← (H, "
-    "last)",
+    "h ← A[a=0]\nfor t = 36 { h ← sin (A[a = 6|t] + normal[b] + h × s) ⋄ H[t] ← h ⋄ z ← h² }\nY ← (H, z)",
     "h ← s ⋄ n ← 0\nfor t = 29 { n ← n + 2 ⋄ h ← sin (h + A[a = 6|n, b = 6|t]) ⋄ H[t] ← h ⋄ h }\nY ← H",
-    "h ← s\nfor k ≤ 40 { h ← sin (h + A[a = 6|k, b=1]) ⋄ H[k] ← h } until k ≥ 17\nfor k { h ← cos (h × H[k]) "
-    "}\nY ← (h, +/H)",
+    "h ← s\nfor k ≤ 40 { h ← sin (h + s) ⋄ H[k] ← h } until k ≥ 17\nfor k { h ← cos (h × H[k]) }\nY ← A × h",
     "h ← s\nfor i = 5 { for j = 7 { if 3|(i+j) { h ← sin (h + A[a=i, b = 6|j]) } ⋄ H[i, j] ← h } }\nY ← H",
     "f x ← { n ← 3 + 9 × (x > 0.9)\nfor k ≤ 30 { x ← sin (x + s) } until k ≥ n\nx }\nY ← f¨[b] A[a=0]",
     "w ← A[a=0]\nfor step = 7 { w ← w − 0.1 × s × ∇w total sin (w × A[a=1]) }\nY ← w",
