@@ -39,6 +39,7 @@ def chat(gguf: Path | None) -> None:
     import rosetta_m as m
 
     weights = gguf or Path(hf_hub_download("HuggingFaceTB/SmolLM2-135M-Instruct", "model.safetensors"))
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     run = m.load(ROOT / "examples/chat/llama.m", defines={"weights": weights, "gguf": int(bool(gguf))}).start()
 
     def read(count: int, after: int) -> None:
@@ -48,9 +49,9 @@ def chat(gguf: Path | None) -> None:
     for count, after in [(128, 0), (1, 128), (1, 2000)]:
         seconds = best_time(lambda: read(count, after), ROUNDS * ROUND_S)  # noqa: B023
         print(f"{count} tokens after {after}: {seconds * 1e3:.1f} ms")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    peak = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) * 1024
     cache = run.state["K"].nbytes + run.state["V"].nbytes
-    print(f"peak memory {peak / 1e6:.0f} MB; file {weights.stat().st_size / 1e6:.0f} MB; cache {cache / 1e6:.0f} MB")
+    print(f"peak grew by {peak / 1e6:.0f} MB; file {weights.stat().st_size / 1e6:.0f} MB; cache {cache / 1e6:.0f} MB")
 
 
 def main() -> None:

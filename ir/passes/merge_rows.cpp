@@ -45,7 +45,7 @@ double volume(const Graph& graph, const AxisSet& axes) {
   return product;
 }
 
-// The axes that a plain product of matrices has from just this operand. Loaded data stay as they are.
+// The axes that a plain product of matrices has from just this operand. An input stays as it is.
 AxisSet rows_of(const Program& program, const Node& node, std::size_t side) {
   const Graph& graph = program.graph;
   const auto* contract = node.as<op::Contract>();
@@ -53,18 +53,21 @@ AxisSet rows_of(const Program& program, const Node& node, std::size_t side) {
   const AxisSet rows = graph.axes_of(node.operands[side]) - contract->axes;
   const AxisSet columns = graph.axes_of(node.operands[1 - side]) - contract->axes;
   Nodes moves;
-  const auto* input = graph[under_moves(graph, node.operands[side], moves)].as<op::Input>();
-  const bool is_data = input != nullptr && program.inputs[input->input.index()].role == Input::Role::Data;
+  const bool is_input = graph[under_moves(graph, node.operands[side], moves)].is<op::Input>();
   const bool is_large = std::min(volume(graph, columns), volume(graph, contract->axes)) >= kLeastSide;
-  return is_large && !is_data && (rows & columns).empty() ? rows : AxisSet();
+  return is_large && !is_input && (rows & columns).empty() ? rows : AxisSet();
 }
 
-// Windows and their adjoints need their own axes, and so does a size that a loop counts.
+// Windows and their adjoints need their own axes, and so does a size that a loop counts. The weights that a
+// recurrence reuses have no rows.
 AxisSet unmergeable_axes(const Graph& graph, const Nodes& nodes) {
   AxisSet axes;
   for (const NodeId id : nodes) {
     const Node& node = graph[id];
     if (const auto* crop = node.as<op::Crop>()) axes.insert(crop->to);
+    for (const NodeId operand : node.is<op::Contract>() ? node.operands : Nodes()) {
+      if (graph[operand].free != node.free) axes = axes | graph.axes_of(operand);
+    }
     const IndexMap* map = node.is<op::View>()     ? &node.as<op::View>()->map
                           : node.is<op::Spread>() ? &node.as<op::Spread>()->map
                                                   : nullptr;

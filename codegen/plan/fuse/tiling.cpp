@@ -12,6 +12,9 @@ namespace {
 constexpr double kTooSmallToCut = 4000;  // cycles
 constexpr double kWorthAThoroughSearch = 1e6;
 constexpr std::int64_t kMiddlingTile = 64;
+// A call may have far fewer rows than their bound, and then waits for its weights unless they pass in one
+// tile.
+constexpr std::int64_t kFewestVaryingRows = 48;
 constexpr std::int64_t kTaskGoals[] = {1, 2, 4, 8, 16, 32, 64};
 
 // The tiles worth trying along a split, in rising order.
@@ -20,6 +23,7 @@ std::vector<std::int64_t> tile_sizes(const Group& group, SplitId split) {
   std::int64_t panels = 1;
   std::int64_t vectors = 1;
   std::int64_t register_tile = 1;  // of the longest product
+  std::int64_t least = 1;
   double longest = 0;
   for (const Group::Member& member : group.members) {
     const LoopId loop = member.loops[split];
@@ -27,6 +31,8 @@ std::vector<std::int64_t> tile_sizes(const Group& group, SplitId split) {
     const Unit& unit = *member.unit;
     for (const Walk& walk : unit.profile.walks) {
       if (walk.access->panel_loop == loop) panels = std::lcm(panels, walk.panel);
+      if (group.splits[split].length && walk.panel && (walk.loops & unit.profile.varying) == 0)
+        least = std::min(extent, kFewestVaryingRows);
       if (walk.strides[loop] == 1) vectors = std::max<std::int64_t>(vectors, unit.profile.width);
     }
     const double length = unit.profile.compute_bound ? unit.nest.volume(unit.nest.all_loops()) : 0;
@@ -43,7 +49,7 @@ std::vector<std::int64_t> tile_sizes(const Group& group, SplitId split) {
       if (register_tile > 1 && size > register_tile / 2) add(register_tile);
     }
   }
-  return {sizes.begin(), sizes.end()};
+  return {sizes.lower_bound(least), sizes.end()};
 }
 
 class TilingSearch {
