@@ -91,7 +91,8 @@ void settle_roles(Record& record, const std::vector<bool>& data) {
     if (!assigns(statement)) continue;
     const bool given = statement.kind == Statement::Kind::Input || data[statement.value.index()];
     for (const SymbolId name : assigned(record, statement.target)) {
-      if (seen.insert(name).second && given) record.symbols[name.index()].role = Role::Input;
+      Role& role = record.symbols[name.index()].role;
+      if (seen.insert(name).second && given && role != Role::Function) role = Role::Input;
     }
   }
   for (const Expr& expr : record.exprs) {
@@ -108,6 +109,7 @@ bool computes(const Record& record, const Statement& statement, const std::vecto
   if (statement.kind == Input || statement.kind == Output || statement.kind == Save) return false;
   if (!statement.value.valid() || statement.kind == Loop || statement.kind == If || statement.kind == Assert)
     return false;
+  if (record[statement.value].kind == Kind::Text) return false;
   return !data[statement.value.index()] || (statement.kind == Show && record[statement.value].symbol.valid());
 }
 
@@ -126,7 +128,7 @@ std::string_view Record::text(Span span) const {
 
 std::vector<SymbolId> assigned(const Record& record, ExprId target) {
   const Expr& expr = record[target];
-  if (expr.kind == Kind::Name) return {expr.symbol};
+  if (expr.kind == Kind::Name || expr.kind == Kind::Function) return {expr.symbol};
   if (expr.kind == Kind::Position) return {};  // a derivative may be taken to a loop's coordinate
   if (expr.kind != Kind::Tuple) return assigned(record, expr.operands.at(0));
   std::vector<SymbolId> names;

@@ -86,7 +86,7 @@ struct Renaming {
 // expression whose value is a tuple. Brackets and aliases (`sum ← +/[a]`) leave no expression of their own.
 enum class Kind {
   Number,      // (); `numbers`: one for a scalar, several for a vector
-  Text,        // (); `text`
+  Text,        // () or, if it is printed, (its scalars…); `text`
   Name,        // (); `symbol`
   Position,    // (); `axes`: the one whose loop this is the coordinate of
   Label,       // (); `axes`, `text`, and its coordinate in `numbers`
@@ -124,8 +124,8 @@ enum class Kind {
   Stack,           // (a tuple); `axes`
   Unstack,         // (x); `axes`
   Call,      // (right) or (left, right); `function`; `symbol` is the name written, which may be an alias
-  Custom,    // (the call of f, the call of g); `f custom X` is the first
-  Function,  // (); `symbol`, unless it has no name: a function in a tuple
+  Custom,    // (the call of f, g as a Function)
+  Function,  // (); in a tuple or a target: `symbol`, if it has a name; `text`, if that is not all
   Weave,     // (the function, applied to Slices); `axes`, `region`
   Slice,     // (an argument of the enclosing Weave); `axes`. Leaves that lack the axis pass whole.
   Gradient,  // (target, scalar). A target is a Name, a Field of a target, or a Tuple of targets.

@@ -105,7 +105,7 @@ class Rules {
     require_count(3);
     return data(2);
   }
-  Type operator()(const op::Custom& custom) const { return data(static_cast<std::size_t>(custom.index)); }
+  Type operator()(const op::Custom&) const { return data(0); }
 
   Type operator()(const op::Concatenate& concatenate) const {
     require_count(concatenate.along.size());

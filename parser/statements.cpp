@@ -79,6 +79,26 @@ std::vector<Place> parse_places(Cursor& cursor, std::string_view wanted) {
   return places;
 }
 
+Save parse_save(Cursor& cursor) {
+  Save save{.path = parse_text(cursor)};
+  if (!cursor.peek().is(TokenKind::OpenParen) || !cursor.peek(1).is(TokenKind::Text)) {
+    save.places = parse_places(cursor, "what to save: a name, or names such as `(W b)`");
+    return save;
+  }
+  cursor.open();
+  do {
+    if (!cursor.peek().is(TokenKind::Text))
+      cursor.fail("a key in double quotes, since the first array has one");
+    save.keys.push_back(parse_text(cursor));
+    cursor.expect(TokenKind::Colon, "`:` and the name to save under this key");
+    constexpr std::string_view kWanted = "one name to save under this key";
+    if (cursor.peek().is(TokenKind::OpenParen)) cursor.fail(kWanted);
+    save.places.push_back(parse_pattern(cursor, kWanted).place);
+  } while (cursor.accept(TokenKind::Comma));
+  cursor.expect(TokenKind::CloseParen, "`,` or `)`, since only names are saved");
+  return save;
+}
+
 SetPrecision parse_precision(Cursor& cursor) {
   const std::string& word = cursor.peek().text;
   if (word != "f32" && word != "f64") cursor.fail("`f32` or `f64`");
@@ -249,9 +269,7 @@ void parse_directive(Cursor& cursor, std::string_view keyword, Statement& statem
   } else if (keyword == "seed") {
     statement.form = Seed{parse_phrase(cursor)};
   } else {
-    Text path = parse_text(cursor);
-    statement.form =
-        Save{std::move(path), parse_places(cursor, "what to save: a name, or names such as `(W b)`")};
+    statement.form = parse_save(cursor);
   }
 }
 

@@ -292,10 +292,11 @@ struct Seed {
   Phrase value;
 };
 
-// `save "path" (W b)`
+// `save "path" (W b)`, or `save "path" ("key": W, "other": b)`
 struct Save {
   Text path;
   std::vector<Place> places;
+  std::vector<Text> keys;  // none, or one per place
 };
 
 // A statement whose syntax error is in Module::errors. Checking can go on past it: to keep one mistake to

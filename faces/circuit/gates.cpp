@@ -60,7 +60,7 @@ class Wiring {
 
   static bool works_leaf_by_leaf(const Step& step) {
     constexpr std::array kMixing = {Kind::Total, Kind::Join,     Kind::Split,    Kind::Stack, Kind::Unstack,
-                                    Kind::Call,  Kind::Gradient, Kind::Jacobian, Kind::Eigen};
+                                    Kind::Call,  Kind::Gradient, Kind::Jacobian, Kind::Eigen, Kind::Custom};
     if (step.is(Kind::Call)) return step.inputs().size() == 1 && step.results.size() == 1;
     return step.kind != Step::Kind::Closed && step.kind != Step::Kind::Test &&
            std::ranges::none_of(kMixing, [&](Kind kind) { return step.is(kind); });

@@ -155,6 +155,7 @@ std::vector<Glyph> pictograms(const Flow& flow, const Step& step, const Gate& ga
     case Kind::Eigen:
     case Kind::Scan:
     case Kind::Reverse: return {wires.rest(Shape::Box, axes, title)};
+    case Kind::Custom:
     case Kind::Gradient:
     case Kind::Jacobian: return {wires.rest(Shape::Box, {}, title)};
     case Kind::Transpose: return {};

@@ -32,6 +32,7 @@ Leaves copied(std::span<ValueId> leaves) { return {leaves.begin(), leaves.end()}
 // The operands whose numbers an expression reads.
 std::span<const ExprId> operands_read(const Expr& expr) {
   if (expr.kind == Kind::Normal || expr.kind == Kind::Uniform || expr.kind == Kind::Load) return {};
+  if (expr.kind == Kind::Custom) return std::span(expr.operands).first(1);
   return std::span(expr.operands).subspan(expr.kind == Kind::Gradient || expr.kind == Kind::Jacobian ? 1 : 0);
 }
 
@@ -284,6 +285,7 @@ class Builder {
   }
 
   void assign(const Expr& target, Leaves value) {
+    if (target.kind == Kind::Function) return;
     if (target.kind == Kind::Name) return name(target.symbol, target.value, value);
     if (target.kind == Kind::Tuple) {
       for (std::size_t i = 0; i < target.operands.size(); ++i) {
@@ -375,10 +377,12 @@ class Builder {
 
   Leaves apply(const Expr& expr, std::vector<Leaves> operands) {
     weaves_.note_tangles(expr.value);
+    if (expr.kind == Kind::Text && !operands.empty()) return Step{.operands = std::move(operands)}.inputs();
     if (Leaves counted = expr.kind == Kind::Size ? count(expr) : Leaves(); !counted.empty()) return counted;
     switch (expr.kind) {
       case Kind::Number:
       case Kind::Text:
+      case Kind::Function:
       case Kind::Position:
       case Kind::Label:
       case Kind::Size: return {add({.literal = literal_text(record_, expr), .axes = expr.value.axes})};
@@ -434,12 +438,20 @@ class Builder {
     context_.in_function = true;
     context_.tappable &= first_calls_[expr.function] == &expr;
 
+    // A call may stand inside another of the same function, whose names are the same symbols.
+    std::map<SymbolId, Leaves> hidden;
+    for (const auto& locals : {assigned_in(record_, function.body), parameters_of(record_, function)}) {
+      for (const SymbolId local : locals) {
+        if (auto held = names_.extract(local)) hidden[local] = std::move(held.mapped());
+      }
+    }
     for (std::size_t i = 0; i < std::min(arguments.size(), function.parameters.size()); ++i) {
       if (function.parameters[i].valid()) bind(record_[function.parameters[i]], arguments[i]);
     }
     Leaves result;
     for (const record::StatementId statement : function.body) result = run(record_[statement]);
     for (const SymbolId local : reassigned(function.body)) names_.erase(local);
+    for (auto& [local, leaves] : hidden) names_[local] = std::move(leaves);
     context_ = outer;
     tap(result, expr.value);
     return result;

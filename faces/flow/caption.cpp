@@ -159,12 +159,13 @@ std::string primitive_word(const record::Expr& expr) {
     case Kind::Split: return "split";
     case Kind::Stack: return "stack";
     case Kind::Unstack: return "unstack";
+    case Kind::Custom: return "custom";
     case Kind::Gradient: return "∇";
     case Kind::Jacobian: return "∂";
     // These make no step, or are worded by name.
     case Kind::Number: case Kind::Text: case Kind::Name: case Kind::Position: case Kind::Label: case Kind::Size:
     case Kind::Tuple: case Kind::Field: case Kind::Call: case Kind::Weave: case Kind::Slice:
-    case Kind::Custom: case Kind::Function: break;
+    case Kind::Function: break;
   }
   return {};
 }
@@ -214,6 +215,8 @@ Text group_title(const Flow& flow, GroupId id) {
 Text literal_text(const record::Record& record, const record::Expr& expr) {
   if (expr.kind == Kind::Position) return axis_name(record, expr.axes.front());
   if (expr.kind == Kind::Size) return Text("|") + axis_list(record, expr.axes, "| |") + Text("|");
+  if (expr.kind == Kind::Function)
+    return expr.text.empty() ? function_name(record, expr.symbol) : Text(expr.text, expr.symbol);
   if (expr.kind != Kind::Number) return name_text(expr.text);
 
   constexpr std::size_t kMostNumbers = 4;
@@ -299,6 +302,8 @@ Text step_title(const Flow& flow, const Step& step) {
     return function_name(record, expr.symbol.valid() ? expr.symbol : record[expr.function].symbol);
   }
   const Text word(primitive_word(expr), expr.symbol);
+  if (expr.kind == Kind::Custom && record[expr.operands[1]].symbol.valid())
+    return word + literal_text(record, record[expr.operands[1]]).at(Level::Subscript);
   const bool derivative = expr.kind == Kind::Gradient || expr.kind == Kind::Jacobian;
   return derivative ? word + target_text(record, expr.operands[0]).at(Level::Subscript) : word;
 }

@@ -33,9 +33,10 @@ bool IndexStyle::is_pointwise(record::FunctionId id) {
     each_expr(record_, record_[statement].value, [&](const Expr& expr) {
       const bool scalar = !expr.value.is_tuple() && expr.value.axes.empty();
       const bool constant = expr.kind == Kind::Number || expr.kind == Kind::Size || expr.kind == Kind::Name;
-      pointwise = pointwise && (expr.kind == Kind::Map || expr.kind == Kind::Tuple || (constant && scalar) ||
-                                (expr.kind == Kind::Name && locals.contains(expr.symbol)) ||
-                                (expr.kind == Kind::Call && is_pointwise(expr.function)));
+      pointwise = pointwise &&
+                  (expr.kind == Kind::Map || expr.kind == Kind::Tuple || (constant && scalar) ||
+                   (expr.kind == Kind::Name && locals.contains(expr.symbol)) || expr.kind == Kind::Custom ||
+                   expr.kind == Kind::Function || (expr.kind == Kind::Call && is_pointwise(expr.function)));
     });
     define(record_[statement].target);
   }

@@ -44,6 +44,7 @@ Phrase IndexStyle::element(ExprId id, const At& at, const Path& path) {
   switch (expr.kind) {
     case Kind::Number:
     case Kind::Text:
+    case Kind::Function:
     case Kind::Load: return whole_array(id, at, path);
     case Kind::Name: return name(expr, at, path);
     case Kind::Position: return context_.position(expr.axes[0]).phrase();
@@ -104,8 +105,7 @@ Phrase IndexStyle::element(ExprId id, const At& at, const Path& path) {
     case Kind::Split:
     case Kind::Unstack: return part(expr, at, path);
     case Kind::Call: return call(id, at, path);
-    case Kind::Custom:
-    case Kind::Function: break;
+    case Kind::Custom: return arrays_.customised(expr, as_number(element(expr.operands[0], at, path)));
     case Kind::Weave: return weave(expr, at, path);
     case Kind::Slice: {
       At sliced = at;

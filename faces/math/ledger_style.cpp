@@ -42,6 +42,10 @@ Phrase LedgerStyle::value(ExprId id) { return as_number(phrase(id)); }
 Phrase LedgerStyle::target(ExprId id, const std::vector<Formula>& indices) {
   const Expr& expr = record_[id];
   if (expr.kind == Kind::Index) return indexed(expr, assigned_type(record_, id), true);
+  if (expr.kind == Kind::Function) {
+    const Phrase name{context_.names.function({.symbol = expr.symbol})};
+    return expr.text.empty() ? name : Phrase{compared(name, "=", phrase(id)).formula};
+  }
   if (expr.kind != Kind::Tuple) return variable(id, expr.value, indices, true);
   std::vector<Phrase> parts;
   for (const ExprId part : expr.operands) parts.push_back(target(part));
@@ -127,8 +131,8 @@ Phrase LedgerStyle::phrase(ExprId id) {
       return mapping("stack", expr.symbol, {context_.names.axis(expr.axes[0])}, expr.operands[0]);
     case Kind::Unstack: return unstacked(expr);
     case Kind::Call: return call(expr.function, expr.symbol, expr.operands);
-    case Kind::Custom:
-    case Kind::Function: break;
+    case Kind::Custom: return customised(expr, value(expr.operands[0]));
+    case Kind::Function: return {context_.names.function(expr)};
     case Kind::Weave: return weave(expr);
     case Kind::Slice: {
       const Expr& whole_array = record_[expr.operands[0]];
@@ -354,6 +358,11 @@ Phrase LedgerStyle::call(record::FunctionId function, SymbolId written, const st
   }
   const Formula name = context_.names.function(function, written);
   return applied(called.axes.empty() ? name : limits(name, summed(called.axes)), parts);
+}
+
+Phrase LedgerStyle::customised(const Expr& custom, const Phrase& result) const {
+  const Formula rule = context_.names.function(record_[custom.operands[1]]);
+  return applied(subscript(leaf(Form::Function, "custom", custom.symbol), rule), {result});
 }
 
 Phrase LedgerStyle::weave(const Expr& expr) {

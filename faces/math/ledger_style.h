@@ -28,6 +28,8 @@ class LedgerStyle {
   // The function, with its axes beneath it, applied to these arguments.
   [[nodiscard]] Phrase call(record::FunctionId function, SymbolId written,
                             const std::vector<record::ExprId>& arguments, bool defining = false);
+  // What f gives, marked with the g that sends its adjoint back.
+  [[nodiscard]] Phrase customised(const record::Expr& custom, const Phrase& result) const;
 
  private:
   Phrase phrase(record::ExprId id);

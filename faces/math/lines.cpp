@@ -289,12 +289,17 @@ class Writer {
   void definition(StatementId id) {
     const Statement& statement = record_[id];
     const bool outer = std::exchange(in_headline_, in_headline_ || statement.headline);
+    define_each(id, signatures_[statement.symbol], statement.span);
+    in_headline_ = outer;
+  }
+
+  void define_each(StatementId id, const std::vector<FunctionId>& functions, Span within) {
     std::set<std::string> written;
     std::vector<FunctionId> distinct;
     const std::size_t start = lines_.size();
     const std::set<FunctionId> anonymous = anonymous_;
-    for (const FunctionId function : signatures_[statement.symbol]) {
-      if (!encloses(statement.span, record_[function].span)) continue;
+    for (const FunctionId function : functions) {
+      if (!encloses(within, record_[function].span)) continue;
       const std::size_t first = lines_.size();
       define(id, function);
       std::string text;
@@ -309,13 +314,22 @@ class Writer {
       anonymous_ = anonymous;
       for (const FunctionId function : distinct) define(id, function, true);
     }
-    in_headline_ = outer;
   }
 
   void define_anonymous(StatementId id) {
     const bool outer = std::exchange(in_headline_, in_headline_ || record_[id].headline);
     each_expr(record_, record_[id].value, [&](const Expr& expr) {
-      if (expr.kind != Kind::Call || record_[expr.function].symbol.valid()) return;
+      if (expr.kind == Kind::Function && !expr.symbol.valid()) {
+        std::vector<FunctionId> calls = signatures_[SymbolId()];
+        std::erase_if(calls, [&](FunctionId one) {
+          return record_[one].span != expr.span || !anonymous_.insert(one).second;
+        });
+        define_each(id, calls, expr.span);
+      }
+      // One that was passed is defined where it was written.
+      if (expr.kind != Kind::Call || record_[expr.function].symbol.valid() ||
+          context_.names.is_passed(expr.symbol))
+        return;
       if (anonymous_.insert(expr.function).second) define(id, expr.function);
     });
     in_headline_ = outer;

@@ -54,6 +54,11 @@ std::vector<Look> suggestions(const std::string& name) {
   return found;
 }
 
+Formula as_function(const Look& name, SymbolId symbol) {
+  const Formula formula = set(name, symbol).formula;
+  return formula->form == Form::Word ? leaf(Form::Function, formula->text, symbol) : formula;
+}
+
 }  // namespace
 
 bool is_one_letter(std::string_view text) {
@@ -124,6 +129,17 @@ Names::Names(const record::Record& record) : record_(record), looks_(record.symb
   name_sizes();
   name_varying_sizes();
   name_anonymous_functions();
+  find_passed_functions();
+}
+
+void Names::find_passed_functions() {
+  const auto note = [&](const record::Expr& target) {
+    if (target.kind == record::Kind::Function) passed_.insert(target.symbol);
+  };
+  for (const record::Statement& statement : record_.statements) each_expr(record_, statement.target, note);
+  for (const record::Function& function : record_.functions) {
+    for (const record::ExprId parameter : function.parameters) each_expr(record_, parameter, note);
+  }
 }
 
 // A name keeps its own look before another can be spelt so. Where two would look the same, the later is set
@@ -270,9 +286,15 @@ void Names::name_anonymous_functions() {
 
 Formula Names::function(record::FunctionId function, SymbolId written) const {
   const record::Function& called = record_[function];
-  const Look& name = called.symbol.valid() ? look(called.symbol) : anonymous_.at(called.span);
-  const Formula formula = set(name, written).formula;
-  return formula->form == Form::Word ? leaf(Form::Function, formula->text, written) : formula;
+  if (is_passed(written) && !called.prelude) return as_function(look(written), written);
+  return as_function(called.symbol.valid() ? look(called.symbol) : anonymous_.at(called.span), written);
+}
+
+Formula Names::function(const record::Expr& expr) const {
+  if (!expr.text.empty()) return leaf(Form::Prose, expr.text, expr.symbol);
+  if (expr.symbol.valid()) return as_function(look(expr.symbol), expr.symbol);
+  const auto called = anonymous_.find(expr.span);
+  return called != anonymous_.end() ? as_function(called->second, {}) : leaf(Form::Prose, "{…}");
 }
 
 Formula Names::axis(AxisId axis) const {

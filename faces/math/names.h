@@ -38,6 +38,10 @@ class Names {
   // Of a value, a function or an axis.
   [[nodiscard]] const Look& look(SymbolId symbol) const { return looks_.at(symbol.index()); }
   [[nodiscard]] Formula function(record::FunctionId function, SymbolId written) const;
+  // Of an expression that is a function.
+  [[nodiscard]] Formula function(const record::Expr& expr) const;
+  // Whether the name was given its function as a part of a tuple.
+  [[nodiscard]] bool is_passed(SymbolId symbol) const { return passed_.contains(symbol); }
   [[nodiscard]] Formula axis(AxisId axis) const;
   [[nodiscard]] std::vector<Formula> axes(const AxisOrder& order) const;
   // E + D, or G ⋅ R
@@ -66,6 +70,7 @@ class Names {
   void name_sizes();
   void name_varying_sizes();
   void name_anonymous_functions();
+  void find_passed_functions();
 
   const record::Record& record_;
   std::vector<Look> looks_;
@@ -76,6 +81,7 @@ class Names {
   std::map<Span, Look> anonymous_;
   std::map<SymbolId, std::map<Span, record::ExprId>> assignments_;
   std::set<SymbolId> declared_;
+  std::set<SymbolId> passed_;
   std::set<Look> values_;
   std::set<Look> taken_;  // by values, functions and indices
 };

@@ -76,7 +76,17 @@ struct Interface {
 // Files are read before the program runs, so no `load` may come after a `save` of its file.
 struct FileOrder {
   std::map<FileIdentity, Span> saves;
-  std::map<std::pair<RegionId, FileIdentity>, Span> loads_in_loops;  // by the outermost loop that repeats
+  std::vector<std::pair<std::vector<std::string>, Span>> numbered_saves;  // the pieces around the numbers
+  // By the outermost loop that repeats.
+  std::map<std::pair<RegionId, FileIdentity>, std::pair<std::filesystem::path, Span>> loads_in_loops;
+};
+
+struct Customs {
+  bool any = false;
+  std::vector<NodeId> adjoints;  // the stand-ins for δ in the rules that are being checked
+  std::size_t regions = 0;       // how many were open around the outermost of those
+
+  [[nodiscard]] bool is_in_rule() const { return !adjoints.empty(); }
 };
 
 // What is remembered of earlier errors, to keep one mistake to one message.
@@ -136,6 +146,7 @@ class Context {
   grouping::Review review{sources};
   RandomStream stream;
   Dropouts dropouts;
+  Customs customs;
   Interface interface;
   FileOrder file_order;
   Recovery recovery;
@@ -146,6 +157,7 @@ class Context {
   std::size_t axes_claimed = 0;  // grows whenever an axis's name comes to mean a call's own
   // Errors that stand only if a value is still whole once every loop is closed.
   std::vector<std::pair<NodeId, Diagnostic>> if_whole;
+  std::vector<std::pair<NodeId, Diagnostic>> if_real;  // and only if it no longer is
   std::size_t terms_checked = 0;
   int open_blocks = 0;
   std::map<SizeId, NodeId> counts;  // the iterations that each loop with `until` ran, until its axis ends

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <system_error>
 
 #include "base/source.h"
 #include "runtime/load.h"
@@ -17,6 +18,10 @@ class Files {
     return sources.read(path, wanted_by);
   }
   virtual Loaded load(const LoadRequest& request) { return loader_.load(request); }
+  virtual bool exists(const std::filesystem::path& path) {
+    std::error_code absent;
+    return std::filesystem::is_regular_file(path, absent);
+  }
   // Later loads see the files as they are then.
   void close() { loader_ = Loader(); }
 

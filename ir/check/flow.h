@@ -43,6 +43,8 @@ class Flow {
   [[nodiscard]] std::unordered_set<NodeId> reaching(std::span<const NodeId> targets,
                                                     std::span<const NodeId> values,
                                                     const RegionSet& open = {}) const;
+  // What flows straight into a node.
+  [[nodiscard]] std::vector<NodeId> sources(NodeId id) const;
   // Null if the variable is none.
   [[nodiscard]] const Exit* exit(NodeId variable) const;
   [[nodiscard]] const std::vector<NodeId>& exits_of(NodeId loop) const { return exits_of_.at(loop); }
@@ -55,8 +57,6 @@ class Flow {
   void move_to(std::span<const NodeId> moved);
 
  private:
-  [[nodiscard]] std::vector<NodeId> sources(NodeId id) const;
-
   const Graph& graph_;
   std::unordered_map<NodeId, std::vector<NodeId>> hidden_;
   std::unordered_set<NodeId> starts_;

@@ -74,6 +74,10 @@ struct Function {
   std::variant<Builtin, Private, Closure, Differentiation> callee;
   std::optional<AxisArguments> brackets;
   AxisOrder weaves;  // innermost first
+  // As it was last put in a tuple.
+  Span written;
+  record::SymbolId symbol;
+  std::string spelling;  // as it was written before any parameter held it
 
   [[nodiscard]] const Builtin* builtin() const { return std::get_if<Builtin>(&callee); }
   // Whether it is just this primitive, with or without brackets.

@@ -71,6 +71,7 @@ KnownValues::Fact KnownValues::derive(NodeId id) const {
   if (node.is<op::Size>()) return {kVaryingSize};
   if (node.is<op::Stream>()) return {"random numbers"};
   if (node.is<op::Gradient>() || node.is<op::Replay>()) return {"a derivative"};
+  if (node.is<op::Custom>()) return {"a `custom`"};
   if (node.is<op::Carried>()) return {"a carried name"};
 
   std::vector<Scalar> operands;

@@ -112,6 +112,14 @@ void check_at_run_time(Context& cx, SizeId lesser, SizeId greater, Diagnostic fa
 }
 
 void assert_that(Context& cx, NodeId condition, Diagnostic fault) {
+  if (cx.customs.is_in_rule() && (cx.regions.all().size() > cx.customs.regions ||
+                                  !cx.flow.reaching(cx.customs.adjoints, {&condition, 1}).empty())) {
+    Fault("effect-in-custom", fault.span,
+          "the rule of a `custom` is checked at the call, so it can assert nothing of δ, nor in a block or a "
+          "weave of its own")
+        .note("This would be its error: " + fault.message)
+        .raise();
+  }
   const bool is_in_loop = std::ranges::count(cx.regions.all(), Region::Kind::Loop, &Region::kind) > 0;
   cx.regions.perform({.kind = Effect::Kind::Assert,
                       .span = fault.span,
@@ -127,7 +135,7 @@ NodeId guarded(Context& cx, NodeId node) {
 }
 
 Value entered(Context& cx, const Value& value) {
-  if (cx.regions.branch() == nullptr || !value.is_data()) return value;
+  if (cx.regions.branch() == nullptr) return value;
   return map_leaves(value, [&](Tensor leaf) {
     if (!cx.known_values.obstacle(leaf.node).empty()) leaf.node = guarded(cx, leaf.node);
     return leaf;
@@ -154,7 +162,7 @@ bool ends_with(const Context& cx, AxisId axis, const Region& region) {
 }
 
 AxisId ended_axis(const Context& cx, const Value& value) {
-  if (!cx.ledger.has_ended_axes() || !value.is_data()) return {};
+  if (!cx.ledger.has_ended_axes()) return {};
   const AxisOrder axes = real_axes(value);
   const auto found = std::ranges::find_if(axes, [&](AxisId axis) { return cx.ledger[axis].ended; });
   return found == axes.end() ? AxisId() : *found;

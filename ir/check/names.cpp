@@ -9,6 +9,7 @@
 #include "ir/check/missing_name.h"
 #include "ir/check/own_axes.h"
 #include "lexer/foreign_words.h"
+#include "lexer/lexer.h"
 
 namespace rosetta::check {
 namespace {
@@ -134,6 +135,27 @@ Operand name_operand(Context& cx, Found found, const syntax::Name& name) {
   return operand;
 }
 
+Operand as_part(Context& cx, Operand operand) {
+  if (operand.value.tensor() != nullptr) operand.value = operand.placed();
+  if (operand.value.function() == nullptr) return operand;
+  Function function = *operand.value.function();
+  function.written = operand.span;
+  function.symbol = operand.symbol;
+  record::Expr expr{.kind = record::Kind::Function, .symbol = operand.symbol, .span = operand.span};
+  const auto* closure = std::get_if<Closure>(&function.callee);
+  const bool is_named = operand.symbol.valid() && rosetta::read_name(cx.sources.text(operand.span)) &&
+                        (closure != nullptr || cx.predefined.local(cx.say.quote(operand.span)) == nullptr);
+  if (closure != nullptr && !operand.symbol.valid() && function.weaves.empty()) {
+    expr.span = closure->body->span;
+  } else if (!is_named) {
+    expr.text = cx.say.quote(operand.span);
+  }
+  if (function.spelling.empty() || !is_named) function.spelling = cx.say.quote(operand.span);
+  operand.value = Value(std::move(function));
+  operand.expr = cx.recorder.add(std::move(expr), operand.value);
+  return operand;
+}
+
 Operand field_of(Context& cx, const Operand& tuple, const syntax::Name& field) {
   const Tuple* held = tuple.value.tuple();
   const std::optional<std::size_t> part = held != nullptr ? held->part_named(field.text) : std::nullopt;
@@ -181,8 +203,18 @@ void require_data(Context& cx, const Operand& operand) {
   if (operand.value.is_data()) return;
   const std::string written = cx.say.quote(operand.span);
   if (operand.value.text() != nullptr) {
-    throw Error("text-as-value", fmt::format("{} is text, which is for file names and keys only", written),
-                operand.span);
+    throw Error(
+        "text-as-value",
+        fmt::format("{} is text, which can only be printed, passed, or be a file's name or key", written),
+        operand.span);
+  }
+  if (operand.value.tuple() != nullptr) {
+    const bool is_function = operand.value.holds_function();
+    throw Error(
+        is_function ? "function-as-value" : "text-as-value",
+        fmt::format("the tuple `{}` holds a {}, so it can only be named, passed, woven or taken apart",
+                    written, is_function ? "function" : "text"),
+        operand.span);
   }
   throw Error("missing-argument",
               fmt::format("`{0}` is a function, and needs an argument on its right, as in `{0} X`", written),
@@ -215,8 +247,9 @@ Binding& rebind(Context& cx, Scope& scope, const syntax::Name& name) {
     if (binding.value.is_data() || binding.value.failed()) continue;
     throw Error(
         "carried-type",
-        fmt::format("this loop uses `{}` and then changes it, but only arrays and tuples can be carried",
-                    name.text),
+        fmt::format(
+            "this loop uses `{}` and then changes it, but only arrays and tuples of them can be carried",
+            name.text),
         name.span);
   }
   if (binding.must_be_read && !binding.declared.exists()) cx.report(unread_assignment(name.text, binding));
@@ -230,7 +263,6 @@ Binding& rebind(Context& cx, Scope& scope, const syntax::Name& name) {
 }
 
 Value fresh(Context& cx, const Value& value, const Binding& name) {
-  if (!value.is_data()) return value;
   return map_leaves(value, [&](const Tensor& leaf) {
     const NodeId variable = cx.graph.variable(leaf.node);
     cx.flow.note_name(variable, name.serial);

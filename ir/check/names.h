@@ -22,6 +22,8 @@ struct Found {
 Found read_name(Context& cx, Scope& scope, const syntax::Name& name);
 
 [[nodiscard]] Operand name_operand(Context& cx, Found found, const syntax::Name& name);
+// Ready to be a part of a tuple, where a function too has an expression.
+[[nodiscard]] Operand as_part(Context& cx, Operand operand);
 [[nodiscard]] Operand field_of(Context& cx, const Operand& tuple, const syntax::Name& field);
 [[nodiscard]] Operand read_place(Context& cx, Scope& scope, const syntax::Place& place);
 // The same, for a place that has just been assigned: this does not count as reading it.
@@ -29,7 +31,7 @@ Found read_name(Context& cx, Scope& scope, const syntax::Name& name);
 // `P.inner.w`
 [[nodiscard]] std::string name_of(const syntax::Place& place);
 
-// Fails unless it is an array or a tuple.
+// Fails unless it is an array, or a tuple of them.
 void require_data(Context& cx, const Operand& operand);
 
 // The name's binding in this very scope, ready for a new value. It is new if there was none.

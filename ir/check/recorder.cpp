@@ -32,6 +32,11 @@ void settle_wholeness(const Graph& graph, record::Value& value) {
   for (record::Value& part : value.parts) settle_wholeness(graph, part);
 }
 
+void forget_nodes(record::Value& value) {
+  value.node = {};
+  for (record::Value& part : value.parts) forget_nodes(part);
+}
+
 void sign(const AxisOrder& axes, std::vector<std::int32_t>& signature) {
   signature.push_back(static_cast<std::int32_t>(axes.size()));
   for (const AxisId axis : axes) signature.push_back(axis.value);
@@ -158,6 +163,7 @@ record::ExprId Recorder::add(record::Expr expr, const Value& value) {
   if (!functions_.empty()) {
     std::vector<std::int32_t>& signature = functions_.back().signature;
     signature.insert(signature.end(), {expr.symbol.value, expr.function.value});
+    if (expr.kind == record::Kind::Function) signature.push_back(static_cast<std::int32_t>(expr.span.begin));
     signature.insert(signature.end(), expr.text.begin(), expr.text.end());
     sign(expr.axes, signature);
     sign(expr.value, signature);
@@ -269,6 +275,24 @@ void Recorder::happened(record::Provenance::Event made, const NamedValues& value
   if (!made.span.valid()) made.span = graph_.span;
   made.latest = latest();
   record_->provenance.events.push_back(std::move(made));
+}
+
+Recorder::Mark Recorder::mark() const {
+  return record_ ? Mark{latest(), record_->exprs.size(), record_->symbols.size()} : Mark();
+}
+
+void Recorder::forget_values(const Mark& since) {
+  if (!record_) return;
+  for (record::Expr& expr : std::span(record_->exprs).subspan(since.exprs)) forget_nodes(expr.value);
+  for (record::Symbol& symbol : std::span(record_->symbols).subspan(since.symbols))
+    forget_nodes(symbol.value);
+  record::Provenance& provenance = record_->provenance;
+  const auto forget = [&](auto& list, const auto& node_of) {
+    while (!list.empty() && node_of(list.back()) > since.latest) list.pop_back();
+  };
+  forget(provenance.bindings, [](const auto& binding) { return binding.latest; });
+  forget(provenance.derivatives, [](const auto& derivative) { return derivative.latest; });
+  forget(provenance.calls, [](const auto& call) { return call.value.node; });
 }
 
 void Recorder::open_block() {

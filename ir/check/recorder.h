@@ -65,6 +65,16 @@ class Recorder {
   void differentiated(record::Provenance::Derivative made, const NamedValues& places, const Value& result);
   void happened(record::Provenance::Event made, const NamedValues& values);
 
+  // How much there is so far.
+  struct Mark {
+    NodeId latest;
+    std::size_t exprs = 0;
+    std::size_t symbols = 0;
+  };
+  [[nodiscard]] Mark mark() const;
+  // Keeps the text and types of what has been recorded since, but not its nodes, which never run as they are.
+  void forget_values(const Mark& since);
+
   // Statements go to the innermost open block.
   void open_block();
   std::vector<record::StatementId> close_block();

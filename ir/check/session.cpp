@@ -60,7 +60,6 @@ struct Snapshot {
 };
 
 void add_leaves(const Value& value, const std::string& name, std::vector<Output>& outputs) {
-  if (!value.is_data()) return;
   for (const NamedTensor& leaf : named_leaves(value, name)) {
     outputs.push_back({{leaf.name, leaf.tensor.type.real}, leaf.tensor.node});
   }
@@ -68,7 +67,12 @@ void add_leaves(const Value& value, const std::string& name, std::vector<Output>
 
 // Adds the files whose syntax trees a function points into.
 void add_trees(const Value& value, std::set<FileId>& files) {
-  if (value.function() == nullptr) return;
+  if (!value.holds_function()) return;
+  if (const Tuple* tuple = value.tuple()) {
+    for (const Value& part : tuple->parts) add_trees(part, files);
+    return;
+  }
+  if (const auto& brackets = value.function()->brackets) files.insert(brackets->span.file);
   const auto& callee = value.function()->callee;
   for (const Closure* closure = std::get_if<Closure>(&callee); closure != nullptr;
        closure = closure->other.get())
@@ -91,7 +95,6 @@ AxisId refused_axis(const Ledger& ledger, const Sources& sources, std::span<cons
 
 // A leaf that was repeated over one of the old axes is repeated over the axis that now has its name.
 Value repeated_anew(Ledger& ledger, const Value& value, const AxisSet& old) {
-  if (!value.is_data()) return value;
   return map_leaves(value, [&](Tensor leaf) {
     for (const AxisId axis : leaf.type.repeats& old)
       leaf.type.repeats =
@@ -137,7 +140,7 @@ Session::Resizing give_up(Context& cx, const AxisOrder& axes) {
   }
   for (const Listing& listed : cx.names()) {
     Binding& binding = *cx.top.local(listed.name);
-    const AxisSet had = binding.value.is_data() ? AxisSet(real_axes(binding.value)) & old : AxisSet();
+    const AxisSet had = AxisSet(real_axes(binding.value)) & old;
     if (!had.empty()) {
       resizing.dropped.push_back(listed.name);
       binding = {.span = binding.span,
@@ -344,7 +347,6 @@ void Session::move_to(Program smaller, std::span<const NodeId> moved) {
   cx.program = std::move(smaller);
   cx.flow.move_to(moved);
   const auto move = [&](Value& value) {
-    if (!value.is_data()) return;
     std::vector<NodeId> nodes;
     for (const Tensor& leaf : leaves(value)) nodes.push_back(moved[leaf.node.index()]);
     value = with_nodes(value, nodes);

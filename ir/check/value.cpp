@@ -14,6 +14,7 @@ void gather_leaves(const Value& value, std::vector<Tensor>& found) {
     found.push_back(*tensor);
     return;
   }
+  if (value.tuple() == nullptr) return;
   for (const Value& part : value.tuple()->parts) gather_leaves(part, found);
 }
 
@@ -22,6 +23,7 @@ void gather_named(const Value& value, const std::string& name, std::vector<Named
     found.push_back({name, *tensor});
     return;
   }
+  if (value.tuple() == nullptr) return;
   const Tuple& tuple = *value.tuple();
   for (std::size_t part = 0; part < tuple.parts.size(); ++part) {
     gather_named(tuple.parts[part], (name.empty() ? name : name + ".") + tuple.key(part), found);
@@ -63,6 +65,8 @@ Value::Value(std::vector<Value> parts, std::vector<std::string> fields, Span spa
     const Tuple* inner = part.tuple();
     made.leaves += inner != nullptr ? inner->leaves : 1;
     if (inner != nullptr) made.depth = std::max(made.depth, inner->depth + 1);
+    made.is_data = made.is_data && part.is_data();
+    made.holds_function = made.holds_function || part.holds_function();
   }
   require_leaves_within_limit(made.leaves, span);
   if (made.depth > syntax::kMaxNesting)
@@ -78,6 +82,12 @@ const Tuple* Value::tuple() const {
 const Function* Value::function() const {
   const auto* held = std::get_if<std::shared_ptr<const Function>>(&held_);
   return held != nullptr ? held->get() : nullptr;
+}
+
+bool Value::is_data() const { return tuple() != nullptr ? tuple()->is_data : tensor() != nullptr; }
+
+bool Value::holds_function() const {
+  return tuple() != nullptr ? tuple()->holds_function : function() != nullptr;
 }
 
 Value& Value::own_part(std::size_t index) {
@@ -129,6 +139,7 @@ std::vector<NamedTensor> named_leaves(const Value& value, const std::string& nam
 
 Value map_leaves(const Value& value, const std::function<Value(const Tensor&)>& change) {
   if (const Tensor* tensor = value.tensor()) return change(*tensor);
+  if (value.tuple() == nullptr) return value;
   std::vector<Value> parts;
   parts.reserve(value.tuple()->parts.size());
   for (const Value& part : value.tuple()->parts) parts.push_back(map_leaves(part, change));

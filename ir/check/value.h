@@ -62,7 +62,9 @@ class Value {
   [[nodiscard]] const Tuple* tuple() const;
   [[nodiscard]] const Function* function() const;
   [[nodiscard]] bool failed() const { return held_.index() == 0; }
-  [[nodiscard]] bool is_data() const { return tensor() != nullptr || tuple() != nullptr; }
+  // An array, or a tuple of nothing else.
+  [[nodiscard]] bool is_data() const;
+  [[nodiscard]] bool holds_function() const;
 
   // A part of this tuple, to be given a value of the same structure. Copies of the tuple do not change.
   [[nodiscard]] Value& own_part(std::size_t index);
@@ -72,10 +74,12 @@ class Value {
 };
 
 struct Tuple {
-  std::vector<Value> parts;         // arrays and tuples
+  std::vector<Value> parts;
   std::vector<std::string> fields;  // one per part, or none
   std::size_t leaves = 0;
   int depth = 0;
+  bool is_data = true;
+  bool holds_function = false;
 
   [[nodiscard]] bool has_structure_of(const Tuple& other) const {
     return parts.size() == other.parts.size() && fields == other.fields;
@@ -91,7 +95,7 @@ struct Tuple {
 struct Operand {
   Value value;
   Span span;
-  record::ExprId expr;      // data and text, if a record is being made
+  record::ExprId expr;      // if a record is being made; a function has one only in a tuple
   record::SymbolId symbol;  // the name of a function that is not built in, likewise
 
   // One part of this tuple, or else this array itself, placed as narrowly as is known.
@@ -108,7 +112,7 @@ struct NamedTensor {
 // Throws an Error, placed at `span`, if a tuple may not have so many leaves.
 void require_leaves_within_limit(std::size_t leaves, Span span);
 
-// The arrays in an array or a tuple, left to right.
+// The arrays in a value, left to right. These functions pass over its texts and functions.
 [[nodiscard]] std::vector<Tensor> leaves(const Value& value);
 // The same, called `name`, `name.w` or `name.0`.
 [[nodiscard]] std::vector<NamedTensor> named_leaves(const Value& value, const std::string& name);

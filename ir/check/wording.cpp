@@ -28,8 +28,6 @@ std::string Wording::brackets(const ArrayType& type, bool full) const {
 }
 
 std::string Wording::structure(const Value& value, bool full) const {
-  if (value.text() != nullptr) return "text";
-  if (!value.is_data()) return "function";
   std::string text;
   append(value, full, text);
   return text;
@@ -39,6 +37,10 @@ void Wording::append(const Value& value, bool full, std::string& text) const {
   if (const Tensor* tensor = value.tensor()) {
     text += brackets(tensor->type, full);
     if (full && graph_[tensor->node].type.element == Element::Whole) text += " int";
+    return;
+  }
+  if (value.tuple() == nullptr) {
+    text += value.text() != nullptr ? "text" : "function";
     return;
   }
   const std::size_t room = full ? 2000 : 60;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "ir/custom.h"
 #include "ir/derive/matrix_rules.h"
 #include "ir/derive/reduction_rules.h"
 #include "ir/derive/written_rules.h"
@@ -146,6 +147,12 @@ std::span<const NodeId> differentiable_operands(const Node& node) {
     return {};
   if (node.is<op::Gather>() || node.is<op::Determinant>()) return operands.first(1);
   if (node.is<op::ScatterExtreme>()) return operands.subspan(1, 1);
+  switch (custom_sort(node)) {
+    case CustomSort::None: break;
+    case CustomSort::Tie: return {};
+    case CustomSort::Rule: return CustomRule::arguments_of(node);
+    case CustomSort::Value: return operands.last(1);
+  }
   if (node.is<op::Scatter>() || node.is<op::Update>()) return operands.first(2);
   return operands;
 }

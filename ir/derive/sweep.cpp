@@ -4,7 +4,9 @@
 #include <bitset>
 #include <utility>
 
+#include "ir/custom.h"
 #include "ir/derive/array_rules.h"
+#include "ir/derive/custom_rule.h"
 #include "ir/edit/dependences.h"
 
 namespace rosetta::derive {
@@ -85,20 +87,28 @@ class Sweep {
   void pass_back(NodeId id, Shares shares) {
     const Node& node = graph_[id];
     if (node.is<op::Loop>()) return pass_through_loop(id);
+    if (custom_sort(node) == CustomSort::Rule) return pass_through_rule(id);
     if (node.is<op::Carried>()) {
       carried_[id] = std::move(shares);
       return;
     }
     if (is_worth_a_name(id, shares)) shares = {{{algebra_.annotated(id, total_of(id, shares))}}};
-    if (const auto* result = node.as<op::Result>()) {
-      results_[node.operands[0]].emplace(result->index, total_of(id, shares));
-      inside_.try_emplace(node.operands[0]);
+    if (node.is<op::Result>() || node.is<op::Custom>()) {
+      const int index = node.is<op::Result>() ? node.as<op::Result>()->index : node.as<op::Custom>()->index;
+      results_[node.operands.back()].emplace(index, total_of(id, shares));
+      inside_.try_emplace(node.operands.back());
       return;
     }
     if (derivative_.is_target(id)) derivative_.found.emplace(id, total_of(id, shares));
     send_shares(
         algebra_, id, shares, [this](NodeId operand) { return is_active(operand); },
         [this](NodeId operand, Share share) { send(operand, std::move(share)); });
+  }
+
+  void pass_through_rule(NodeId rule) {
+    const std::vector<Adjoint> shares = apply_custom_rule(algebra_, rule, results_.extract(rule).mapped());
+    for (auto share = shares.begin(); const NodeId argument : CustomRule::arguments_of(graph_[rule]))
+      send(argument, {*share++});
   }
 
   void pass_through_loop(NodeId node) {
@@ -228,7 +238,7 @@ class Sweep {
   std::map<NodeId, Shares> inside_;
   std::map<NodeId, Shares> outside_;
   std::map<NodeId, Shares> carried_;
-  std::map<NodeId, std::map<int, Adjoint>> results_;  // for each inner loop, by the result's number
+  std::map<NodeId, std::map<int, Adjoint>> results_;  // for each inner loop or rule, by its result
   std::map<NodeId, std::size_t> running_;             // the slot that holds each outer node's sum
 };
 

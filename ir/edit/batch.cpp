@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/custom.h"
 #include "ir/edit/dependences.h"
 #include "ir/edit/loop.h"
 #include "ir/edit/views.h"
@@ -46,6 +47,13 @@ class Batcher::Rules {
   NodeId operator()(const op::Concatenate&) { return with_batched(operands_.size()); }
 
   NodeId operator()(const op::Update&) { return with_batched(2); }
+
+  // Each slice adds g's results to the adjoints, even where they are the same in all.
+  NodeId operator()(const op::Custom& custom) {
+    const int results = custom_sort(graph_[node_]) == CustomSort::Rule ? custom.arguments : 0;
+    for (std::size_t at = operands_.size() - results; at < operands_.size(); ++at) batch(at);
+    return with_batched(1);
+  }
 
   NodeId operator()(const op::Loop& loop) {
     const auto slots = static_cast<std::size_t>(loop.slots);

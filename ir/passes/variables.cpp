@@ -33,7 +33,7 @@ void stabilise(Program& program) {
   Constants constants(program);
   Stabiliser stabiliser(graph, constants);
   rewrite(program, [&](NodeId node, Nodes operands) {
-    if (graph[node].is<op::Variable>()) return operands[0];
+    if (graph[node].is<op::Variable>() || graph[node].is<op::Custom>()) return operands[0];
     if (graph[node].is<op::Determinant>()) return operands.back();
     return stabiliser(graph.with_operands(node, std::move(operands)));
   });

@@ -87,6 +87,7 @@ Value Arrays::compute(NodeId id, std::vector<Value> operands, bool on_demand) {
     return scatter(id, kind->op, kind->axes, std::move(operands));
   if (const auto* kind = node.as<op::Routine>()) return routine(id, *kind, operands);
   if (node.is<op::Determinant>()) return operands.back();
+  if (node.is<op::Custom>()) return operands[0];
   if (const auto* kind = node.as<op::Update>()) return update(id, *kind, std::move(operands));
   if (const auto* kind = node.as<op::Concatenate>()) return concatenate(id, *kind, operands);
   if (on_demand) return std::make_shared<Tensor>(formula(id, operands));

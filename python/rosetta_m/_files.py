@@ -14,6 +14,8 @@ from typing import Any
 from . import _notes
 from .errors import CompileError
 
+_ABSENT = ""  # the digest of a file that `exists` did not find
+
 
 def _changed(path: Path) -> CompileError:
     return CompileError(f"{path} has changed since the program was loaded; load the program again")
@@ -35,6 +37,8 @@ class Files:
         """Of the file as it was first seen."""
         if path in self._digests:
             return self._digests[path]
+        if not path.is_file():
+            return self._digests.setdefault(path, _ABSENT)
         if path.stat().st_size > _notes.LARGE_BYTES:
             return self._digests.setdefault(path, _notes.digest(path))
         contents = self._kept.setdefault(path, path.read_bytes())
@@ -42,7 +46,7 @@ class Files:
 
     def check_unchanged(self) -> None:
         for path, digest in list(self._digests.items()):
-            if path not in self._carried and not (path.is_file() and _notes.digest(path) == digest):
+            if path not in self._carried and digest != (_notes.digest(path) if path.is_file() else _ABSENT):
                 raise _changed(path)
 
     @contextlib.contextmanager
@@ -61,6 +65,8 @@ class Files:
     def __reduce__(self) -> tuple[Any, ...]:
         digests, contents = dict(self._digests), self._carried | self._kept
         for path in digests.keys() - contents.keys():
+            if digests[path] == _ABSENT:
+                continue
             contents[path] = path.read_bytes() if path.is_file() else b""
             if hashlib.sha256(contents[path]).hexdigest() != digests[path]:
                 raise _changed(path)

@@ -29,6 +29,9 @@ def _seal(name: str, note: Any) -> str:
 
 
 def _stamp(path: str | Path) -> list[int]:
+    """Empty if there is no such file."""
+    if not Path(path).is_file():
+        return []
     status = Path(path).stat()
     return [status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
@@ -53,7 +56,11 @@ def remembered(question: object, find_out: Callable[[], tuple[Any, Sequence[Path
     answer, files = find_out()
     with contextlib.suppress(OSError, Error):
         note = [{str(path): _stamp(path) for path in files}, answer]
-        if sum(path.stat().st_size for path in files) >= LARGE_BYTES and max(map(_settled, files)) <= started:
+        present = [path for path in files if path.is_file()]
+        # A file that has gone meanwhile leaves its mark on the nearest folder that there is.
+        folders = [next(filter(Path.is_dir, path.absolute().parents)) for path in files if path not in present]
+        is_large = sum(path.stat().st_size for path in present) >= LARGE_BYTES
+        if is_large and max(map(_settled, present + folders)) <= started:
             _write(folder() / name, json.dumps([_seal(name, note), note]))
     return answer
 

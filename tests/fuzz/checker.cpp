@@ -18,6 +18,8 @@ class ImaginaryFiles : public Files {
     return sources.add(path.string(), "axis used = 3\ndouble X ← 2 × X\n");
   }
 
+  bool exists(const std::filesystem::path& path) override { return path.has_extension(); }
+
   Loaded load(const LoadRequest& request) override {
     std::vector<std::int64_t> shape;
     for (const DeclaredAxis& axis : request.axes) {

@@ -1,9 +1,11 @@
 """A cached library is used exactly when nothing that affects it has changed."""
 
 import os
+import pickle
 import shutil
 import subprocess
 import sys
+import time
 import unittest
 from pathlib import Path
 from unittest import mock
@@ -38,6 +40,21 @@ class Cache(PackageCase):
                 os.utime(path, (0, 0))
             self.assertEqual(m.load(program)(X=[1]), factor * weight)
         self.assertEqual(len(self.libraries()), 3)
+
+    def test_a_file_that_appears_counts(self):
+        np.save(self.folder / "large.npy", np.ones(1 << 18))  # so that what mc says is noted too
+        program = self.write("p.m", 'W : [w] ← load "large.npy"\nX : [n]\nY ← (exists "flag") + W[w=0] × +/ X')
+        time.sleep(0.1)
+        before = m.load(program)
+        self.assertEqual((before(X=[1]), pickle.loads(pickle.dumps(before))(X=[1, 1])), (1, 2))
+        flag = self.write("flag", "")
+        after = m.load(program)
+        self.assertEqual(after(X=[1]), 2)
+        with self.assertRaisesRegex(m.CompileError, "flag has changed"):
+            before(X=[1, 1, 1])
+        pickled = pickle.dumps(after)
+        flag.unlink()
+        self.assertEqual((m.load(program)(X=[1]), pickle.loads(pickled)(X=[1, 1, 1])), (1, 4))
 
     def test_options_and_the_compiler_count(self):
         source = "c ← 1 ⋄ Y ← c ÷ 3"

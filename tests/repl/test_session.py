@@ -17,6 +17,16 @@ class Session(ReplCase):
     def test_each_assignment_is_a_fresh_variable(self):
         self.assert_with_and_without_clearing("X ← 1+2\nY ← X", "∇Y (X×Y)\n∇X (X×Y)", "3", "6")
 
+    def test_a_custom_gradient_keeps_its_rule(self):
+        self.assert_with_and_without_clearing(
+            "x ← 1+2\nk ← 2+3\nY ← ({⍵²}, {k × ⍺}) custom x\nk ← 0\nL ← Y²", "∇x L\n∇x ∇x L", "90", "50"
+        )
+
+    def test_a_tuple_keeps_its_functions_and_arrays(self):
+        self.assert_with_and_without_clearing(
+            'x ← 1+2\nT ← ({⍵²}, x + 1, "y")\nx ← 0', '(f x name) ← T\ny ← f x\n"{name} is {y}"', "y is 16"
+        )
+
     def test_a_constant_index_counts_as_flow(self):
         self.assert_with_and_without_clearing("X : [a] ← 5 6 7\ni ← 1\nY ← X[a=i+1]\nY ← 2×Y", "∇i Y", "0")
 

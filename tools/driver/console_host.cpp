@@ -39,12 +39,25 @@ std::int64_t step_through(std::int64_t outer, std::int64_t size, std::int64_t po
 ConsoleHost::ConsoleHost(const Program& program, std::ostream& out, ConsoleOptions options)
     : program_(program), out_(out), options_(std::move(options)) {}
 
+std::string ConsoleHost::filled(const Effect& effect, std::span<const Array> values) const {
+  std::string text = effect.text.front();
+  for (auto piece = effect.text.begin(); const Array& scalar : values.subspan(count_arrays(effect))) {
+    text += effect.kind == Effect::Kind::Save ? format_exactly(scalar, 0)
+                                              : format_element(scalar, 0, options_.digits);
+    text += *++piece;
+  }
+  return text;
+}
+
 void ConsoleHost::perform(const Effect& effect, std::span<const Array> values) {
   end_bars_of_earlier_loops(effect);
   if (effect.kind == Effect::Kind::Trace) return trace(effect, values);
 
+  if (effect.kind == Effect::Kind::Print && !effect.text.empty())
+    return write(filled(effect, values) + '\n', false);
+
   std::vector<NamedArray> arrays;
-  for (std::size_t at = 0; at < values.size(); ++at) {
+  for (std::size_t at = 0; at < count_arrays(effect); ++at) {
     arrays.push_back(named(program_, effect.values.at(at), values[at]));
   }
   if (effect.kind == Effect::Kind::Print) {
@@ -52,7 +65,7 @@ void ConsoleHost::perform(const Effect& effect, std::span<const Array> values) {
     return;
   }
   try {
-    save_arrays(effect.path, arrays);
+    save_arrays(effect.text.empty() ? effect.path : filled(effect, values), arrays);
   } catch (Error& error) {
     error.diagnostic.span = effect.span;
     throw;
@@ -67,9 +80,12 @@ void ConsoleHost::end_bars_of_earlier_loops(const Effect& effect) {
 }
 
 void ConsoleHost::print(const NamedArray& value) {
-  for (auto& [effect, bar] : bars_) bar.clear();
   const std::string text = format_table(value, options_.width, options_.digits);
-  const bool is_table = std::ranges::count(text, '\n') > 1;
+  write(text, std::ranges::count(text, '\n') > 1);
+}
+
+void ConsoleHost::write(const std::string& text, bool is_table) {
+  for (auto& [effect, bar] : bars_) bar.clear();
   if (has_printed_ && (is_table || last_was_table_)) out_ << '\n';
   out_ << text << std::flush;
   has_printed_ = true;

@@ -43,6 +43,9 @@ class ConsoleHost : public Host {
   [[nodiscard]] bool has_printed() const { return has_printed_; }
 
  private:
+  // The effect's text, with its scalars in it.
+  [[nodiscard]] std::string filled(const Effect& effect, std::span<const Array> values) const;
+  void write(const std::string& text, bool is_table);
   void trace(const Effect& effect, std::span<const Array> values);
   void end_bars_of_earlier_loops(const Effect& effect);
 

@@ -1,5 +1,8 @@
 #include "tools/driver/pipeline.h"
 
+#include <algorithm>
+#include <ranges>
+#include <span>
 #include <utility>
 
 #include "codegen/fit.h"
@@ -20,10 +23,15 @@ void check_saves(const Program& program) {
     if (effect.kind != Effect::Kind::Save) continue;
     std::vector<NamedArray> values;
     values.reserve(effect.values.size());
-    for (const Port& port : effect.values) values.push_back(named(program, port));
+    for (const Port& port : std::span(effect.values).first(count_arrays(effect)))
+      values.push_back(named(program, port));
+    // A folder with a number in its name is known only at run time.
+    const bool is_folder_known =
+        std::ranges::none_of(effect.text | std::views::drop(1),
+                             [](const std::string& piece) { return piece.find('/') != std::string::npos; });
     try {
       check_savable(effect.path, values);
-      check_replaceable(effect.path);
+      if (is_folder_known) check_replaceable(effect.path);
     } catch (Error& error) {
       error.diagnostic.span = effect.span;
       throw;
@@ -70,6 +78,10 @@ std::vector<NamedArray> run(Program& program, const RunOptions& options, Host& h
     outputs.push_back(named(program, program.outputs[at].port, std::move(arrays[at])));
   }
   return outputs;
+}
+
+std::size_t count_arrays(const Effect& effect) {
+  return effect.values.size() - (effect.text.empty() ? 0 : effect.text.size() - 1);
 }
 
 NamedArray named(const Program& program, const Port& port, Array array) {

@@ -35,4 +35,7 @@ struct RunOptions {
 // The array of a port, with the names that the user knows it by.
 [[nodiscard]] NamedArray named(const Program& program, const Port& port, Array array = {});
 
+// How many of an effect's values come before the scalars of its text.
+[[nodiscard]] std::size_t count_arrays(const Effect& effect);
+
 }  // namespace rosetta::driver

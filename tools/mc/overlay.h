@@ -14,6 +14,7 @@ class Overlay : public Files {
 
   FileId read_source(Sources& sources, const std::filesystem::path& path, Span wanted_by) override;
   Loaded load(const LoadRequest& request) override;
+  bool exists(const std::filesystem::path& path) override { return Files::exists(find(path)); }
 
  private:
   [[nodiscard]] std::filesystem::path find(const std::filesystem::path& path) const;

@@ -271,6 +271,7 @@ void Derivation::differentiate() {
   rewrite(program_, [&](NodeId node, Nodes operands) {
     if (graph[node].is<op::Variable>() && !annotations_.kept.contains(serial_of(graph, node)))
       return operands[0];
+    if (graph[node].is<op::Custom>()) return operands[0];
     return stabiliser(graph.with_operands(node, std::move(operands)));
   });
 }

@@ -332,6 +332,7 @@ void Equations::finish_loop() {
 
 // Files are read and written in a function of their own, where the values can have the names that they had.
 void Equations::write_event(const Event& event) {
+  if (event.values.empty()) return static_cast<void>(script_.add(event.text));
   const Provenance::Named& first = event.values[0];
   const NodeId node = first.value.is_tuple() ? NodeId() : derivation_(first.value.node);
   if (event.kind == Event::Kind::Draw) return write_draw(event);

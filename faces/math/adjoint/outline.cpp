@@ -142,6 +142,10 @@ void Outline::expand(Time time, Expansion expansion) {
   if (!step.works_out_value() || !step.statement->value.valid() || kind == Statement::Kind::Save ||
       kind == Statement::Kind::Output)
     return;
+  bool is_data = true;  // a text or a function has no node to be written from
+  derivation_.record[step.statement->value].value.each_leaf(
+      [&](const record::Value& leaf) { is_data = is_data && leaf.node.valid(); });
+  if (!is_data) return;
   if (!step.events.empty() || kind == Statement::Kind::Show || !step.spliced.empty()) {
     if (expansion == Expansion::ForNames && !step.spliced.empty()) return;
     expansion = Expansion::Needed;

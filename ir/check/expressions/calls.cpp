@@ -71,7 +71,18 @@ class Call {
  private:
   void check_limits() {
     if (cx_.recovery.failed_functions.contains(closure_.body)) throw AlreadyReported{};
-    if (std::ranges::count(cx_.reporter.calls, closure_.body, &CallSite::body) > 0) {
+    constexpr int kMostNested = 64;
+    const auto around = std::ranges::count(cx_.reporter.calls, closure_.body, &CallSite::body);
+    const bool is_given_function =
+        call_.right->value.holds_function() || (call_.left != nullptr && call_.left->value.holds_function());
+    if (is_given_function && around >= kMostNested) {
+      throw Error(
+          "recursion",
+          fmt::format("calls of `{}` stand inside one another more than {} deep; repeat with a `for` loop",
+                      name_, kMostNested),
+          call_.span);
+    }
+    if (!is_given_function && around > 0) {
       Fault("recursion", call_.span,
             fmt::format("`{}` calls itself, which a function cannot; repeat with a `for` loop", name_))
           .note(
@@ -108,7 +119,10 @@ class Call {
     AxisOrder& axes = call_.expr.axes;
     if (parameters.size() == 1) {
       axes = brackets == nullptr || brackets->all ? real_axes(call_.right->value) : call_.named_axes("");
-      if (brackets == nullptr && axes.size() != 1) refuse_ambiguous_axis(call_, *call_.right, axes);
+      if (brackets == nullptr && axes.size() != 1) {
+        if (axes.empty()) require_data(cx_, *call_.right);
+        refuse_ambiguous_axis(call_, *call_.right, axes);
+      }
       scope_.axis_parameters[parameters[0].text] = axes;
       return;
     }
@@ -181,7 +195,7 @@ class OpenWeave {
 void require_woven_axis(const Application& call, AxisId axis) {
   Tensor shown{.span = call.right->span};
   for (const Operand* argument : {call.left, call.right}) {
-    if (argument == nullptr || !argument->value.is_data()) continue;
+    if (argument == nullptr) continue;
     for (const Tensor& leaf : leaves(argument->value)) {
       if (leaf.type.has(axis)) return;
       shown.type = leaf.type;
@@ -213,7 +227,7 @@ Value weave(Application& call, const Operand& function) {
 
   const OpenWeave region(cx, axis);
   const auto slice = [&](const Operand& argument) {
-    if (!argument.value.is_data()) return argument;
+    if (argument.value.text() != nullptr) return argument;
     const Value value = map_leaves(argument.value, [&](const Tensor& x) {
       if (!x.type.has(axis)) return x;
       return Tensor{cx.graph.add(op::Gather{{axis}}, {x.node, region->position}), x.type.without({axis}),
@@ -247,8 +261,8 @@ Value weave(Application& call, const Operand& function) {
 Value dispatch(Application& call, const Operand& function) {
   const auto& callee = call.function.callee;
   if (!call.function.weaves.empty()) return weave(call, function);
-  if (call.left != nullptr) require_data(call.cx, *call.left);
-  if (call.right != nullptr) require_data(call.cx, *call.right);
+  if (call.left != nullptr && !call.function.is(Primitive::Custom)) require_data(call.cx, *call.left);
+  if (call.right != nullptr && !call.function.is(Primitive::Exists)) require_data(call.cx, *call.right);
   if (const auto* derivative = std::get_if<Differentiation>(&callee)) return differentiate(call, *derivative);
   if (const auto* builtin = std::get_if<Private>(&callee)) return apply_private(call, *builtin);
   const Builtin& builtin = *call.function.builtin();

@@ -18,6 +18,12 @@ Scalar value_of(const syntax::Number& number) {
   return number.whole ? Scalar(*number.whole) : Scalar(number.real);
 }
 
+// A lone item, without any parentheses around it.
+const syntax::Item& innermost(const syntax::Phrase& phrase) {
+  const auto* group = std::get_if<syntax::Group>(&phrase.items.front().atom);
+  return group != nullptr ? innermost(group->phrase) : phrase.items.front();
+}
+
 // One call operator per kind of atom.
 class Atoms {
  public:
@@ -96,7 +102,20 @@ class Atoms {
 
   Operand operator()(const syntax::Tuple& tuple) const {
     std::vector<Operand> parts;
-    for (const syntax::Phrase& part : tuple.parts) parts.push_back(evaluate(cx_, scope_, part));
+    for (const syntax::Phrase& part : tuple.parts) {
+      Operand& operand = parts.emplace_back(evaluate(cx_, scope_, part));
+      if (!tuple.fields.empty() && operand.value.holds_function()) {
+        throw Error(
+            "function-as-value",
+            fmt::format("a tuple with field names cannot hold a function, as in `{}`; write it as `(f, X)`",
+                        cx_.say.quote(part.span)),
+            part.span);
+      }
+      const Builtin* builtin =
+          operand.value.function() != nullptr ? operand.value.function()->builtin() : nullptr;
+      if (builtin != nullptr && !operand.symbol.valid())
+        operand.symbol = cx_.recorder.builtin(*builtin, false, innermost(part).atom_span);
+    }
     std::vector<std::string> fields;
     for (const syntax::Name& field : tuple.fields) fields.push_back(field.text);
     return tuple_of(parts, std::move(fields));
@@ -116,9 +135,9 @@ class Atoms {
   [[nodiscard]] Operand tuple_of(const std::vector<Operand>& parts, std::vector<std::string> fields) const {
     std::vector<Value> values;
     record::Expr expr{.kind = record::Kind::Tuple, .span = span_};
-    for (const Operand& part : parts) {
-      require_data(cx_, part);
-      values.push_back(part.value.tensor() != nullptr ? part.placed() : part.value);
+    for (const Operand& written : parts) {
+      const Operand part = as_part(cx_, written);
+      values.push_back(part.value);
       expr.operands.push_back(part.expr);
     }
     return recorded({std::move(values), std::move(fields), span_}, std::move(expr));
@@ -178,7 +197,8 @@ Operand extend_function(Context& cx, Scope& scope, Operand operand, const syntax
 }
 
 Operand extend_value(Context& cx, Scope& scope, const Operand& operand, const syntax::Suffix& suffix) {
-  require_data(cx, operand);
+  if (suffix.kind != syntax::Suffix::Kind::Field || operand.value.tuple() == nullptr)
+    require_data(cx, operand);
   switch (suffix.kind) {
     case syntax::Suffix::Kind::Brackets:
       return select(cx, operand, read_indices(cx, scope, suffix.brackets), suffix.span);
@@ -244,6 +264,12 @@ std::string interpolate(Context& cx, Scope& scope, const syntax::Text& text, con
       }
     }
     const Operand held = name_operand(cx, read_name(cx, scope, name), name);
+    if (held.value.text() == nullptr && !held.value.is_data()) {
+      throw Error("not-scalar",
+                  fmt::format("`{{{}}}` in a text must be a scalar or a text, but is {}", name.text,
+                              cx.say.type(held.value)),
+                  name.span);
+    }
     result += held.value.text() != nullptr
                   ? held.value.text()->text
                   : std::to_string(known_whole(cx, held, fmt::format("`{{{}}}` in a text", name.text),

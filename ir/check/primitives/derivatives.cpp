@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/check/custom_paths.h"
 #include "ir/check/last_iteration.h"
 #include "ir/check/lengths.h"
 #include "ir/check/names.h"
@@ -119,7 +120,7 @@ std::vector<NodeId> padded_gradients(Context& cx, NodeId scalar, const Value& ta
 }
 
 Value gradient(Context& cx, NodeId scalar, const Value& target) {
-  if (!cx.is_library()) cx.regions.trace(scalar);
+  if (!cx.is_library() && !cx.customs.is_in_rule()) cx.regions.trace(scalar);
   return with_nodes(target, padded_gradients(cx, scalar, target));
 }
 
@@ -175,6 +176,10 @@ Value differentiate(Application& call, const Differentiation& derivative) {
   const Operand target = read_target(cx, *derivative.scope, derivative.syntax->target, targets);
   if (!is_jacobian) require_scalar(call, target);
   check_flow(call, target, targets);
+  std::vector<NamedTensor> named;
+  named.reserve(targets.size());
+  for (const TargetLeaf& leaf : targets) named.push_back({leaf.name, {leaf.node}});
+  check_custom_paths(cx, named, nodes_of(call.right->value), call.span);
   cx.dropouts.note_derivative(cx.flow, nodes_of(call.right->value));
 
   call.expr.kind = is_jacobian ? record::Kind::Jacobian : record::Kind::Gradient;

@@ -38,6 +38,25 @@ void check_arity(const Application& call, const Builtin& builtin) {
   }
 }
 
+// The answer is a plain number from here on, as one from -D is.
+Value exists(Application& call) {
+  Context& cx = call.cx;
+  const Text* written = call.right->value.text();
+  if (written == nullptr) {
+    throw Error("not-text",
+                fmt::format("`{}` takes a path, as in `exists \"x.npy\"`, but `{}` is {}", call.name(),
+                            cx.say.quote(call.right->span), cx.say.type(call.right->value)),
+                call.right->span);
+  }
+  const std::filesystem::path path = cx.locate(written->text, call.span);
+  cx.interface.note_file(path);
+  const std::int64_t answer = cx.files().exists(path) ? 1 : 0;
+  call.expr.kind = record::Kind::Number;
+  call.expr.operands.clear();
+  call.expr.numbers = {answer};
+  return Tensor{cx.graph.whole(answer)};
+}
+
 Value apply_plain(Application& call, Primitive primitive) {
   using enum Primitive;
   if (is_element_wise(primitive)) {
@@ -57,6 +76,8 @@ Value apply_plain(Application& call, Primitive primitive) {
     case Det:
     case LogDet: return determinant(call, primitive == LogDet);
     case Eigh: return eigen(call);
+    case Custom: return custom(call);
+    case Exists: return exists(call);
     case Where: return choose(call);
     case Sigma: return sigma(call);
     case Total: return total(call);

@@ -65,6 +65,10 @@ namespace rosetta::check {
 [[nodiscard]] Value draw(Application& call, ScalarOp distribution);
 [[nodiscard]] Value shuffle(Application& call);
 
+// custom.cpp
+
+[[nodiscard]] Value custom(Application& call);
+
 // derivatives.cpp
 
 [[nodiscard]] Value differentiate(Application& call, const Differentiation& derivative);

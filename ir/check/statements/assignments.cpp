@@ -24,8 +24,32 @@ record::ExprId assign_field(Context& cx, Scope& scope, const syntax::Place& plac
   return place_operand(cx, scope, place).expr;
 }
 
+record::SymbolId bind_function(Context& cx, Scope& scope, const syntax::Name& name, const Value& function,
+                               bool must_be_read) {
+  if (const Binding* old = scope.local(name.text); old != nullptr && old->declared.by_loop) {
+    throw Error("carried-type",
+                fmt::format("the loop carries `{}`, so it cannot become a function", name.text), name.span);
+  }
+  Binding& binding = bind(cx, scope, name, function);
+  binding.declared = {};
+  binding.collected_by = {};
+  note_assigned(cx, scope, name, binding, must_be_read);
+  return cx.recorder.name(scope, name.text, function, name.span);
+}
+
 record::ExprId assign_name(Context& cx, Scope& scope, const syntax::Name& name, const Operand& value,
                            bool must_be_read) {
+  if (value.value.function() != nullptr) {
+    const record::SymbolId symbol = bind_function(cx, scope, name, value.value, must_be_read);
+    record::Expr expr{.kind = record::Kind::Function, .symbol = symbol, .span = name.span};
+    // A primitive leaves no call in the record, so the name says which it holds.
+    const Function& function = *value.value.function();
+    const auto* closure = std::get_if<Closure>(&function.callee);
+    if (closure == nullptr || closure->body->span.file == cx.reporter.prelude || function.brackets ||
+        !function.weaves.empty())
+      expr.text = function.spelling;
+    return cx.recorder.add(std::move(expr), value.value);
+  }
   Value given = value.value;
   if (Binding* old = scope.local(name.text)) {
     if (old->collected_by.valid()) refuse_collected(name, *old);
@@ -98,16 +122,8 @@ record::Statement define(Context& cx, Scope& scope, const syntax::Name& name, Fu
                          bool must_be_read) {
   auto* closure = std::get_if<Closure>(&function.callee);
   if (closure != nullptr && closure->name.empty()) closure->name = name.text;
-  const Value value(std::move(function));
-  if (const Binding* old = scope.local(name.text); old != nullptr && old->declared.by_loop) {
-    throw Error("carried-type",
-                fmt::format("the loop carries `{}`, so it cannot become a function", name.text), name.span);
-  }
-  Binding& binding = bind(cx, scope, name, value);
-  binding.declared = {};
-  binding.collected_by = {};
-  note_assigned(cx, scope, name, binding, must_be_read);
-  return {.kind = Kind::Define, .symbol = cx.recorder.name(scope, name.text, value, name.span)};
+  return {.kind = Kind::Define,
+          .symbol = bind_function(cx, scope, name, Value(std::move(function)), must_be_read)};
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 namespace rosetta::check {
 
 void note_load(Context& cx, const std::filesystem::path& path, Span span);
-void note_save(Context& cx, const std::filesystem::path& path, Span span);
+// The path is these pieces, with a whole number from run time between each two.
+void note_save(Context& cx, const std::vector<std::string>& pieces, Span span);
 
 }  // namespace rosetta::check

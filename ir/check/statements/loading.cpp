@@ -22,8 +22,9 @@ std::string read_text(Context& cx, Scope& scope, const syntax::Item& item, const
   const auto* text = std::get_if<syntax::Text>(&item.atom);
   if (text != nullptr && item.suffixes.empty()) return interpolate(cx, scope, *text, kept);
   const auto* name = std::get_if<syntax::Name>(&item.atom);
-  if (name != nullptr && require_name(cx, scope, *name).binding->value.text() != nullptr) {
-    return evaluate(cx, scope, item).value.text()->text;
+  if (name != nullptr && require_name(cx, scope, *name).binding->value.function() == nullptr) {
+    const Operand held = evaluate(cx, scope, item);
+    if (held.value.text() != nullptr) return held.value.text()->text;
   }
   throw Error(
       "misplaced-load",

@@ -215,7 +215,8 @@ class LoopChecker {
     std::vector<std::string> collected_names;
     for (const std::string& name : names_) {
       const Binding* binding = scope_.local(name);
-      if (binding == nullptr || !binding->value.is_data() || binding->assigned_at < loop_.opened_at) continue;
+      if (binding == nullptr || leaves(binding->value).empty() || binding->assigned_at < loop_.opened_at)
+        continue;
       if (binding->collected_by == loop_.region->id) {
         collected_names.push_back(name);
       } else {

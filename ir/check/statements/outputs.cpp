@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "ir/check/custom_paths.h"
 #include "ir/check/lengths.h"
 #include "ir/check/names.h"
 #include "ir/check/statements/statements.h"
@@ -94,12 +95,15 @@ void turn_backward(Context& cx) {
   }
   std::vector<NodeId> operands = {weighted.valid() ? weighted : graph.real(0)};
   std::vector<Port> ports;
+  std::vector<NamedTensor> targets;
   for (const NamedTensor& input : cx.interface.inputs) {
     if (cx.is_whole(input.tensor.node)) continue;
     operands.push_back(input.tensor.node);
+    targets.push_back(input);
     ports.push_back({"δ" + input.name, input.tensor.type.real, "the adjoint of the input " + input.name,
                      input.tensor.span});
   }
+  check_custom_paths(cx, targets, {operands[0]}, {});
   const NodeId gradient = graph.add(op::Gradient{}, std::move(operands));
   for (std::size_t at = 0; at < ports.size(); ++at) {
     cx.program.outputs.push_back({ports[at], graph.result(gradient, static_cast<int>(at))});

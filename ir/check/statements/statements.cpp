@@ -7,7 +7,6 @@
 
 #include "ir/check/chosen_sizes.h"
 #include "ir/check/expressions/expressions.h"
-#include "ir/check/expressions/reading.h"
 #include "ir/check/names.h"
 #include "ir/check/own_axes.h"
 
@@ -16,9 +15,18 @@ namespace {
 
 using Kind = record::Statement::Kind;
 
-Operand evaluate_statement(Context& cx, Scope& scope, const syntax::Phrase& phrase) {
+Operand evaluate_result(Context& cx, Scope& scope, const syntax::Phrase& phrase) {
   declare_plain_sizes(cx, scope, phrase);
-  return evaluate_data(cx, scope, phrase);
+  const Operand result = evaluate(cx, scope, phrase);
+  if (result.value.text() != nullptr) {
+    throw Error(
+        "text-as-value",
+        "a function's last expression is its result, which cannot be a text; to print it, put a result "
+        "after it",
+        result.span);
+  }
+  require_data(cx, result);
+  return result;
 }
 
 void check_use(Context& cx, const syntax::Use& use) {
@@ -90,9 +98,7 @@ class Statements {
   }
 
   record::Statement operator()(const syntax::Expression& expression) const {
-    const Operand value = evaluate_statement(cx_, scope_, expression.value);
-    print(cx_, value, bare_name(expression.value));
-    return {.kind = Kind::Show, .value = value.expr};
+    return {.kind = Kind::Show, .value = check_printing(cx_, scope_, expression.value)};
   }
 
   record::Statement operator()(const syntax::Use& use) const {
@@ -236,6 +242,9 @@ void check_top_level(Context& cx, std::span<const syntax::Statement> statements)
     for (auto& [node, error] : std::exchange(cx.if_whole, {})) {
       if (cx.is_whole(node)) cx.report(std::move(error));
     }
+    for (auto& [node, error] : std::exchange(cx.if_real, {})) {
+      if (!cx.is_whole(node)) cx.report(std::move(error));
+    }
   }
 }
 
@@ -252,7 +261,7 @@ Value check_body(Context& cx, Scope& scope, const syntax::Block& body) {
       continue;
     }
     guarded(cx, scope, statement, [&] {
-      const Operand value = evaluate_statement(cx, scope, std::get<syntax::Expression>(statement.form).value);
+      const Operand value = evaluate_result(cx, scope, std::get<syntax::Expression>(statement.form).value);
       result = value.value;
       return record::Statement{.kind = Kind::Show, .value = value.expr};
     });

@@ -90,8 +90,11 @@ void finish_outputs(Context& cx);
 
 // effects.cpp
 
-// `name` is the expression, if that is only a name.
-void print(Context& cx, const Operand& value, const syntax::Name* name);
+// An expression or a text on its own.
+record::ExprId check_printing(Context& cx, Scope& scope, const syntax::Phrase& phrase);
+
+// saving.cpp
+
 record::Statement check_save(Context& cx, Scope& scope, const syntax::Save& save, Span span);
 
 // loading.cpp

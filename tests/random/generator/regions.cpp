@@ -75,6 +75,39 @@ void call_twice(Builder& b) {
   b.define(function.axes, fmt::format("({0} {1}) + {0} {2}", function.name, x.name, b.partner(x.axes).name));
 }
 
+void pass_function(Builder& b) {
+  if (!can_nest(b)) return;
+  const Value x = b.pick();
+  const Axes woven = x.axes.empty() || b.dice.percent(60) ? Axes() : Axes{b.dice.one_of(x.axes)};
+  const Value function = write_function(b, x.axes - woven, 2 * volume(woven), woven, false);
+  const std::string user = b.new_name("f");
+  b.write(user + fill(b.dice, {" (g y) ← (g y) + g sin y", " T ← {{ (g y) ← T ⋄ g y }}"}));
+  b.define(function.axes | woven,
+           fmt::format("{}{} ({}, {})", user, woven.empty() ? "" : "¨[" + list(woven) + "]", function.name,
+                       x.name));
+}
+
+// Each rule is the true one, so that finite differences can check it.
+void custom(Builder& b) {
+  const Value x = b.pick();
+  const std::string f = b.new_name("f");
+  const std::string g = b.new_name("f");
+  if (b.dice.percent(30)) {
+    const Value other = b.partner(x.axes);
+    b.write(f + " (p q) ← (p × sin q, cos p)");
+    b.write(fmt::format("(δu δv) {} ((p q) y) ← ((δu × sin q) − δv × sin p, δu × p × cos q)", g));
+    b.define(x.axes, fmt::format("{{(u v) ← ⍵ ⋄ {}}} ({}, {}) custom ({}, {})",
+                                 b.dice.one_of({"u − v", "u", "v"}), f, g, x.name, other.name));
+    return;
+  }
+  b.write(fill(b.dice,
+               {"{0} p ← sin p ⋄ δ {1} (p y) ← δ × cos p", "{0} p ← tanh p ⋄ δ {1} (p y) ← δ × (1 − y²)",
+                "{0} p ← {{ for turn = 2 {{ p ← sin p }} ⋄ p }} ⋄ δ {1} (p y) ← ∇p total (δ × {0} p)",
+                "{0} p ← sin p ⋄ δ {1} (p y) ← δ × (cos, {{(r s) ← ⍵ ⋄ −(⍺ × sin r)}}) custom p"},
+               f, g));
+  b.define(x.axes, fmt::format("({}, {}) custom {}", f, g, x.name));
+}
+
 void weave(Builder& b) {
   const Value x = b.pick();
   if (!can_nest(b) || x.axes.empty()) return;
@@ -143,8 +176,14 @@ void print(Builder& b) {
   b.sketch.lines.push_back({.text = b.visible.back().name, .depth = b.context.depth});
 }
 
-constexpr std::array<Move, 6> kMoves = {
-    {{6, gradient}, {1, call_twice}, {5, weave}, {2, jacobian}, {3, train}, {1, print}}};
+constexpr std::array<Move, 8> kMoves = {{{6, gradient},
+                                         {1, call_twice},
+                                         {2, pass_function},
+                                         {4, custom},
+                                         {5, weave},
+                                         {2, jacobian},
+                                         {3, train},
+                                         {1, print}}};
 
 }  // namespace
 

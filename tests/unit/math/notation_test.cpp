@@ -47,6 +47,20 @@ TEST(Brackets, AreOnlyThoseThatSchoolRulesNeed) {
   }
 }
 
+TEST(Functions, ThatArePassedGoByTheirParameters) {
+  const std::string text =
+      latex(recorded("twice (f x) ← f f x\nY ← twice ({⍵ + 1}, 3)\nZ ← twice (√, 16)"), {});
+  EXPECT_THAT(text, HasSubstr("&= f(f(x))"));
+  EXPECT_THAT(text, HasSubstr(R"(\varphi(\omega) &= \omega + 1)"));
+  EXPECT_THAT(text, HasSubstr(R"(Y &= \operatorname{twice}(\varphi, 3))"));
+  EXPECT_THAT(text, HasSubstr(R"(&= \sqrt{\sqrt{x}})"));
+}
+
+TEST(Functions, WithACustomGradientNameTheirRule) {
+  EXPECT_EQ(last_line("X : [i=3]\nδ g (x y) ← δ\nY ← (√, g) custom X"),
+            R"(Y_{i} = \operatorname{custom}_{g} (\sqrt{X_{i}}))");
+}
+
 TEST(Names, HaveRealAccentsSubscriptsAndPrimes) {
   EXPECT_EQ(last_line("Ŷ ← 1 ⋄ β₁ ← 1 ⋄ h_t ← 1 ⋄ token′ ← 1\nŶ + β₁ + h_t + token′"),
             R"(\hat{Y} + \beta_{1} + h_{t} + \mathrm{token}')");

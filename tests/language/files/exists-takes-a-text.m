@@ -1,0 +1,1 @@
+found ← exists 3   ⍝! path

@@ -1,0 +1,1 @@
+Y ← (sin, 1) custom 2   ⍝! two functions

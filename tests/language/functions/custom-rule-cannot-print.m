@@ -1,0 +1,2 @@
+δ back (x y) ← { "adjoint {δ}" ⋄ δ }
+Y ← (sin, back) custom 2   ⍝! print

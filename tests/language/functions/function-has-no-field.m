@@ -1,0 +1,1 @@
+P ← (act: relu, w: 1)   ⍝! field function

@@ -1,0 +1,2 @@
+T ← (sin, 1)
+output T   ⍝! holds function

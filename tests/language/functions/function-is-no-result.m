@@ -1,0 +1,2 @@
+pair x ← (sin, x)
+T ← pair 1   ⍝! holds function

@@ -1,0 +1,2 @@
+f x ← "text"
+Y ← f 1   ⍝! result text

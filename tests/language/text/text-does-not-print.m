@@ -1,2 +1,0 @@
-⍝ Text is for file names and keys only.
-"hello"   ⍝! hello
