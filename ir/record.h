@@ -85,31 +85,31 @@ struct Renaming {
 // Each comment gives the operands, then the fields of Expr that the kind uses. On tuples, a primitive is one
 // expression whose value is a tuple. Brackets and aliases (`sum ← +/[a]`) leave no expression of their own.
 enum class Kind {
-  Number,      // (); `numbers`: one for a scalar, several for a vector
-  Text,        // () or, if it is printed, (its scalars…); `text`
-  Name,        // (); `symbol`
-  Position,    // (); `axes`: the one whose loop this is the coordinate of
-  Label,       // (); `axes`, `text`, and its coordinate in `numbers`
-  Coordinate,  // (); `axes`: ⍳
-  Size,        // (); `axes`: ≢
-  Load,        // (); the path in `text`
-  Normal,      // () or (the array whose type it takes)
-  Uniform,     // likewise
-  Shuffle,     // (); `axes`
-  Tuple,       // (parts…); any field names are in its value
-  Field,       // (tuple); `part`, and its name in `text`
-  Map,         // (arguments…); `fn`; `outer` if written with ∘. or as a product under +/[axes]
-  Reduce,      // (x); `fold`, `axes`
-  Scan,        // (x); `fold`, `axes`
-  ArgMax,      // (x); `axes`
-  ArgMin,      // (x); `axes`
-  GradeUp,     // (x); `axes`: the one that is sorted, then the one that is kept, which may be the same
-  GradeDown,   // likewise
-  Group,       // (x, one index per axis…); `fold`; `axes`: the new ones; the one of `renamings` is from the
-               // reduced
-  Solve,       // (a, b); `axes`: the rows, then the columns
-  Cholesky,    // (a); `axes`: likewise
-  Determinant,     // likewise
+  Number,       // (); `numbers`: one for a scalar, several for a vector
+  Text,         // () or, if it is printed, (its scalars…); `text`
+  Name,         // (); `symbol`
+  Position,     // (); `axes`: the one whose loop this is the coordinate of
+  Label,        // (); `axes`, `text`, and its coordinate in `numbers`
+  Coordinate,   // (); `axes`: ⍳
+  Size,         // (); `axes`: ≢
+  Load,         // (); the path in `text`
+  Normal,       // () or (the array whose type it takes)
+  Uniform,      // likewise
+  Shuffle,      // (); `axes`
+  Tuple,        // (parts…); any field names are in its value
+  Field,        // (tuple); `part`, and its name in `text`
+  Map,          // (arguments…); `fn`; `outer` if written with ∘. or as a product under +/[axes]
+  Reduce,       // (x); `fold`, `axes`
+  Scan,         // (x); `fold`, `axes`
+  ArgMax,       // (x); `axes`
+  ArgMin,       // (x); `axes`
+  GradeUp,      // (x); `axes`: the one that is sorted, then the one that is kept, which may be the same
+  GradeDown,    // likewise
+  Group,        // (x, one index per axis…); `fold`; `axes`: the new ones; the one of `renamings` is from the
+                // reduced
+  Solve,        // (a, b); `axes`: the rows, then the columns
+  Cholesky,     // (a); `axes`: likewise
+  Determinant,  // likewise
   LogDeterminant,  // likewise
   Eigen,           // likewise; its value is a pair
   Total,           // (x)
