@@ -48,7 +48,7 @@ class Cropper {
     for (const NodeId root : program_.roots()) want(root, {});
     for (const NodeId node : std::views::reverse(nodes_)) choose(node);
     if (worked_on_.empty()) return;
-    rewriter_.run(nodes_, [&](NodeId node, Nodes operands) { return rebuilt(node, std::move(operands)); });
+    rebuild(nodes_);
     rewriter_.move_roots(program_);
   }
 
@@ -109,10 +109,13 @@ class Cropper {
     return axis;
   }
 
-  // A mask's own nodes are younger than the program's, and read only some that come before the mask.
+  void rebuild(const Nodes& nodes) {
+    rewriter_.run(nodes, [&](NodeId node, Nodes operands) { return rebuilt(node, std::move(operands)); });
+  }
+
+  // What it crops may be older than the length, whose nodes then go first.
   NodeId length_of(Prefix prefix) {
-    rewriter_.copy(
-        graph_.reachable({&prefix.length, 1}, [&](NodeId node) { return !rewriter_.has_met(node); }));
+    rebuild(graph_.reachable({&prefix.length, 1}, [&](NodeId node) { return !rewriter_.has_met(node); }));
     return rewriter_(prefix.length);
   }
 
