@@ -14,7 +14,20 @@ from compiled import best_time
 from huggingface_hub import hf_hub_download
 
 ROOT = Path(__file__).resolve().parent.parent
-SHAPES = [(1, 8), (1, 16), (1, 50), (2, 20), (3, 77), (8, 48), (13, 31), (64, 8), (4, 256), (32, 64), (64, 128), (4, 512)]
+SHAPES = [
+    (1, 8),
+    (1, 16),
+    (1, 50),
+    (2, 20),
+    (3, 77),
+    (8, 48),
+    (13, 31),
+    (64, 8),
+    (4, 256),
+    (32, 64),
+    (64, 128),
+    (4, 512),
+]
 ROUNDS, ROUND_S = 3, 0.1
 
 

@@ -57,7 +57,9 @@ class Examples(McCase):
         np.save(self.folder / "scores.npy", np.log([[0.05, 0.5, 0.15, 0.3]] * 4000))
         for k, p, shares in [(3, 1, [0, 0.5, 0.15, 0.3]), (4, 0.6, [0, 0.5, 0, 0.3]), (4, 0, [0, 1, 0, 0])]:
             tokens = self.outputs(many, "--in=scores=scores.npy", "--in=temperature=1", f"--in=p={p}", k=k)["token"]
-            assert_allclose(np.bincount(tokens.astype(int), minlength=4) / 4000, np.divide(shares, sum(shares)), atol=0.03)
+            assert_allclose(
+                np.bincount(tokens.astype(int), minlength=4) / 4000, np.divide(shares, sum(shares)), atol=0.03
+            )
 
     def test_gpt2_agrees_with_pytorch_on_a_tiny_model(self):
         np.save(self.folder / "prompt.npy", [3, 1, 4])

@@ -28,7 +28,9 @@ class Lora(Bert):
         adapter = load_file(self.folder / "run/adapter_model.safetensors")
         self.assertEqual(len(adapter), 4 * LAYERS)
         for name in (f"encoder.layer.{n}.attention.self.{part}" for n in range(LAYERS) for part in ["query", "value"]):
-            change = adapter[f"base_model.model.{name}.lora_B.weight"] @ adapter[f"base_model.model.{name}.lora_A.weight"]
+            change = (
+                adapter[f"base_model.model.{name}.lora_B.weight"] @ adapter[f"base_model.model.{name}.lora_A.weight"]
+            )
             self.assertGreater(np.abs(change).max(), 0)
             self.weights[f"{name}.weight"] += change
         held = np.load(self.folder / "run/pairs.npy")[-BATCH:]
