@@ -41,9 +41,18 @@ class Examples(McCase):
         assert_allclose(result["learned"], np.sin(np.linspace(0, np.pi, 5)) * np.exp(-0.2 * np.pi**2), atol=0.005)
 
     def test_the_gaussian_process_finds_the_curve_and_the_noise(self):
-        result = self.outputs(EXAMPLES / "gaussian-process.m", n=100)
+        source = (EXAMPLES / "gaussian-process.m").read_text("utf-8") + "(l a s) ← *Θ\noutput X, Y, l, a\n"
+        result = self.outputs(self.write("process.m", source), n=100)
         assert_array_less(np.abs(result["Mean"] - np.sin(2 * result["New"])), 4 * result["Deviation"])
-        assert_array_less(result["Deviation"], 0.2)
+
+        def kernel(points):
+            return result["a"] * np.exp(-0.5 * (np.subtract.outer(result["X"], points) / result["l"]) ** 2)
+
+        cross = kernel(result["New"])
+        weights = np.linalg.solve(kernel(result["X"]) + result["noise"] ** 2 * np.eye(100), cross)
+        assert_allclose(result["Mean"], result["Y"] @ weights, atol=1e-3)
+        assert_allclose(result["Deviation"], np.sqrt(result["a"] - (weights * cross).sum(0)), atol=1e-3)
+        assert_array_less(result["Deviation"][1:-1], 0.05)  # The ends lie beyond the data.
         assert_allclose(result["noise"], 0.1, atol=0.025)
 
     def test_the_graph_network_finds_the_communities(self):

@@ -49,9 +49,11 @@ std::string difference(const std::string& expected, const std::string& actual) {
   return {};
 }
 
-// A function that is no longer called does not count.
+// A function that is no longer called does not count, and nor does the rule of a `custom`, which only a ∇
+// calls.
 bool takes_a_gradient(const std::string& source) {
-  return std::ranges::count(recorded(source).exprs, record::Kind::Gradient, &record::Expr::kind) > 0;
+  return !std::ranges::all_of(recorded(source).provenance.derivatives,
+                              &record::Provenance::Derivative::is_jacobian);
 }
 
 void expect_written_out(const std::string& source) {
