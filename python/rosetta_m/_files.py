@@ -33,6 +33,10 @@ class Files:
     def are_on_disk(self) -> bool:
         return not self._carried
 
+    @property
+    def digests(self) -> dict[Path, str]:
+        return dict(self._digests)
+
     def digest(self, path: Path) -> str:
         """Of the file as it was first seen."""
         if path in self._digests:

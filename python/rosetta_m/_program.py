@@ -65,6 +65,25 @@ class Program:
         vars(self).update({"files": Files()} | state)
         self.flags = [flag for flag in self.flags if not flag.startswith("--stdin-name=")]
 
+    def description(self) -> dict[str, Any]:
+        """For JSON. It has the files' digests, and not their contents."""
+        return {
+            "name": self.name,
+            "folder": str(self.folder),
+            "flags": self.flags,
+            "files": {str(path): digest for path, digest in sorted(self.files.digests.items())},
+            "text": self.text.decode(errors="surrogateescape"),
+        }
+
+    @classmethod
+    def described(cls, description: Mapping[str, Any]) -> Program:
+        text = description["text"].encode(errors="surrogateescape")
+        program = cls(text, description["name"], Path(description["folder"]), {})
+        program.flags = description["flags"]
+        program.files = Files({Path(path): digest for path, digest in description["files"].items()})
+        program.files.check_unchanged()
+        return program
+
     def run_mc(self, *flags: str) -> tuple[str, str]:
         """What mc prints, and its warnings. The program's folder need not exist."""
         path = str(self.folder / self.name)

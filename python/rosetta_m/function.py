@@ -17,8 +17,8 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from . import _stream
-from ._arrays import Argument, as_argument, converted, is_tensor
+from . import _registry, _stream
+from ._arrays import Argument, Array, as_argument, converted, is_tensor
 from ._builder import Builder, Signature
 from ._library import Library, Port, wrong_size
 from ._names import spelt
@@ -108,6 +108,17 @@ class Specialisation:
     def backward(self) -> Library:
         return self._builder.library(self.signature, backward=True)
 
+    @functools.cached_property
+    def backward_places(self) -> list[int]:
+        """Those of the arguments, then those of the real outputs' adjoints."""
+        return [*self.places, *range(len(self.library.inputs), len(self.backward.inputs))]
+
+    def by_argument(self, slopes: Sequence[Array]) -> list[Array | None]:
+        """The backward pass's results, with None for an input of whole numbers."""
+        real = (place for place, port in enumerate(self.library.inputs) if port.is_real)
+        by_place = dict(zip(real, slopes, strict=True))
+        return [by_place.get(place) for place in self.places]
+
     def present(self, outputs: Sequence[Any]) -> Any:
         return outputs[0] if len(outputs) == 1 else self._results._make(outputs)
 
@@ -140,6 +151,9 @@ class Function:
         self.inputs = tuple(port.name for port in self._declared.inputs) if self._declared else ()
         self._never_draws = self._declared is not None and not self._declared.random
         self._stream = _stream.unseeded()
+        self.is_declared = self._declared is not None  # whether it could be checked without a call's sizes
+        self.key = _registry.key_for(program, self.is_declared)
+        _registry.enter(self)
 
     def __call__(self, /, *arguments: Any, **named: Any) -> Any:
         """Takes inputs by name, or in the order declared. Gives the output, or `Results` if there are several."""
@@ -206,21 +220,34 @@ class Function:
             key.append(array.shape)
         code = self._by_shapes.get(tuple(key))
         if code is None:
-            code = self._find_code(
-                self.shapes_of(named, [array.shape for array in arrays]), dropout or self._never_draws
-            )
+            code = self.find_code(self.shapes_of(named, [array.shape for array in arrays]), dropout)
             if len(self._by_shapes) >= _MOST_SHAPES:
                 self._by_shapes.clear()
             self._by_shapes[tuple(key)] = code
         return code, arrays
 
-    def _find_code(self, shapes: Shapes, dropout: bool) -> Specialisation:
-        known = self._known_signature() or self.signature(shapes, dropout)
-        least = _least_shapes(known, shapes)
+    def find_code(self, shapes: Shapes, dropout: bool) -> Specialisation:
+        dropout = dropout or self._never_draws
+        least = self._least(shapes, dropout)
         key = (dropout, *least.items())
         if key not in self._specialisations:
             self._specialisations[key] = Specialisation(self.builder, self.signature(least, dropout), shapes)
         return self._specialisations[key]
+
+    def signature_serving(self, shapes: Shapes) -> Signature:
+        """That of the library for these shapes, without making it."""
+        return self.signature(self._least(shapes, True))
+
+    def declared_signature(self, dropout: bool) -> Signature:
+        """At assumed sizes."""
+        if self._declared is None:
+            raise ShapeError("this program cannot be checked until a call has given its sizes")
+        if dropout or self._never_draws:
+            return self._declared
+        return self.builder.signature({}, *self._declared.flags, "--no-dropout")
+
+    def _least(self, shapes: Shapes, dropout: bool) -> Shapes:
+        return _least_shapes(self._known_signature() or self.signature(shapes, dropout), shapes)
 
     def _known_signature(self) -> Signature | None:
         latest = self.latest()
@@ -288,6 +315,7 @@ class Function:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _specialisations=dict(self._specialisations), _by_shapes={})
         twin._stream = copy.copy(self._stream)
+        _registry.enter(twin)
         return twin
 
     def __deepcopy__(self, memo: object) -> Self:
