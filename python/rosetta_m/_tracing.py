@@ -13,9 +13,12 @@ from torch.fx import _symbolic_trace
 # The releases that have the first name warn of the second.
 _is_fx_tracing = getattr(_symbolic_trace, "is_fx_symbolic_tracing", None) or _symbolic_trace.is_fx_tracing
 
+NO_SECOND_DERIVATIVE = "PyTorch cannot differentiate M's backward pass; take the inner derivative in M, with ∇"
+NO_FORWARD_MODE = "an M function has no forward-mode derivative; use reverse mode, such as grad, vjp or jacrev"
+
 
 def check_not_traced() -> None:
-    """`torch.export` needs no test, since its tensors have no elements to read."""
+    """`torch.export` needs no test: it meets the operator, or else tensors that have no elements to read."""
     if _is_tracing() or _is_fx_tracing():
         raise RuntimeError(
             "PyTorch cannot trace an M function: the graph would hold this call's results as constants. "
@@ -33,6 +36,6 @@ def check_plain_call(named: Mapping[str, Any]) -> None:
         if value.requires_grad and is_grad_enabled():
             raise TypeError(f"{name} needs a gradient: call through rosetta_m.torch.function, or detach it")
         if is_transformed and _functorch.is_functorch_wrapped_tensor(value):
-            raise RuntimeError(f"{name} belongs to a transform of torch.func, which cannot pass through an M function")
+            raise RuntimeError(f"{name} belongs to a transform of torch.func: call through rosetta_m.torch.function")
         if is_transformed and forward_ad.unpack_dual(value).tangent is not None:
             raise RuntimeError(f"{name} has a tangent, but an M function has no forward-mode derivative")

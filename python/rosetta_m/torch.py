@@ -1,28 +1,37 @@
-"""M programs inside PyTorch's autograd, with M's own backward pass."""
+"""M programs inside PyTorch's autograd, transforms and compilers, with M's own backward pass."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import torch
+from torch._C import _are_functorch_transforms_active
 
 from ._arrays import Argument, as_argument, converted
 from ._library import Port
-from ._tracing import check_not_traced
+from ._tracing import NO_FORWARD_MODE, NO_SECOND_DERIVATIVE, check_not_traced
 from .function import Function, Specialisation
 
 __all__ = ["Module", "function"]
 
+_HAS_OPERATOR = hasattr(torch.library, "register_vmap")  # from PyTorch 2.5
+if _HAS_OPERATOR:
+    from . import _torch_traced
+
 
 class _Call(NamedTuple):
+    program: Function
+    dropout: bool
     code: Specialisation
     seed: int  # shared by both passes, so that they draw the same numbers
     dtype: torch.dtype | None  # of the real results, where the arguments decide it
 
 
 class _Forward(torch.autograd.Function):
+    """For a call that nothing traces or transforms, which the operator's dispatch would make several times slower."""
+
     @staticmethod
     def forward(context: Any, call: _Call, arrays: list[Argument], *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
         context.call = call
@@ -33,8 +42,16 @@ class _Forward(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *adjoints: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         check_not_traced()
-        real = [adjoint for adjoint, port in zip(adjoints, context.call.code.library.outputs) if port.is_real]
-        return None, None, *_Backward.apply(context.call, *context.saved_tensors, *real)
+        call, inputs = context.call, context.saved_tensors
+        real = [adjoint for adjoint, port in zip(adjoints, call.code.library.outputs) if port.is_real]
+        if _HAS_OPERATOR and _are_functorch_transforms_active():
+            names = list(call.code.shapes)
+            return None, None, *_torch_traced.gradients(call.program, names, call.dropout, call.seed, inputs, real)
+        return None, None, *_Backward.apply(call, *inputs, *real)
+
+    @staticmethod
+    def jvp(context: Any, *tangents: torch.Tensor) -> NoReturn:
+        raise RuntimeError(NO_FORWARD_MODE)
 
 
 class _Backward(torch.autograd.Function):
@@ -43,19 +60,21 @@ class _Backward(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, call: _Call, *inputs_and_adjoints: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         code = call.code
-        declared = code.library.inputs
-        places = [*code.places, *range(len(declared), len(code.backward.inputs))]
-        results = code.backward.call(places, [as_argument("", tensor) for tensor in inputs_and_adjoints], call.seed)
-        by_place = dict(zip((place for place, port in enumerate(declared) if port.is_real), results, strict=True))
-        return tuple(torch.from_numpy(by_place[place]) if place in by_place else None for place in code.places)
+        arrays = [as_argument("", tensor) for tensor in inputs_and_adjoints]
+        slopes = code.by_argument(code.backward.call(code.backward_places, arrays, call.seed))
+        return tuple(None if slope is None else torch.from_numpy(slope) for slope in slopes)
 
     @staticmethod
-    def backward(context: Any, *adjoints: torch.Tensor) -> None:
-        raise RuntimeError("PyTorch cannot differentiate M's backward pass; take the inner derivative in M, with ∇")
+    def backward(context: Any, *adjoints: torch.Tensor) -> NoReturn:
+        raise RuntimeError(NO_SECOND_DERIVATIVE)
 
 
 def _apply(program: Function, dropout: bool, /, *arguments: Any, **named: Any) -> Any:
+    if _HAS_OPERATOR and torch.compiler.is_compiling():
+        return _torch_traced.call(program, dropout, arguments, named)
     check_not_traced()
+    if _HAS_OPERATOR and _are_functorch_transforms_active():
+        return _torch_traced.call(program, dropout, arguments, named)
     if arguments:
         named = program.name_arguments(arguments, named)
     code, arrays = program.specialise(named, dropout, is_checked=True)
@@ -70,11 +89,11 @@ def _apply(program: Function, dropout: bool, /, *arguments: Any, **named: Any) -
         tensors.append(value)
     seed = int(torch.empty((), dtype=torch.int64).random_()) if code.signature.random else 0
     dtype = functools.reduce(torch.promote_types, real_types) if real_types else None
-    return code.present(_Forward.apply(_Call(code, seed, dtype), arrays, *tensors))
+    return code.present(_Forward.apply(_Call(program, dropout, code, seed, dtype), arrays, *tensors))
 
 
 def function(program: Function) -> Callable[..., Any]:
-    """The program as a function of tensors that autograd can differentiate. Its draws follow `torch.manual_seed`."""
+    """The program as a function of tensors that PyTorch can differentiate. Its draws follow `torch.manual_seed`."""
     return functools.partial(_apply, program, True)
 
 
