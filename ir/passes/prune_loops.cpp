@@ -20,8 +20,10 @@ NodeId ready_stack(Graph& graph, const Loop::Stack& stack, RegionId region) {
 }
 
 Nodes bypass(Graph& graph, Loop loop) {
-  const auto never_changes = [](const Loop::Slot& slot) {
-    return slot.next == slot.carried || slot.next == slot.first;
+  const bool runs_once = !loop.counted && graph.axes.size(graph.region_axis(loop.region)) == 1;
+  const auto never_changes = [&](const Loop::Slot& slot) {
+    return slot.next == slot.carried || slot.next == slot.first ||
+           (runs_once && graph[slot.first].type.element != Element::Token);
   };
   Rewriter constant_slots(graph);
   for (const Loop::Slot& slot : loop.slots) {

@@ -5,8 +5,8 @@
 // Both need each loop to have a region of its own.
 namespace rosetta::passes {
 
-// Reads past a loop wherever it only hands a value on: a slot that never changes, and a stack of one value,
-// of another array's slices, or of what is collected already.
+// Reads past a loop wherever it only hands a value on: a slot that is read only as it starts, and a stack of
+// one value, of another array's slices, or of what is collected already.
 //
 //   for t { Y[t] ← X[t] }    becomes    Y ← X
 void bypass_loops(Program& program);
