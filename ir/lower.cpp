@@ -24,6 +24,7 @@
 #include "ir/passes/replay.h"
 #include "ir/passes/scale_last.h"
 #include "ir/passes/simplify.h"
+#include "ir/passes/sparse_updates.h"
 #include "ir/passes/split_loops.h"
 #include "ir/passes/variables.h"
 
@@ -72,6 +73,7 @@ constexpr Pass kPasses[] = {
     {"simplify", simplify},
     {"scale-last", scale_last, has<op::Reduce>},
     {"merge-rows", merge_rows, has<op::Contract>, Backend::Native},
+    {"update-sparsely", update_sparsely, has<op::Scatter>, Backend::Native},
     {"enter-through-slots", enter_through_slots, has<op::Enter>},
     {"crop-masked", crop_masked, has<op::Coordinate>, Backend::Native},
 };

@@ -96,7 +96,9 @@ class Lowering {
     if (const auto* loop = node.as<op::Loop>()) return lower_loop(id, *loop);
     if (const auto* effect = node.as<op::Effect>()) return lower_effect(id, effect->effect);
     if (const auto* crop = node.as<op::Crop>()) set_size(*crop, node.operands[1]);
-    if (node.type.element == Element::Token || storage_[id.index()] != Storage::Stored) return;
+    if (node.type.element == Element::Token || storage_[id.index()] == Storage::Inline ||
+        storage_[id.index()] == Storage::Absorbed)
+      return;
 
     Binding binding;
     if (const auto* input = node.as<op::Input>()) {
@@ -108,8 +110,7 @@ class Lowering {
     } else if (node.is<op::Routine>()) {
       binding = lower_routine(context_, id);
     } else {
-      binding = lower_node(context_, id,
-                           node.is<op::Spread>() && storage_[node.operands[0].index()] == Storage::Absorbed);
+      binding = lower_node(context_, id, storage_);
     }
     context_.bindings[id] = std::move(binding);
   }

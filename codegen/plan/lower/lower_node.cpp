@@ -53,9 +53,10 @@ class NodeLowering {
         node_(graph_[id]),
         axes_(node_.type.axes) {}
 
-  Binding run(bool absorbs) {
+  Binding run(const std::vector<Storage>& storage) {
     if (node_.is<op::View>() && node_.operands.size() == 2) return pad(node_.as<op::View>()->map);
-    if (const auto* spread = node_.as<op::Spread>()) return lower(*spread, absorbs);
+    if (const auto* spread = node_.as<op::Spread>())
+      return lower(*spread, storage[node_.operands[0].index()] == Storage::Absorbed);
 
     const auto* map = node_.as<op::Map>();
     const bool truth = map && info(map->op).result == ResultKind::Whole && map->op != ScalarOp::Mix;
@@ -63,7 +64,7 @@ class NodeLowering {
     if (const auto* scan = node_.as<op::Scan>()) {
       lower(*scan);
     } else if (const auto* scatter = node_.as<op::Scatter>()) {
-      lower(*scatter);
+      lower(*scatter, storage[id_.index()] == Storage::Sparse);
     } else if (const auto* extreme = node_.as<op::ScatterExtreme>()) {
       write_at(binding_.buffer, extreme->axes, extreme->op);
     } else if (const auto* update = node_.as<op::Update>()) {
@@ -99,12 +100,13 @@ class NodeLowering {
 
   // All the terms may meet in one element. So a long sum of floats is kept in double precision, unless it is
   // only fairly long and converting the whole destination would cost more than the sum does.
-  void lower(const op::Scatter& scatter) {
+  void lower(const op::Scatter& scatter, bool is_sparse) {
     const auto count = [&](const AxisSet& axes) { return static_cast<double>(graph_.axes.volume(axes)); };
     const AxisSet indexed(scatter.axes);
     const double terms = count(graph_.axes_of(node_.operands[1]) - (axes_ - indexed));
     const double most = std::clamp(kTermsPerPlace * count(indexed), kShortScatter, kDeepestSum);
-    if (dtype() != DType::F32 || terms <= most) return write_at(binding_.buffer, scatter.axes, ScalarOp::Add);
+    if (dtype() != DType::F32 || terms <= most)
+      return write_at(binding_.buffer, scatter.axes, ScalarOp::Add, is_sparse);
     const BufferId sums = add_buffer(context_, id_, axes_, DType::F64);
     write_at(sums, scatter.axes, ScalarOp::Add);
     copy_sums(sums, axes_.items(), std::vector<IndexRange>(axes_.size()));
@@ -124,22 +126,31 @@ class NodeLowering {
   }
 
   // A Scatter or an Update: the base, then the values at their indices.
-  void write_at(BufferId buffer, const std::vector<AxisId>& indexed, std::optional<ScalarOp> adds_by) {
-    copy_into(context_, buffer, axes_, node_.operands[0]);
-    NestBuilder nest(context_);
-    const AxisSet kept = axes_ - AxisSet(indexed);
-    Coordinates at = nest.loops(kept);
-    at.merge(nest.loops(graph_.axes_of(node_.operands[1]) - kept, Role::Overlapping));
-    Coordinates to = at;
-    for (std::size_t n = 0; n < indexed.size(); ++n)
-      to[indexed[n]] = nest.index_at(node_.operands[n + 2], at);
-    const ExprId value = nest.value(node_.operands[1], at);
-    if (adds_by) {
-      nest.add_to(place(buffer, axes_, to), value, id_, *adds_by);
+  void write_at(BufferId buffer, const std::vector<AxisId>& indexed, std::optional<ScalarOp> adds_by,
+                bool is_sparse = false) {
+    const auto at_indices = [&](const auto& write) {
+      NestBuilder nest(context_);
+      const AxisSet kept = axes_ - AxisSet(indexed);
+      Coordinates at = nest.loops(kept);
+      at.merge(nest.loops(graph_.axes_of(node_.operands[1]) - kept, Role::Overlapping));
+      Coordinates to = at;
+      for (std::size_t n = 0; n < indexed.size(); ++n)
+        to[indexed[n]] = nest.index_at(node_.operands[n + 2], at);
+      write(nest, at, to);
+      finish(std::move(nest));
+    };
+    if (is_sparse) {
+      at_indices([&](NestBuilder& nest, const Coordinates&, const Coordinates& to) {
+        nest.store(place(buffer, axes_, to), nest.value(node_.operands[0], to));
+      });
     } else {
-      nest.store(place(buffer, axes_, to), value);
+      copy_into(context_, buffer, axes_, node_.operands[0]);
     }
-    finish(std::move(nest));
+    at_indices([&](NestBuilder& nest, const Coordinates& at, const Coordinates& to) {
+      const ExprId value = nest.value(node_.operands[1], at);
+      if (adds_by) return nest.add_to(place(buffer, axes_, to), value, id_, *adds_by);
+      nest.store(place(buffer, axes_, to), value);
+    });
   }
 
   void lower(const op::Concatenate& concatenate) {
@@ -341,8 +352,8 @@ void copy_into(LoweringContext& context, BufferId buffer, const AxisSet& axes, N
   context.plan.steps.emplace_back(std::move(nest).finish());
 }
 
-Binding lower_node(LoweringContext& context, NodeId node, bool absorbs) {
-  return NodeLowering(context, node).run(absorbs);
+Binding lower_node(LoweringContext& context, NodeId node, const std::vector<Storage>& storage) {
+  return NodeLowering(context, node).run(storage);
 }
 
 }  // namespace rosetta::plan

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/plan/lower/nest_builder.h"
+#include "codegen/plan/lower/storage.h"
 
 namespace rosetta::plan {
 
@@ -14,8 +15,7 @@ BufferId add_dense_buffer(LoweringContext& context, NodeId node, const AxisOrder
 void copy_into(LoweringContext& context, BufferId buffer, const AxisSet& axes, NodeId node,
                const Coordinates& pinned = {});
 
-// Adds the nests that compute a node into a buffer of its own. `absorbs` is for a Spread: its operand is a
-// sum that it computes itself.
-[[nodiscard]] Binding lower_node(LoweringContext& context, NodeId node, bool absorbs);
+// Adds the nests that compute a node into a buffer of its own.
+[[nodiscard]] Binding lower_node(LoweringContext& context, NodeId node, const std::vector<Storage>& storage);
 
 }  // namespace rosetta::plan

@@ -42,6 +42,7 @@ class Chooser {
     bool updated = false;  // a later value takes over its buffer
     bool wanted = false;   // it ends up in a buffer anyway
     int users = 0;
+    int sparse_users = 0;  // of a Scatter, those that gather what it scattered
     int depth = 0;
     std::map<Copy, double> evaluations;
   };
@@ -72,11 +73,19 @@ class Chooser {
     return scaled || op == ScalarOp::Add || op == ScalarOp::Subtract || op == ScalarOp::Negate;
   }
 
+  bool gathers_what_was_scattered(const Node& node) const {
+    if (!node.is<op::Gather>()) return false;
+    const Node& source = graph_[node.operands[0]];
+    return source.is<op::Scatter>() && source.as<op::Scatter>()->axes == node.as<op::Gather>()->axes &&
+           std::equal(node.operands.begin() + 1, node.operands.end(), source.operands.begin() + 2);
+  }
+
   void learn(NodeId id) {
     const Node& node = graph_[id];
     Facts& known = facts(id);
     for (const NodeId operand : node.operands) ++facts(operand).users;
     if (node.is<op::Update>() || node.is<op::Scatter>()) facts(node.operands[0]).updated = true;
+    if (gathers_what_was_scattered(node)) ++facts(node.operands[0]).sparse_users;
     if (is_leaf(node)) {
       known.affine = node.type.element == Element::Whole && !node.is<op::Stream>();
       return;
@@ -162,7 +171,10 @@ class Chooser {
     const bool inlined = can_inline(node) && !worth_storing(id);
     const std::map<Copy, double> evaluations = std::exchange(facts(id).evaluations, {});
     if (!inlined) {
-      if (storage_[id.index()] == Storage::Inline) storage_[id.index()] = Storage::Stored;
+      const bool is_sparse = facts(id).sparse_users == facts(id).users && node.is<op::Scatter>() &&
+                             graph_[node.operands[0]].is<op::View>() && !is_output(id);
+      if (storage_[id.index()] == Storage::Inline)
+        storage_[id.index()] = is_sparse ? Storage::Sparse : Storage::Stored;
       use_operands(id);
       return;
     }

@@ -10,6 +10,7 @@ enum class Storage : std::uint8_t {
   Inline,    // computed inside each nest that needs it
   Stored,    // has a buffer
   Absorbed,  // a sum that its only user, a Spread, adds straight into its own buffer
+  Sparse,    // a Scatter that is read only at its own indices, so the rest of its buffer is never filled
 };
 
 // Decides, for each node, whether to store it or to compute it where it is used.
