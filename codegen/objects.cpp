@@ -48,7 +48,8 @@ std::vector<Partition> divide(std::span<const Planned* const> plans) {
   double total = 0;
   for (const Planned* planned : plans) {
     for (std::size_t step = 0; step < planned->plan->steps.size(); ++step) {
-      if (const auto* kernel = std::get_if<plan::Kernel>(&planned->plan->steps[step]))
+      const auto* kernel = std::get_if<plan::Kernel>(&planned->plan->steps[step]);
+      if (kernel && code_of(*planned->plan, step) == step)
         total += kernels.emplace_back(KernelAt{instructions_of(*kernel), planned, step}).instructions;
     }
   }

@@ -77,10 +77,11 @@ Features features_of(const std::string& cpu) {
 
 }  // namespace
 
-Target find_target(const std::string& cpu) {
-  if (cpu != "native") return describe(cpu, features_of(cpu));
+Target find_target(const std::string& cpu, const std::vector<std::string>& forced) {
   static const Target host = measure_host();
-  return host;
+  Target target = cpu == "native" ? host : describe(cpu, features_of(cpu));
+  for (const std::string& setting : forced) force(setting, target.forced, target.machine);
+  return target;
 }
 
 std::string llvm_version() { return LLVM_VERSION_STRING; }

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
+
+#include "codegen/forcing.h"
 
 namespace rosetta {
 
@@ -17,10 +20,13 @@ struct Target {
   std::int64_t l1_bytes = 32 << 10;
   std::int64_t l2_bytes = 512 << 10;
   std::int64_t l3_bytes = 24 << 20;  // that one program can count on; others share it, so it is not measured
+  Machine machine;
+  Forced forced;
 };
 
 // "native", or a name such as "x86-64-v3". Throws an Error for one that LLVM does not know.
-[[nodiscard]] Target find_target(const std::string& cpu);
+// For the settings, see force().
+[[nodiscard]] Target find_target(const std::string& cpu, const std::vector<std::string>& forced = {});
 
 [[nodiscard]] std::string llvm_version();
 

@@ -21,6 +21,7 @@ struct Frame {
   std::byte* scratch;          // of the first thread
   std::int64_t scratch_bytes;  // of each
   std::int64_t fault_lock;
+  const std::int64_t* parameters;  // of the kernel that is running, if it shares its code
 };
 
 struct TaskRange {

@@ -1,5 +1,7 @@
 #include "codegen/emit/context.h"
 
+#include <llvm/IR/Module.h>
+
 namespace rosetta::emit {
 
 llvm::Value* load_field(Builder& builder, llvm::Type* type, llvm::Value* record, std::size_t offset) {
@@ -29,11 +31,39 @@ FunctionContext::FunctionContext(Builder& writer, const plan::Plan& planned, con
 
 llvm::Value* FunctionContext::base(plan::BufferId id) {
   const plan::Buffer& buffer = plan[id];
-  if (!buffer.external())
+  if (!buffer.external() && !bases_.contains(id))
     return at_offset(builder, buffer.home == plan::Buffer::Home::Scratch ? scratch_ : arena_, buffer.offset);
   llvm::Value*& known = bases_[id];
   if (!known) known = load_field(prologue_, builder.getPtrTy(), arrays_, sizeof(void*) * buffer.argument);
   return known;
+}
+
+void FunctionContext::take_parameters(const plan::SharedCode& code) {
+  llvm::Value* table = load_field(prologue_, builder.getPtrTy(), frame, offsetof(Frame, parameters));
+  std::size_t taken = 0;
+  const auto next = [&] {
+    return load_field(prologue_, builder.getInt64Ty(), table, sizeof(std::int64_t) * taken++);
+  };
+  for (const plan::BufferId id : code.buffers) {
+    const plan::Buffer& buffer = plan[id];
+    llvm::Value* start = buffer.external()                            ? arrays_
+                         : buffer.home == plan::Buffer::Home::Scratch ? scratch_
+                                                                      : arena_;
+    llvm::Value* place = prologue_.CreatePtrAdd(start, next());
+    bases_[id] = buffer.external() ? prologue_.CreateLoad(builder.getPtrTy(), place) : place;
+  }
+  for (int site = 0; site < std::ssize(code.sites); ++site) define({plan::Var::Kind::Site, site}, next());
+}
+
+void FunctionContext::give_parameters(const plan::SharedCode& code) {
+  std::vector<std::uint64_t> numbers;
+  for (const plan::BufferId id : code.buffers)
+    numbers.push_back(plan[id].external() ? sizeof(void*) * plan[id].argument : plan[id].offset);
+  numbers.insert(numbers.end(), code.sites.begin(), code.sites.end());
+  llvm::Constant* values = llvm::ConstantDataArray::get(builder.getContext(), numbers);
+  auto* table = new llvm::GlobalVariable(*builder.GetInsertBlock()->getModule(), values->getType(),
+                                         /*isConstant=*/true, llvm::GlobalValue::PrivateLinkage, values);
+  store_field(builder, table, frame, offsetof(Frame, parameters));
 }
 
 llvm::Value* FunctionContext::position_slot(int depth) const {

@@ -17,6 +17,9 @@ class FunctionContext {
                   llvm::Value* scratch);
 
   [[nodiscard]] llvm::Value* base(plan::BufferId buffer);
+  // In shared code, a table says where the buffers are and what the sites are.
+  void take_parameters(const plan::SharedCode& code);
+  void give_parameters(const plan::SharedCode& code);
   [[nodiscard]] llvm::Value* position_slot(int depth) const;
   [[nodiscard]] llvm::Value* new_counter() { return prologue_.CreateAlloca(builder.getInt64Ty()); }
   [[nodiscard]] llvm::Value* new_record(std::size_t bytes) {

@@ -91,6 +91,7 @@ class StepEmitter {
   }
 
   void emit(const plan::Kernel& kernel, int /*depth*/) {
+    if (kernel.shared) context_.give_parameters(*kernel.shared);
     emit_launch(context_, kernel, declare_kernel(module_, context_.plan, next_ - 1));
     // An interrupted kernel leaves its work half done, and an index from it could point anywhere.
     if (!kernel.splits.empty()) emit_return_if(builder_, context_.interrupted());

@@ -167,7 +167,7 @@ class KernelEmitter {
 }  // namespace
 
 llvm::Function* declare_kernel(llvm::Module& module, const plan::Plan& plan, std::size_t step) {
-  const std::string name = "kernel" + plan.name + "." + std::to_string(step + 1);
+  const std::string name = "kernel" + plan.name + "." + std::to_string(code_of(plan, step) + 1);
   llvm::Function* known = module.getFunction(name);
   return known != nullptr ? known : declare_function(module, name, "piipp");
 }
@@ -177,6 +177,7 @@ void emit_kernel(llvm::Module& module, const plan::Plan& plan, std::size_t step,
   llvm::Function* function = declare_kernel(module, plan, step);
   Builder builder(llvm::BasicBlock::Create(module.getContext(), "", function));
   FunctionContext context(builder, plan, target, function->getArg(0), function->getArg(3));
+  if (kernel.shared) context.take_parameters(*kernel.shared);
   KernelEmitter emitter(context, kernel);
   const auto emit_task = [&](Value* task) { emitter.emit_task(task); };
   if (kernel.tasks() == 1) {

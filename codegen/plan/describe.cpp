@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/error.h"
@@ -78,6 +79,10 @@ class Describer {
                              split.tile);
       if (split.run > 1) heading += fmt::format(", {} to a task", split.run);
     }
+    if (kernel.shared) {
+      const int first = first_users_.try_emplace(kernel.shared->original, kernels_).first->second;
+      if (first != kernels_) heading += fmt::format("; the code of kernel {}", first);
+    }
     line(heading);
     ++depth_;
     for (const Kernel::Stage& stage : kernel.stages) describe(stage.variants[0]);
@@ -129,6 +134,7 @@ class Describer {
   std::string text_;
   std::size_t depth_ = 0;
   int kernels_ = 0;
+  std::map<std::size_t, int> first_users_;  // of shared code, by its step
 };
 
 }  // namespace

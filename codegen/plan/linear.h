@@ -20,6 +20,7 @@ struct Var {
     Extent,    // its coordinates, along a split that has a length
     Limit,     // the columns that a kernel does not skip in that tile
     Staged,    // where in scratch that tile starts, for one of the arrays that are written behind
+    Site,      // of a random draw, in code that kernels share
     Local,     // one of the nest's own loops
     Value,     // one of the nest's expressions
   };

@@ -80,6 +80,8 @@ struct Store {
   struct Resumption {
     ExprId is_first_tile;
     ExprId piece;
+
+    bool operator==(const Resumption&) const = default;
   };
 
   Access access;
@@ -88,6 +90,8 @@ struct Store {
   ScalarOp adds_by = ScalarOp::Add;  // or Max or Min
   NodeId check;
   std::optional<Resumption> resumes;
+
+  bool operator==(const Store&) const = default;
 };
 
 struct NestLoop {
@@ -100,6 +104,8 @@ struct NestLoop {
   struct End {
     Var at;
     std::int64_t granule = 1;
+
+    bool operator==(const End&) const = default;
   };
 
   std::int64_t extent = 1;
@@ -107,6 +113,8 @@ struct NestLoop {
   std::string name;
   std::optional<Length> length;
   std::optional<End> end;  // if it may stop shorter still, at the diagonal of a mask
+
+  bool operator==(const NestLoop&) const = default;
 };
 
 // How accurate a nest's sums of floats must be, from least to most. summation.cpp has the lengths.
@@ -158,6 +166,8 @@ struct Nest {
   ExprId converted(ExprId value, ValueType type);
   // Adds a truth to the condition.
   void require(ExprId truth);
+
+  bool operator==(const Nest&) const = default;
 };
 
 // A load or a store.

@@ -17,6 +17,7 @@
 #include "codegen/plan/memory/copies.h"
 #include "codegen/plan/memory/natural_order.h"
 #include "codegen/plan/prepare.h"
+#include "codegen/plan/share.h"
 #include "codegen/plan/summation.h"
 #include "codegen/plan/verify/verify.h"
 #include "codegen/plan/winograd/winograd.h"
@@ -45,6 +46,7 @@ constexpr Pass kPasses[] = {
     {"drop-copies", for_any_target<drop_copies>},
     {"natural-orders", for_any_target<choose_natural_orders>},
     {"winograd", use_winograd},  // before layouts, since its own buffers keep their order
+    {"mark-constants", for_any_target<mark_constants>},
     {"layouts", choose_layouts},
     {"packs", add_packs},
     {"prepare", for_any_target<extract_preparations>},  // what it takes out goes through the rest
@@ -58,6 +60,7 @@ constexpr Pass kPasses[] = {
     {"prefetch", on_each_kernel<add_prefetches>},  // after it, since a staged tile needs no fetching
     {"bursts", on_each_kernel<choose_bursts>},
     {"place-buffers", for_any_target<place_buffers>},
+    {"share-code", for_any_target<share_code>},
 };
 
 }  // namespace

@@ -122,6 +122,11 @@ BufferId Plan::add(Buffer buffer) {
   return BufferId(buffers.size() - 1);
 }
 
+std::size_t code_of(const Plan& plan, std::size_t step) {
+  const std::optional<SharedCode>& shared = std::get<Kernel>(plan.steps[step]).shared;
+  return shared ? shared->original : step;
+}
+
 void for_each_use(const Step& step, const std::function<void(BufferId, bool)>& visit) {
   const auto visit_nest = [&](const Nest& nest) {
     for (const Reference& reference : references(nest)) visit(reference.access->buffer, reference.writes);

@@ -34,7 +34,7 @@ struct Buffer {
   std::vector<int> order;  // the dimensions, outermost first
   bool dense = false;      // others read it, so it has no padding
   bool keeps_order = false;
-  bool is_constant = false;       // an input that is the same in every call, in a plan that may prepare
+  bool is_constant = false;       // it is the same in every call, in a plan that may prepare
   bool carried = false;           // a loop's slot
   std::int64_t row_multiple = 1;  // the innermost dimension is padded to this
   // If not 0, the innermost dimension is cut into panels this wide, and the other dimensions from
@@ -64,6 +64,8 @@ struct Split {
   [[nodiscard]] std::int64_t tiles() const { return divide_up(extent, tile); }
   [[nodiscard]] std::int64_t chunks() const { return divide_up(tiles(), run); }
   [[nodiscard]] bool has_tail() const { return !length && extent % tile != 0; }
+
+  bool operator==(const Split&) const = default;
 };
 
 using Splits = PerSplit<Split>;
@@ -76,6 +78,8 @@ struct Skipping {
   std::int64_t granule = 1;  // that is rounded up to, to give the Limit
   // Scalars. If a tile leaves one that is not 0, its task is done again over all the columns.
   std::vector<BufferId> guards;
+
+  bool operator==(const Skipping&) const = default;
 };
 
 // An array whose tiles go through scratch, as write_behind.h describes.
@@ -85,6 +89,17 @@ struct WrittenBehind {
   Linear start;  // of the tile, in the destination
   std::size_t stage = 0;
   std::vector<std::int64_t> lengths;  // of the tile, in each of that stage's variants
+
+  bool operator==(const WrittenBehind&) const = default;
+};
+
+// What a kernel gives to code that others run too: see share.h.
+struct SharedCode {
+  std::size_t original = 0;  // the step that the code is made from
+  std::vector<BufferId> buffers;
+  std::vector<std::int64_t> sites;
+
+  bool operator==(const SharedCode&) const = default;
 };
 
 // Nests that run one after another on each tile, so that what passes between them stays in cache.
@@ -103,6 +118,8 @@ struct Kernel {
     [[nodiscard]] Stage part(LoopMask kept, NestLoop::Role role) const;
     // It runs only when a split that cuts it has moved, and its result stays until then.
     [[nodiscard]] bool is_hoisted() const { return !on_every_tile && loops.find({}).valid(); }
+
+    bool operator==(const Stage&) const = default;
   };
 
   Splits splits;
@@ -113,6 +130,7 @@ struct Kernel {
   std::int64_t portions = 1;  // the most shares of its tasks that are each worth a thread's claim
   std::optional<Skipping> skipping;
   std::vector<WrittenBehind> written_behind;
+  std::optional<SharedCode> shared;
 
   [[nodiscard]] std::int64_t tasks() const { return count_tasks(splits); }
   // The different tiles that a stage works on.
@@ -123,6 +141,8 @@ struct Kernel {
   [[nodiscard]] Extents extents_of(const Stage& stage, std::size_t variant) const;
   // The nodes that it may find at fault.
   [[nodiscard]] std::vector<NodeId> checks() const;
+
+  bool operator==(const Kernel&) const = default;
 };
 
 struct LoopBegin {
@@ -199,6 +219,9 @@ struct Plan {
     return found;
   }
 };
+
+// The step whose code a kernel runs.
+[[nodiscard]] std::size_t code_of(const Plan& plan, std::size_t step);
 
 // Calls `visit(buffer, writes)` for every use of a buffer by a step.
 void for_each_use(const Step& step, const std::function<void(BufferId, bool)>& visit);

@@ -27,34 +27,37 @@ bool is_pure(const Nest& nest) {
   const auto is_plain = [](const Expr& expr) {
     return expr.kind != Expr::Kind::Stream && !expr.check.valid();
   };
-  const auto stays_put = [](const Store& store) {
-    return !store.check.valid() && std::ranges::none_of(store.access.index, [](const Linear& index) {
-      return index.has(Var::Kind::Position);
-    });
+  const auto stays_put = [&](const Store& store) {
+    return store.access.buffer == nest.stores[0].access.buffer && !store.check.valid() &&
+           std::ranges::none_of(store.access.index,
+                                [](const Linear& index) { return index.has(Var::Kind::Position); });
   };
   return nest.varying() == 0 && !nest.condition.valid() && !nest.live.valid() &&
-         std::ranges::all_of(nest.exprs, is_plain) && nest.stores.size() == 1 && stays_put(nest.stores[0]);
+         std::ranges::all_of(nest.exprs, is_plain) && std::ranges::all_of(nest.stores, stays_put);
 }
 
 class Extractor {
  public:
-  explicit Extractor(Plan& plan) : plan_(plan), lifetimes_(plan) {}
-
-  void run() {
-    std::vector<BufferId> by_last_write = lifetimes_.used();
-    std::ranges::stable_sort(by_last_write, {}, [&](BufferId buffer) {
+  explicit Extractor(Plan& plan) : plan_(plan), lifetimes_(plan), made_once_(lifetimes_.used()) {
+    std::ranges::stable_sort(made_once_, {}, [&](BufferId buffer) {
       return writers(buffer).empty() ? -1 : writers(buffer).back();
     });
-    for (const BufferId buffer : by_last_write) learn(buffer);
+    for (const BufferId buffer : made_once_) learn(buffer);
+    std::erase_if(made_once_, [&](BufferId buffer) { return !is_made_once(buffer); });
+  }
 
-    std::erase_if(by_last_write, [&](BufferId buffer) { return !is_made_once(buffer); });
-    for (const BufferId buffer : by_last_write) {
+  void mark() {
+    for (const BufferId buffer : made_once_) plan_[buffer].is_constant = true;
+  }
+
+  void extract() {
+    for (const BufferId buffer : made_once_) {
       if (is_wanted_by_calls(buffer)) kept_.insert(buffer);
     }
-    for (const BufferId buffer : by_last_write) add_dimensions(plan_[buffer], constants_.at(buffer));
+    for (const BufferId buffer : made_once_) add_dimensions(plan_[buffer], constants_.at(buffer));
     for (Nest& nest : plan_.all<Nest>())
       for_each_access(nest, [&](Access& access) { add_positions(access); });
-    for (const BufferId buffer : by_last_write) {
+    for (const BufferId buffer : made_once_) {
       if (kept_.contains(buffer)) plan_.preparations.push_back(preparation_of(buffer));
     }
     std::erase_if(plan_.steps, [&](const Step& step) { return is_extracted(step); });
@@ -114,7 +117,7 @@ class Extractor {
 
   void learn(BufferId id) {
     const Buffer& buffer = plan_[id];
-    if (buffer.is_constant) constants_[id] = {.sources = {id}};
+    if (buffer.is_constant && buffer.external()) constants_[id] = {.sources = {id}};
     if (buffer.external() || buffer.dense || buffer.carried) return;
     const std::vector<int> steps = writers(id);
     const auto sees_it_unfinished = [&](const Use& use) {
@@ -193,6 +196,7 @@ class Extractor {
 
   Plan& plan_;
   Lifetimes lifetimes_;
+  std::vector<BufferId> made_once_;  // in the order of their last writes
   std::map<BufferId, Constant> constants_;
   std::set<BufferId> kept_;  // those that a call reads
 };
@@ -213,7 +217,11 @@ std::string text_of(const Access& access) {
 }  // namespace
 
 void extract_preparations(Plan& plan) {
-  if (std::ranges::any_of(plan.buffers, &Buffer::is_constant)) Extractor(plan).run();
+  if (std::ranges::any_of(plan.buffers, &Buffer::is_constant)) Extractor(plan).extract();
+}
+
+void mark_constants(Plan& plan) {
+  if (std::ranges::any_of(plan.buffers, &Buffer::is_constant)) Extractor(plan).mark();
 }
 
 std::string recipe_of(const Plan& plan, const std::function<std::string(const Buffer&)>& name_of_input) {

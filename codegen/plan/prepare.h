@@ -14,6 +14,9 @@ namespace rosetta::plan {
 // It leaves alone what would be much larger than its sources, or a wide copy of narrow ones.
 void extract_preparations(Plan& plan);
 
+// Marks what that would take out, so that passes before it know whose copies are free.
+void mark_constants(Plan& plan);
+
 // All that decides the bytes which a preparation's plan leaves, given a name for each of its inputs.
 [[nodiscard]] std::string recipe_of(const Plan& plan,
                                     const std::function<std::string(const Buffer&)>& name_of_input);

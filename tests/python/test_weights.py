@@ -1,13 +1,14 @@
 """Large weights are kept once, and are not read again while their files stay as they are."""
 
 import os
+import subprocess
 import time
 import unittest
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from package_case import PackageCase, m
 
 SOURCE = 'precision f32 ⋄ W : [j, k] ← load "w.npy" ⋄ X : [batch, k] ⋄ Y ← X +.× W'
@@ -36,6 +37,22 @@ class Weights(PackageCase):
 
     def mappings(self):
         return [line for line in Path("/proc/self/maps").read_text().splitlines() if ".weights" in line]
+
+    def test_loaded_kernels_are_transformed_once(self):
+        random = np.random.default_rng(0)
+        kernels, image = (random.standard_normal(shape, np.float32) for shape in [(128, 64, 3, 3), (64, 30, 30)])
+        np.save("k.npy", kernels)
+        image[5, 9, 9] = np.nan  # its windows take the fallback
+        source = 'precision f32 ⋄ W : [f, c, ky, kx] ← load "k.npy" ⋄ X : [c, row=30, col=30]\n'
+        source += "Y : [f, y, x] ← W +.×[c,ky,kx] ⧉[row → y + ky, col → x + kx] X"
+        windows = np.lib.stride_tricks.sliding_window_view(image.astype(float), (3, 3), (1, 2))
+        assert_allclose(m.compile(source)(image), np.einsum("fcij,cyxij->fyx", kernels, windows), atol=2e-3)
+
+        command = [os.environ["ROSETTA_MC"], "-", "--emit=plan", "--function"]
+        plan = subprocess.run(command, input=source, capture_output=True, encoding="utf-8", check=True).stdout
+        each_call = plan.split("rosetta_entry.prepare")[0]
+        self.assertIn("ξ", each_call)
+        self.assertNotRegex(each_call, r"← .*\((W|prepared\d+)\)")  # nothing reads the kernels alone
 
     def test_libraries_for_different_sizes_share_one_copy(self):
         function, other = m.compile(SOURCE), m.compile(SOURCE)

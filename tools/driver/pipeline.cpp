@@ -58,7 +58,7 @@ std::vector<Array> execute(Program& program, const RunOptions& options, Host& ho
     if (options.engine == Engine::Xla) return xla::Engine().run(program, options.xla, host);
     return interpret(program, host);
   }
-  const JitOptions jit{.target = find_target(options.cpu),
+  const JitOptions jit{.target = find_target(options.cpu, options.forced),
                        .threads = options.threads > 0 ? options.threads : default_threads(),
                        .guard_pages = options.guard_pages};
   const Fitted fitted = lower_to_fit(program, jit.target, options.memory);

@@ -20,6 +20,7 @@ enum class Engine { Jit, Reference, Xla };
 struct RunOptions {
   Engine engine = Engine::Jit;
   std::string cpu = "native";
+  std::vector<std::string> forced;     // see codegen/forcing.h
   int threads = 0;                     // 0 for OMP_NUM_THREADS, or else the usable cores
   std::optional<std::int64_t> memory;  // the most bytes that compiled code may need
   GuardPages guard_pages = GuardPages::None;

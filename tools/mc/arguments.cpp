@@ -127,10 +127,12 @@ void check_combination(const Options& options) {
       (options.running.engine != driver::Engine::Jit || options.emit == "stablehlo"))
     throw UsageError("--memory is for compiled code, not for XLA or the reference interpreter");
   check_destination(options);
-  if (options.running.cpu == "native") return;
+  if (options.running.cpu == "native" && options.running.forced.empty()) return;
   try {
-    static_cast<void>(find_target(options.running.cpu));
+    static_cast<void>(find_target(options.running.cpu, options.running.forced));
   } catch (const Error& error) {
+    throw UsageError(error.what());
+  } catch (const std::invalid_argument& error) {
     throw UsageError(error.what());
   }
 }

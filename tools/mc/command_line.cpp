@@ -144,6 +144,10 @@ void add_engine_options(CLI::App& app, Options& options, Words& words) {
          driver::kMemoryHelp)
       ->option_text("SIZE");
   app.add_option("--cpu", options.running.cpu, "native, or a name such as x86-64-v3")->option_text("NAME");
+  app.add_option("--force", options.running.forced, "Make one of the planner's choices, as in tile.batch=64")
+      ->option_text("NAME=VALUE,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
 }
 
 std::string version() {

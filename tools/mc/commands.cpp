@@ -35,9 +35,9 @@ int library_plans_command(const Options& options, Sources& sources) {
   Checked checked = check_program(sources, read_program(options.files[0], options, sources),
                                   in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
   if (const int status = report_checked(checked, sources)) return status;
-  const std::string text =
-      describe_plans(std::move(checked.program),
-                     {.target = find_target(options.running.cpu), .memory = options.running.memory});
+  const std::string text = describe_plans(
+      std::move(checked.program),
+      {.target = find_target(options.running.cpu, options.running.forced), .memory = options.running.memory});
   write_result(options, [&](std::ostream& out) { out << text; });
   return driver::kSuccess;
 }
@@ -48,7 +48,7 @@ std::string stage_of(Program& program, const Options& options) {
     lower(program);
     return describe(program);
   }
-  const Target target = find_target(options.running.cpu);
+  const Target target = find_target(options.running.cpu, options.running.forced);
   const Fitted fitted = lower_to_fit(program, target, options.running.memory);
   if (options.running.memory) check_footprint(program, fitted, 1);
   if (options.emit == "ir") return describe(program);
@@ -77,7 +77,7 @@ int library_command(const Options& options, Sources& sources) {
   Checked checked = check_program(sources, read_program(options.files[0], options, sources),
                                   in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
   if (const int status = report_checked(checked, sources)) return status;
-  LibraryOptions library{.target = find_target(options.running.cpu),
+  LibraryOptions library{.target = find_target(options.running.cpu, options.running.forced),
                          .weights_folder = options.weights_folder,
                          .render = render_without_folders(sources),
                          .memory = options.running.memory};
@@ -90,7 +90,8 @@ int signature_command(const Options& options, Sources& sources) {
   Checked checked = check_program(sources, read_program(options.files[0], options, sources),
                                   in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
   if (const int status = report_checked(checked, sources)) return status;
-  const std::string text = describe_library(checked.program, checked.files, find_target(options.running.cpu));
+  const std::string text = describe_library(checked.program, checked.files,
+                                            find_target(options.running.cpu, options.running.forced));
   write_result(options, [&](std::ostream& out) { out << text << '\n'; });
   return driver::kSuccess;
 }

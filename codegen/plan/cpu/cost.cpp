@@ -10,20 +10,13 @@ namespace rosetta::plan {
 namespace {
 
 constexpr double kImpossible = std::numeric_limits<double>::infinity();
-constexpr double kInstructionsPerCycle = 2;
-constexpr double kAddLatency = 4;
 constexpr double kLeastReuse = 4;
 constexpr double kFewRows = 32;
 constexpr std::int64_t kAliasingBytes = 2048;  // rows this far apart compete for the same few cache sets
-constexpr double kCacheWays = 8;
-constexpr double kRefetch = 2;               // cycles
-constexpr double kPredictedSteps = 32;       // the end of a longer loop comes as a surprise
-constexpr double kRestart = 30;              // cycles
-constexpr std::int64_t kSmallestBlock = 32;  // elements
-constexpr double kLostAtEnd = 0.4;           // of a tile along the lanes
-constexpr int kMostTails = 2;                // each doubles the code
-constexpr int kInterleaved = 4;              // vectors; more would not fit in 16 registers
-constexpr double kChainWait = 0.5;  // cycles for each instruction of a chain, shared by interleaved vectors
+constexpr std::int64_t kSmallestBlock = 32;    // elements
+constexpr double kLostAtEnd = 0.4;             // of a tile along the lanes
+constexpr int kMostTails = 2;                  // each doubles the code
+constexpr int kInterleaved = 4;                // vectors; more would not fit in 16 registers
 
 // What one pass over a register tile asks of the processor.
 struct Demand {
@@ -32,8 +25,8 @@ struct Demand {
   double accesses = 0;
   double drag = 0;  // cycles that are lost even when no unit is the limit
 
-  [[nodiscard]] double cycles(double latency) const {
-    return std::max({arithmetic / kInstructionsPerCycle, memory, latency}) + drag + 0.3;
+  [[nodiscard]] double cycles(const Machine& machine, double latency) const {
+    return std::max({arithmetic / machine.instructions_per_cycle, memory, latency}) + drag + 0.3;
   }
   [[nodiscard]] double instructions() const { return arithmetic + accesses; }
 };
@@ -102,9 +95,10 @@ double widening(const Walk& walk, const Schedule& schedule) {
 // Adds the cost of moving `count` vectors or scalars.
 void charge(Demand& demand, const Profile& profile, const Walk& walk, const Schedule& schedule,
             double count) {
+  const Machine& machine = profile.target->machine;
   const bool streams = profile.compute_bound && walk.feeds;
   const double lanes = schedule.width;
-  const double move = walk.writes ? 1 : streams ? 1.25 : 0.5;
+  const double move = walk.writes ? 1 : streams ? machine.streamed_load : 0.5;
   if (walk.adds) count *= 2;
   demand.accesses += count;
   demand.arithmetic += count * widening(walk, schedule);
@@ -135,7 +129,8 @@ void charge(Demand& demand, const Profile& profile, const Walk& walk, const Sche
     demand.arithmetic += count * 2 * (padded * std::log2(padded) + lanes - padded) / columns;
     // Such rows drive each other out of the cache, so a line is fetched again for each part that a tile
     // takes.
-    if (stride * walk.element_bytes % kAliasingBytes == 0) demand.drag += kRefetch * count * lanes / columns;
+    if (stride * walk.element_bytes % kAliasingBytes == 0)
+      demand.drag += machine.refetch * count * lanes / columns;
   } else {
     demand.memory += count * (walk.writes ? 2 : 1.5) * lanes;
     demand.accesses += count * lanes;
@@ -171,13 +166,14 @@ int interleave_count(const Expr& expr) {
                                     : kInterleaved;  // a power works in twice the precision
 }
 
-Profile::Profile(const Plan& plan, const Nest& of, const Target& target)
+Profile::Profile(const Plan& plan, const Nest& of, const Target& processor)
     : nest(&of),
+      target(&processor),
       walks(walks_of(plan, of)),
       reduced(of.reduced()),
       varying(of.varying()),
-      registers(target.vector_registers),
-      has_quick_masks(target.has_avx512) {
+      registers(processor.vector_registers),
+      has_quick_masks(processor.has_avx512) {
   const std::vector<LoopMask> masks = dependence(of);
 
   if (of.condition.valid()) tested = masks[of.condition.index()];
@@ -192,14 +188,18 @@ Profile::Profile(const Plan& plan, const Nest& of, const Target& target)
     if (loops == 0) continue;
     auto same = std::ranges::find(work, loops, &Work::loops);
     if (same == work.end()) same = work.insert(same, {loops});
-    (lacks_vector_form(expr) ? same->per_lane : same->vector) += instructions(of, expr, target);
+    (lacks_vector_form(expr) ? same->per_lane : same->vector) += instructions(of, expr, processor);
     if (interleave_count(expr) > 1) same->chained += info(expr.op).cost;
   }
-  width = target.vector_bytes / (single ? 4 : 8);
+  width = processor.vector_bytes / (single ? 4 : 8);
 
   compute_bound = !of.running && reuses_operands(of, walks, kLeastReuse);
   if (compute_bound) batch = of.all_loops() & ~reduced;
   for (const Walk& walk : walks) batch &= walk.feeds ? walk.loops : batch;
+  for (const LoopId loop : of.loops.ids()) {
+    const bool is_named = !processor.forced.lane.empty() && of.loops[loop].name == processor.forced.lane;
+    if (compute_bound && is_named && can_be_lane(loop)) forced_lane = loop;
+  }
 }
 
 int Profile::width_for(std::int64_t extent) const {
@@ -208,6 +208,7 @@ int Profile::width_for(std::int64_t extent) const {
 }
 
 bool Profile::can_be_lane(LoopId loop) const {
+  if (forced_lane.valid()) return loop == forced_lane;
   if (has(tested | (nest->running ? reduced : 0), loop)) return false;
   if (nest->loops[loop].role != NestLoop::Role::Overlapping) return true;
   // The lanes of one store must not meet.
@@ -217,6 +218,7 @@ bool Profile::can_be_lane(LoopId loop) const {
 }
 
 double Profile::cycles(const Schedule& schedule, const Extents& extents) const {
+  const Machine& machine = target->machine;
   const TileShape tile(schedule, extents);
   const LoopMask lane = bit(schedule.lane);
   const LoopMask kept = nest->all_loops() & ~reduced;
@@ -227,7 +229,8 @@ double Profile::cycles(const Schedule& schedule, const Extents& extents) const {
     const double hoisted = reduced == 0 && !(part.loops & lane) ? tile.repeats(lane) : 1;
     Demand& demand = (part.loops & reduced) ? inside : after;
     demand.arithmetic += each * tile.cells(part.loops) / hoisted;
-    demand.drag += kChainWait * part.chained * std::ceil(tile.cells(part.loops) / kInterleaved) / hoisted;
+    demand.drag +=
+        machine.chain_wait * part.chained * std::ceil(tile.cells(part.loops) / kInterleaved) / hoisted;
   }
 
   double operands = 0;
@@ -250,9 +253,14 @@ double Profile::cycles(const Schedule& schedule, const Extents& extents) const {
       // Among equals, rows that are near one another win.
       if (schedule.unroll[loop] > 1)
         inside.drag += 0.002 * std::bit_width(static_cast<std::uint64_t>(std::abs(walk.strides[loop])));
-      if (aliases && schedule.unroll[loop] >= kCacheWays) inside.drag += 0.1 * cells;
+      if (aliases && schedule.unroll[loop] >= machine.cache_ways) inside.drag += 0.1 * cells;
     }
   }
+
+  // Both sides of a tile of dot products are vectors, which the second-level cache is slow to give.
+  const double reread = operands * tile.repeats(reduced) * target->vector_bytes;
+  if ((lane & reduced) && reread > static_cast<double>(target->l1_bytes))
+    inside.memory += operands * (machine.far_dot_load - machine.streamed_load);
 
   const LoopMask chained = schedule.chained(reduced, extents);
   const double accumulators = reductions * tile.most_cells(~chained);
@@ -268,12 +276,13 @@ double Profile::cycles(const Schedule& schedule, const Extents& extents) const {
   after.arithmetic += reductions * tile.cells(kept) * folding;
 
   const double steps = tile.repeats(reduced);
-  const double chain = kAddLatency * tile.cells(chained);
+  const double chain = machine.add_latency * tile.cells(chained);
   // The processor overlaps short chains of additions by itself.
   const double reducing = reduced == 0 ? 0
-                                       : steps * inside.cycles(steps > 8 ? chain : chain / 4) +
-                                             (steps > 1 ? 6 : 0) + (steps > kPredictedSteps ? kRestart : 0);
-  double running = tile.repeats(kept) * (reducing + after.cycles(0));
+                                       : steps * inside.cycles(machine, steps > 8 ? chain : chain / 4) +
+                                             (steps > 1 ? 6 : 0) +
+                                             (steps > machine.predicted_steps ? machine.restart : 0);
+  double running = tile.repeats(kept) * (reducing + after.cycles(machine, 0));
   // A loop that ends at run time usually ends inside a tile, whose rest is done less well.
   for (const LoopId loop : loops_in(varying)) {
     const double lost = loop == schedule.lane       ? kLostAtEnd * static_cast<double>(schedule.tile(loop))

@@ -11,7 +11,8 @@ namespace rosetta::plan {
 // instructions, too long for the processor to overlap with the next by itself.
 [[nodiscard]] int interleave_count(const Expr& expr);
 
-// What decides how fast a nest runs from the first-level cache, under any schedule. It points into the nest.
+// What decides how fast a nest runs from the first-level cache, under any schedule. It points to the nest
+// and the target.
 struct Profile {
   // The arithmetic that depends on one set of loops.
   struct Work {
@@ -21,7 +22,7 @@ struct Profile {
     double chained = 0;   // those among the first that wait unless vectors are interleaved
   };
 
-  Profile(const Plan& plan, const Nest& nest, const Target& target);
+  Profile(const Plan& plan, const Nest& nest, const Target& processor);
 
   // A vector's lanes, when it runs along a loop of this extent.
   [[nodiscard]] int width_for(std::int64_t extent) const;
@@ -31,12 +32,14 @@ struct Profile {
   [[nodiscard]] double cycles(const Schedule& schedule, const Extents& extents) const;
 
   const Nest* nest;
+  const Target* target;
   std::vector<Walk> walks;  // as references() lists them
   std::vector<Work> work;
   LoopMask reduced = 0;
   LoopMask varying = 0;
   LoopMask tested = 0;  // by the nest's condition, one iteration at a time
   LoopMask batch = 0;   // if it is compute bound, the free loops that move every operand
+  LoopId forced_lane;
   int reductions = 0;
   int temporaries = 0;  // registers for working out a term that is no plain product
   int width = 1;

@@ -12,11 +12,6 @@
 namespace rosetta::plan {
 namespace {
 
-constexpr double kTransposition = 0.35;  // cycles per element
-constexpr double kWideningCopy = 0.2;    // likewise
-constexpr double kShiftedSum = 5;        // cycles for a load that overlaps part of a store still in flight
-constexpr double kLostLocality = 0.4;
-constexpr double kLostFusion = 1.25;     // a factor
 constexpr double kLargeArray = 1 << 15;  // elements
 constexpr int kUndecided = -1;
 
@@ -89,13 +84,14 @@ Extents coalesced_extents(const Plan& plan, const Profile& profile, LoopId lane)
 Option weigh(const Plan& plan, const Profile& actual, LoopId lane) {
   const Nest& nest = *actual.nest;
   const Extents extents = nest.extents();
+  const Machine& machine = actual.target->machine;
   Profile ideal = actual;
   Option option{.lane = lane};
   double slowdown = 1;
   for (Walk& walk : ideal.walks) {
     if (can_pack(actual, walk) && is_narrow_real(walk.dtype) &&
         (walk.strides[lane] > 1 || nest.volume(nest.all_loops() & ~walk.loops) >= kReuseToWiden)) {
-      option.cycles += kWideningCopy * footprint(walk, extents) * nest.trips;
+      option.cycles += machine.widened_element * footprint(walk, extents) * nest.trips;
       walk.dtype = DType::F32;
     }
     const int dimension = dimension_of(*walk.access, lane);
@@ -109,11 +105,11 @@ Option weigh(const Plan& plan, const Profile& actual, LoopId lane) {
     const double times = packs && is_packed_for_all_calls(buffer) ? 0
                          : once && !is_narrow_real(buffer.dtype)  ? 1
                                                                   : nest.trips;
-    const double penalty = kTransposition * (walk.adds ? 8 : 1) * elements * times;
+    const double penalty = machine.transposed_element * (walk.adds ? 8 : 1) * elements * times;
     option.preferences.push_back({walk.access->buffer, dimension, penalty});
     if (is_batch(buffer, dimension)) {
-      option.cycles += kLostLocality * footprint(walk, extents) * nest.trips;
-      if (!buffer.external() && !buffer.carried) slowdown = kLostFusion;
+      option.cycles += machine.lost_locality * footprint(walk, extents) * nest.trips;
+      if (!buffer.external() && !buffer.carried) slowdown = machine.lost_fusion;
     }
     const Linear index = walk.access->index[dimension].only(Var::Kind::Local);
     // Along a long row of whole vectors, the store has landed by the time that the window moves on.
@@ -121,12 +117,12 @@ Option weigh(const Plan& plan, const Profile& actual, LoopId lane) {
         index.stride(local(lane)) > 1 || (extents[lane] < 2 * actual.width && extents[lane] != actual.width);
     if (walk.adds && is_ragged && !is_injective(index, extents)) {
       const auto vectors = static_cast<double>(divide_up(extents[lane], actual.width));
-      option.cycles += kShiftedSum * vectors * nest.volume(walk.loops & ~bit(lane)) * nest.trips;
+      option.cycles += machine.shifted_sum * vectors * nest.volume(walk.loops & ~bit(lane)) * nest.trips;
     }
     walk.strides[lane] = walk.access->index[dimension].stride(local(lane));
     if (packs && std::abs(walk.strides[lane]) > 1) {
       walk.strides[lane] = 1;
-      option.cycles += kTransposition * nest.volume(walk.loops) * nest.trips;
+      option.cycles += machine.transposed_element * nest.volume(walk.loops) * nest.trips;
     }
   }
   option.cycles +=

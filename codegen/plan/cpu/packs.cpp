@@ -206,7 +206,7 @@ class Packer {
       return index.stride(local(schedule.lane)) == 0 || is_injective(index, nest.extents());
     });
     if (window || has(nest.reduced(), schedule.lane) || reuse < kReuseToRealign) return false;
-    return buffer.dense || (step > kFarApart && reuse >= kReuseToGather);
+    return buffer.dense || std::isinf(reuse) || (step > kFarApart && reuse >= kReuseToGather);
   }
 
   bool is_prepared(const Profile& profile, const Walk& walk, LoopId lane) const {
@@ -261,11 +261,12 @@ class Packer {
     for_each_access(nest, [&](Access& access) {
       const auto chosen = std::ranges::find(packed, &access, [](const auto& entry) { return entry.first; });
       if (chosen == packed.end()) return;
+      const bool is_constant = is_packed_for_all_calls(plan_[access.buffer]);
       Pack pack(nest, access, lane);
       access = pack.place(plan_, nest, schedule, coalescible);
       const auto [place, trips] = chosen->second;
       Nest copy = std::move(pack).finish(trips);
-      if (place == step) share_liveness(nest, copy);
+      if (place == step && !is_constant) share_liveness(nest, copy);
       before_.emplace(place, std::move(copy));
     });
   }

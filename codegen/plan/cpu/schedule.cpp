@@ -41,7 +41,17 @@ class TileSearch {
   }
 
  private:
+  bool is_as_forced() const {
+    const auto& forced = profile_.target->forced.unroll;
+    return forced.empty() || !profile_.compute_bound || std::ranges::all_of(extents_.ids(), [&](LoopId loop) {
+             const auto wanted = forced.find(profile_.nest->loops[loop].name);
+             const std::int64_t cells = divide_up(extents_[loop], loop == trial_.lane ? trial_.width : 1);
+             return wanted == forced.end() || trial_.unroll[loop] == std::min(wanted->second, cells);
+           });
+  }
+
   void consider() {
+    if (!is_as_forced()) return;
     const double cycles = profile_.cycles(trial_, extents_);
     if (cycles < best_.cycles) best_ = {trial_, cycles};
   }

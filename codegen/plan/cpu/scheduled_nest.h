@@ -27,6 +27,8 @@ struct Schedule {
       mask |= unroll[loop] >= extents[loop] ? bit(loop) : 0;
     return mask;
   }
+
+  bool operator==(const Schedule&) const = default;
 };
 
 // Cache lines that a later tile will need: runs of them at even steps, numbered straight through.
@@ -39,6 +41,8 @@ struct Prefetch {
   std::int64_t first = 0;
   std::int64_t end = 0;
   std::int64_t group = 1;  // the neighbouring lines that one burst asks for
+
+  bool operator==(const Prefetch&) const = default;
 };
 
 // What a nest moves between memory and the caches while it works, in even bursts.
@@ -46,6 +50,8 @@ struct Transfers {
   struct Flush {
     double lines = 0;        // that fall due in each burst
     std::int64_t group = 1;  // they wait until there are so many
+
+    bool operator==(const Flush&) const = default;
   };
 
   std::vector<Prefetch> prefetches;
@@ -54,6 +60,8 @@ struct Transfers {
   bool at_every_turn = false;  // or else at each of its shortest strips
   double bursts = 1;
   bool ends_early = false;  // they are paced for loops that stop short, and a longer run makes no more
+
+  bool operator==(const Transfers&) const = default;
 };
 
 // A flattened nest, with all that the emitter has to be told.
@@ -62,6 +70,8 @@ struct ScheduledNest : Nest {
   struct Strip {
     std::int64_t turns = 1;
     std::optional<std::size_t> total;  // that the sums of floats then go into, to start again from 0
+
+    bool operator==(const Strip&) const = default;
   };
 
   Schedule schedule;
@@ -77,6 +87,8 @@ struct ScheduledNest : Nest {
   [[nodiscard]] std::int64_t turns(LoopId loop) const {
     return divide_up(loops[loop].extent, schedule.tile(loop));
   }
+
+  bool operator==(const ScheduledNest&) const = default;
 };
 
 }  // namespace rosetta::plan

@@ -14,31 +14,7 @@
 namespace rosetta::plan {
 namespace {
 
-// Cycles per byte, for missing each level of the cache.
-constexpr double kFirstLevelMiss = 0.02;
-constexpr double kSecondLevelMiss = 0.13;
-constexpr double kLastLevelMiss = 0.12;
-constexpr double kSpill = 1;       // per byte of an intermediate array, for each doubling past the last level
-constexpr double kRunStart = 128;  // the bytes' worth of time that it takes to start a run of neighbours
-constexpr double kStreams = 24;    // runs that the processor follows at once
-// The shares of a wait for memory that arithmetic does not hide. A late panel stalls a whole register tile.
-// With half the registers a tile is half as wide, so it takes rows twice as quickly, and panels more slowly.
-struct Exposure {
-  double rows = 0;
-  double panels = 0;
-};
-constexpr Exposure kExposedInWideTiles = {.rows = 0.3, .panels = 1.2};
-constexpr Exposure kExposedInNarrowTiles = {.rows = 0.8, .panels = 0.8};
-// Cycles per byte, each time a narrow tile rereads a panel that outgrows the first-level cache.
-constexpr double kLongNarrowPanel = 0.012;
-constexpr double kExposedByPrefetch = 0.2;
-constexpr double kWritingBehind = 0.7;     // a write's cost beside a read's; an ordinary one costs 1.5
-constexpr double kWritingFarBehind = 1.3;  // if the staged tiles outgrow the first-level cache
-constexpr double kWidening = 0.08;         // cycles per byte of a piece that is added in double precision
-constexpr double kNestStart = 25;          // cycles
-constexpr double kThreadsStart = 6000;
-constexpr double kOwnKernel = 500;  // code that is not tiled shares its kernel, which is quicker to compile
-constexpr double kWorkPerThread = 30000;
+constexpr double kOwnKernel = 500;    // code that is not tiled shares its kernel, which is quicker to compile
 constexpr double kLongestTile = 1e8;  // cycles, since an interrupt is seen only between tiles
 constexpr double kTailCode = 0.01;
 constexpr double kLikelyLengths[] = {1, 0.75, 0.5, 0.3};  // as shares of the extent
@@ -96,6 +72,7 @@ double imbalance_of(const Splits& splits, double threads) {
 TimeModel::TimeModel(const Plan& plan, const Group& group, const Users& users, const Target& target)
     : group_(group),
       target_(target),
+      machine_(target.machine),
       last_level_(static_cast<double>(target.l3_bytes)),
       all_splits_(group.splits.all_ids()) {
   const IdSet<BufferId> locals = users.locals_of(group);
@@ -146,16 +123,16 @@ double TimeModel::changes(const IdSet<SplitId>& splits) const {
 }
 
 double TimeModel::miss_cycles(double distance) const {
-  return kFirstLevelMiss * overflow(distance, static_cast<double>(target_.l1_bytes)) +
-         kSecondLevelMiss * overflow(distance, static_cast<double>(target_.l2_bytes)) +
-         kLastLevelMiss * overflow(distance, last_level_);
+  return machine_.first_level_miss * overflow(distance, static_cast<double>(target_.l1_bytes)) +
+         machine_.second_level_miss * overflow(distance, static_cast<double>(target_.l2_bytes)) +
+         machine_.last_level_miss * overflow(distance, last_level_);
 }
 
 // The bytes that a visit takes in a row.
 double TimeModel::run_bytes(const Visit& visit, const Runs& runs) const {
   const Walk& walk = *visit.walk;
   const Extents& tile = tiles_[visit.member];
-  const auto run = static_cast<double>(runs.length * walk.element_bytes);
+  const auto run = static_cast<double>(std::max(runs.length * walk.element_bytes, kCacheLine));
 
   // A register tile that moves down a column, or across rows, takes a little of each run at a time.
   const Unit& unit = *group_.members[visit.member].unit;
@@ -163,7 +140,7 @@ double TimeModel::run_bytes(const Visit& visit, const Runs& runs) const {
   if (unit.profile.compute_bound || !has(walk.loops, lane)) return run;
   const auto piece = static_cast<double>(unit.schedule.tile(lane) * walk.element_bytes);
   const bool down = !has(unit.profile.reduced, lane) &&
-                    volume(walk.loops & unit.profile.reduced, tile) > kStreams &&
+                    volume(walk.loops & unit.profile.reduced, tile) > machine_.streams &&
                     static_cast<double>(tile[lane] * walk.element_bytes) > 4 * piece;
   const bool across =
       std::abs(walk.strides[lane]) > 64 && visit.tile_bytes > static_cast<double>(target_.l2_bytes) / 8;
@@ -237,8 +214,10 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
   // The rows of a product pass slowly enough for the processor to fetch ahead by itself. A panel does not.
   const bool panel =
       visit.walk->feeds && has(visit.walk->loops, group_.members[visit.member].unit->schedule.lane);
-  const Exposure product = has_narrow_tiles(target_) ? kExposedInNarrowTiles : kExposedInWideTiles;
-  const double exposure = !profile.compute_bound ? 1 : panel ? product.panels : product.rows;
+  const double of_product = has_narrow_tiles(target_) ? machine_.exposed_in_narrow_tiles
+                            : panel                   ? machine_.exposed_panels
+                                                      : machine_.exposed_rows;
+  const double exposure = profile.compute_bound ? of_product : 1;
   if (visit.previous == static_cast<int>(visit.member)) return {};
   if (visit.previous >= 0) {
     const double between = 0.7 * (bytes_before_[visit.member + 1] - bytes_before_[visit.previous]);
@@ -248,7 +227,8 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
   }
   const bool may_spill = visit.walk->writes && !array.buffer->external();
   const double excess = (array.is_local ? 4 * visit.tile_bytes : visit.whole_bytes) / last_level_;
-  const double spilling = may_spill && excess > 1 ? kSpill * last_level_ * excess * std::log2(excess) : 0;
+  const double spilling =
+      may_spill && excess > 1 ? machine_.spill * last_level_ * excess * std::log2(excess) : 0;
   if (array.is_local) return {exposure * runs * visit.tile_bytes * miss_cycles(working_set) + spilling};
 
   const double fresh = std::min(runs, changes(visit.splits)) * visit.tile_bytes;
@@ -259,17 +239,18 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
   const double near = exposure * (runs * visit.tile_bytes - fresh) * miss_cycles(working_set) + spilling;
   if (visit.walk->writes && array.last == visit.member &&
       suits_writing_behind(*array.buffer, *visit.walk, tiles_[visit.member], shared_bytes_, target_))
-    return {near, far * (visit.tile_bytes > static_cast<double>(target_.l1_bytes) / 2 ? kWritingFarBehind
-                                                                                      : kWritingBehind)};
+    return {near,
+            far * (visit.tile_bytes > static_cast<double>(target_.l1_bytes) / 2 ? machine_.writing_far_behind
+                                                                                : machine_.writing_behind)};
   const Runs shape = runs_of(*visit.walk, tiles_[visit.member]);
   const double run = run_bytes(visit, shape);
   const double moving =
-      far * (run < visit.whole_bytes ? 1 + kRunStart / run : 1) * (visit.walk->writes ? 1.5 : 1);
+      far * (run < visit.whole_bytes ? 1 + machine_.run_start / run : 1) * (visit.walk->writes ? 1.5 : 1);
   if (visit.splits.contains(fastest_split(group_.splits)) &&
       can_prefetch(*array.buffer, *visit.walk, shape, target_))
     return {near, moving};
   // Each short run of a product's rows starts with a miss that nothing hides.
-  double cold_starts = profile.compute_bound && run < visit.whole_bytes ? 2 * kRunStart / run : 0;
+  double cold_starts = profile.compute_bound && run < visit.whole_bytes ? 2 * machine_.run_start / run : 0;
   if (profile.compute_bound && !panel && goes_down_columns(profile, *visit.walk)) cold_starts = 2;
   return {near + moving * (visit.walk->writes ? 1 : exposure + cold_starts)};
 }
@@ -307,9 +288,9 @@ double TimeModel::rereading(std::size_t member, const Schedule& schedule) const 
     const auto outgrows = [&](std::int64_t bytes) {
       return overflow(share * distance, static_cast<double>(bytes));
     };
-    double each = kSecondLevelMiss * outgrows(target_.l2_bytes);
+    double each = machine_.second_level_miss * outgrows(target_.l2_bytes);
     if (&visit == panelled && has_narrow_tiles(target_))
-      each += kLongNarrowPanel * outgrows(target_.l1_bytes);
+      each += machine_.long_narrow_panel * outgrows(target_.l1_bytes);
     cycles += (passes(kept & ~visit.walk->loops) - 1) * visit.tile_bytes * each;
   }
   return cycles * runs_[member];
@@ -321,9 +302,11 @@ double TimeModel::combining(std::size_t member) const {
       pieces_of(group_.members[member].unit->nest, group_.members[member].loops, group_.splits);
   const double bytes =
       static_cast<double>(pieces.results) * visits_[first_visit_[member + 1] - 1].whole_bytes;
-  const double widening = pieces.widens ? kWidening * bytes * static_cast<double>(pieces.run) : 0;
+  const double widening =
+      pieces.widens ? machine_.double_sum_byte * bytes * static_cast<double>(pieces.run) : 0;
   if (pieces.results == 1) return widening;
-  return widening + 3 * bytes * (kSecondLevelMiss + kSpill * overflow(bytes, last_level_)) + 500;
+  return widening + 3 * bytes * (machine_.second_level_miss + machine_.spill * overflow(bytes, last_level_)) +
+         500;
 }
 
 // Where a split ends at run time, the threads must share less than its extent well too.
@@ -361,7 +344,7 @@ TimeModel::Estimate TimeModel::estimate() {
   double repeated = 0;  // by each thread
   for (std::size_t member = 0; member < group_.members.size(); ++member) {
     const auto [schedule, cycles] = group_.members[member].unit->speed(tiles_[member]);
-    const double once = cycles * rounding_of_tails(member, *schedule) + kNestStart;
+    const double once = cycles * rounding_of_tails(member, *schedule) + machine_.nest_start;
     work += runs_[member] * once + rereading(member, *schedule) + combining(member);
     if (runs_[member] < tiles && group_.members[member].unit->nest.is_pack)
       repeated += runs_[member] == 1 ? 2 * once : once / 2;
@@ -372,18 +355,20 @@ TimeModel::Estimate TimeModel::estimate() {
     waiting = {waiting.exposed + more.exposed, waiting.prefetched + more.prefetched};
   }
   if (shown < 1) waiting = {waiting.exposed + waiting.prefetched};
-  work = std::max(work, waiting.prefetched) + kExposedByPrefetch * std::min(work, waiting.prefetched) +
-         waiting.exposed;
+  work = std::max(work, waiting.prefetched) +
+         machine_.exposed_by_prefetch * std::min(work, waiting.prefetched) + waiting.exposed;
   work *= 1 + kTailCode * static_cast<double>(std::ranges::count_if(group_.splits, &Split::has_tail));
 
   work *= 1 + 0.01 * std::max(0.0, std::log2(work / tiles / kLongestTile));
 
-  // Two threads matter most, and many more must not go idle.
-  const auto idle = [&](double threads) {
-    return imbalance(std::clamp(std::floor(work / kWorkPerThread), 2.0, threads)) - 1;
+  // The machine's threads matter most, and many more must not go idle.
+  const double threads = machine_.threads;
+  const auto idle = [&](double times) {
+    return imbalance(std::clamp(std::floor(work / machine_.work_per_thread), threads, times * threads)) - 1;
   };
   const double shared =
-      (work + repeated) / 2 * (imbalance(2) + 0.025 * idle(8) + 0.005 * idle(64)) + kThreadsStart;
+      (work + repeated) / threads * (imbalance(threads) + 0.025 * idle(4) + 0.005 * idle(32)) +
+      machine_.threads_start;
   const double alone = work + (tiles > 1 ? kOwnKernel : 0);
   return {std::min(shared, alone), shared < alone};
 }

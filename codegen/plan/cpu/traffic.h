@@ -58,6 +58,7 @@ class TimeModel {
 
   const Group& group_;
   const Target& target_;
+  const Machine& machine_;
   double last_level_;  // bytes
   std::vector<Array> arrays_;
   std::vector<Visit> visits_;

@@ -17,7 +17,6 @@ constexpr std::size_t kLargestGroup = 96;
 constexpr std::size_t kLongestChain = 4;
 constexpr double kWorthOfATileSizedPack = 1.02;  // in time, since it saves a copy of the whole operand
 constexpr double kWorthOfStayingNarrow = 2;      // which is any time at all
-constexpr double kWorthOfAnUnstoredByte = 0.4;   // cycles
 constexpr double kTooSmallToFuse = 2000;         // cycles
 
 using NestSet = std::bitset<kLongestSegment>;
@@ -94,8 +93,10 @@ class Fuser {
   }
 
   // The nests that must wait for a group, however indirectly, and its own.
-  NestSet downstream(int group) const {
-    NestSet reached = nests_[group];
+  const NestSet& downstream(int group) {
+    const auto [known, is_new] = downstream_.try_emplace(group, nests_[group]);
+    NestSet& reached = known->second;
+    if (!is_new) return reached;
     for (NestSet visited; visited != reached;) {
       for (std::size_t nest = 0; nest < leader_.size(); ++nest) {
         if (!reached[nest] || visited[nest]) continue;
@@ -107,7 +108,7 @@ class Fuser {
   }
 
   // Two groups and all that have to run between them, in an order to run them in.
-  std::vector<int> hull(int first, int second) const {
+  std::vector<int> hull(int first, int second) {
     if (downstream(second)[first]) std::swap(first, second);
     const NestSet after_first = downstream(first);
     std::vector<std::pair<std::size_t, int>> found;
@@ -136,14 +137,16 @@ class Fuser {
       const auto whole = static_cast<double>(plan_[buffer].bytes());
       bytes += std::max(0.0, whole - std::max(whole / tiles, static_cast<double>(target_.l2_bytes)));
     }
-    return kWorthOfAnUnstoredByte * bytes;
+    return target_.machine.unstored_byte * bytes;
   }
 
   bool keep_if_faster(Group whole, const std::vector<int>& parts, double allowance = 1) {
     choose_tiling(plan_, whole, users_, target_);
     double apart = 0;
     for (const int part : parts) apart += groups_[part].cycles - worth_of_unstored(groups_[part]);
-    if (whole.cycles - worth_of_unstored(whole) > apart + (allowance - 1) * whole.cycles) return false;
+    const bool is_faster = whole.cycles - worth_of_unstored(whole) <= apart + (allowance - 1) * whole.cycles;
+    const bool can_be_forced = allowance == 1 && (is_faster || whole.parallel);
+    if (!(can_be_forced ? target_.forced.fuse.value_or(is_faster) : is_faster)) return false;
     for (const int part : parts) {
       groups_[part] = {};
       nests_[parts[0]] |= nests_[part];
@@ -151,6 +154,7 @@ class Fuser {
       std::ranges::replace(leader_, part, parts[0]);
     }
     groups_[parts[0]] = std::move(whole);
+    std::erase_if(downstream_, [&](const auto& known) { return (known.second & nests_[parts[0]]).any(); });
     return true;
   }
 
@@ -231,9 +235,10 @@ class Fuser {
   const Users& users_;
   const Target& target_;
   std::vector<Group> groups_;
-  std::vector<int> leader_;         // each nest's group
-  std::vector<NestSet> followers_;  // the nests that must wait for each group
-  std::vector<NestSet> nests_;      // in each group
+  std::vector<int> leader_;            // each nest's group
+  std::vector<NestSet> followers_;     // the nests that must wait for each group
+  std::vector<NestSet> nests_;         // in each group
+  std::map<int, NestSet> downstream_;  // of the groups for which it is known
   std::vector<Edge> edges_;
   std::unordered_set<NestSet> tried_;
   std::size_t fewest_splits_ = 0;

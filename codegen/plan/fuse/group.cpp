@@ -8,8 +8,6 @@
 namespace rosetta::plan {
 namespace {
 
-constexpr double kResuming = 12;  // cycles for each vector of a product's results, in each piece of its sum
-
 // Where a split cuts a buffer: its dimension, and what is added to the split's coordinate there.
 using Cut = std::optional<std::pair<int, Linear>>;
 
@@ -108,7 +106,8 @@ std::pair<const Schedule*, double> Unit::speed(const Extents& tile) const {
     }
     // Each piece of a reduction is added to the others.
     if (volume(profile.reduced, tile) < nest.volume(profile.reduced))
-      best.second += kResuming * volume(nest.all_loops() & ~profile.reduced, tile) / profile.width;
+      best.second += profile.target->machine.resuming * volume(nest.all_loops() & ~profile.reduced, tile) /
+                     profile.width;
     return best;
   }
   const double terms = volume(profile.reduced, tile);

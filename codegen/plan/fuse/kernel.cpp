@@ -12,7 +12,6 @@ namespace {
 // LLVM's time grows faster than a function does.
 constexpr std::size_t kMostUncutNests = 24;
 constexpr double kMostUncutBytes = 4 << 20;  // all the buffers of a kernel are alive at once
-constexpr double kLeastPortion = 10000;      // cycles on each of two threads
 
 // Makes a nest's loops run over one tile. A local buffer then holds just that tile.
 void localise(Plan& plan, Kernel::Stage& stage, const Splits& splits, const IdSet<BufferId>& locals) {
@@ -89,7 +88,7 @@ std::vector<Nest> KernelWriter::write(const Group& group) {
   kernel.repeatable = can_repeat(group, kernel.locals);
   if (group.parallel) {
     kernel.portions = static_cast<std::int64_t>(
-        std::clamp(group.cycles / kLeastPortion, 1.0, static_cast<double>(kernel.tasks())));
+        std::clamp(group.cycles / target_.machine.least_portion, 1.0, static_cast<double>(kernel.tasks())));
   }
 
   std::vector<Nest> following;

@@ -18,7 +18,7 @@ constexpr std::int64_t kFewestVaryingRows = 48;
 constexpr std::int64_t kTaskGoals[] = {1, 2, 4, 8, 16, 32, 64};
 
 // The tiles worth trying along a split, in rising order.
-std::vector<std::int64_t> tile_sizes(const Group& group, SplitId split) {
+std::vector<std::int64_t> tile_sizes(const Group& group, SplitId split, const Forced& forced) {
   const std::int64_t extent = group.splits[split].extent;
   std::int64_t panels = 1;
   std::int64_t vectors = 1;
@@ -49,6 +49,8 @@ std::vector<std::int64_t> tile_sizes(const Group& group, SplitId split) {
       if (register_tile > 1 && size > register_tile / 2) add(register_tile);
     }
   }
+  if (const auto wanted = forced.tile.find(group.splits[split].name); wanted != forced.tile.end())
+    return {*sizes.lower_bound(std::min(wanted->second, extent))};
   return {sizes.lower_bound(least), sizes.end()};
 }
 
@@ -57,7 +59,7 @@ class TilingSearch {
   TilingSearch(const Plan& plan, Group group, const Users& users, const Target& target)
       : group_(std::move(group)), model_(plan, group_, users, target) {
     for (const SplitId split : group_.splits.ids()) {
-      sizes_.push_back(tile_sizes(group_, split));
+      sizes_.push_back(tile_sizes(group_, split, target.forced));
       set_tile(split, group_.splits[split].tile);
       reduced_.push_back(std::ranges::any_of(
           group_.members, [&](const Group::Member& member) { return member.reduces_along(split); }));

@@ -61,6 +61,7 @@ class BoundsCheck {
       case Var::Kind::Size:
       case Var::Kind::Extent:
       case Var::Kind::Limit:
+      case Var::Kind::Site:
       case Var::Kind::Staged: break;
     }
     return {};

@@ -91,34 +91,52 @@ class Guarding {
     Sketched lower_bounds;
   };
 
-  Measures measure_weights(const Sketched& kernel) {
+  // Each measure has a nest to itself, which can then be prepared.
+  template <typename Measure>
+  Sketched measure_windows(const Measure& measure) {
     const Dimensions filters = joined({blocks_.own_all(blocks_.parts.groups), summed_, kept_});
-    const Measures measures{blocks_.buffer(joined({{phase_}, filters})),
-                            blocks_.buffer(joined({{phase_}, filters}))};
+    const Sketched measures = blocks_.buffer(joined({{phase_}, filters}));
     Sketch sketch = blocks_.nest(filters);
     std::int64_t phase = 0;
     for (const Scheme::Window& down : y_.scheme.windows) {
       for (const Scheme::Window& across : x_.scheme.windows) {
-        const std::vector<double> along_x = norm_weights(x_.scheme, across, 1).taps;
-        Terms sizes;
-        Terms rows(y_.taps, sketch.constant(0));
-        for (std::int64_t n = 0; n < down.taps; ++n) {
-          sketch.set(y_.at_tap, Linear(down.tap(n)));
-          Terms row = sketch.load_each(kernel, x_.at_tap);
-          for (std::int64_t m = 0; m < across.taps; ++m) sizes.push_back(abs(row[across.tap(m)]));
-          for (Term& weight : row) weight = weight * weight;
-          rows[down.tap(n)] = weighted_total(row, along_x);
-        }
-        const Term norm = safe_norm(weighted_total(rows, norm_weights(y_.scheme, down, 1).taps));
+        const Term value = measure(sketch, down, across);
         sketch.set(phase_, Linear(phase++));
-        // Weights that are all 0 give exactly 0, so a pruned filter passes.
-        sketch.store(sketch.place(measures.norms),
-                     least_terms(where(is_nonzero(total(sizes)), norm, norm.constant(0))));
-        sketch.store(sketch.place(measures.lower_bounds), least(sizes));
+        sketch.store(sketch.place(measures), value);
       }
     }
     blocks_.add(std::move(sketch));
     return measures;
+  }
+
+  Measures measure_weights(const Sketched& kernel) {
+    using Window = Scheme::Window;
+    const auto row_at = [&](Sketch& sketch, std::int64_t tap) {
+      sketch.set(y_.at_tap, Linear(tap));
+      return sketch.load_each(kernel, x_.at_tap);
+    };
+    const auto sizes = [&](Sketch& sketch, const Window& down, const Window& across) {
+      Terms all;
+      for (std::int64_t n = 0; n < down.taps; ++n) {
+        const Terms row = row_at(sketch, down.tap(n));
+        for (std::int64_t m = 0; m < across.taps; ++m) all.push_back(abs(row[across.tap(m)]));
+      }
+      return all;
+    };
+    const Sketched norms = measure_windows([&](Sketch& sketch, const Window& down, const Window& across) {
+      Terms rows(y_.taps, sketch.constant(0));
+      for (std::int64_t n = 0; n < down.taps; ++n) {
+        Terms row = row_at(sketch, down.tap(n));
+        for (Term& weight : row) weight = weight * weight;
+        rows[down.tap(n)] = weighted_total(row, norm_weights(x_.scheme, across, 1).taps);
+      }
+      const Term norm = safe_norm(weighted_total(rows, norm_weights(y_.scheme, down, 1).taps));
+      // Weights that are all 0 give exactly 0, so a pruned filter passes.
+      return least_terms(where(is_nonzero(total(sizes(sketch, down, across))), norm, norm.constant(0)));
+    });
+    return {norms, measure_windows([&](Sketch& sketch, const Window& down, const Window& across) {
+              return least(sizes(sketch, down, across));
+            })};
   }
 
   // For each window along y, its weighted squares and then the least sum of each cell.

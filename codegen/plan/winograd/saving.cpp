@@ -13,14 +13,6 @@ constexpr std::int64_t kFewestTaps = 3;
 constexpr double kLeastProducts = 2e6;  // a smaller convolution is not worth the longer compilation
 constexpr double kFewestLanes = 8;
 constexpr double kLeastFillOfLanes = 0.75;
-// Times are in multiply-adds of a vector. These were fitted to some 700 shapes, with AVX-512 and with AVX2.
-constexpr double kPointByte = 0.07;         // to write a byte of a transformed block, and read it
-constexpr double kSpilledPointByte = 0.12;  // more, once a row of blocks and the weights are twice the cache
-constexpr double kDistantPointByte = 0.3;   // and more again, once a row outgrows the last cache
-constexpr double kWeightByte = 0.2;
-constexpr double kKernelsStart = 30000;
-constexpr double kGuarded = 1.2;  // the time with the guard and the cascaded sums, over that without
-constexpr double kGuardedForKernel = 1.1;
 constexpr double kSampleForKernel = 0.1;  // of the plain nest's time
 constexpr double kFailures = 0.2;         // the share of the patches, with as many taps as channels
 constexpr double kLeastGain = 1.07;
@@ -47,6 +39,7 @@ double share_saved(const Side& side) {
   return 1 - static_cast<double>(side.scheme.products()) / static_cast<double>(side.scheme.block * side.taps);
 }
 
+// In multiply-adds of a vector.
 class Costs {
  public:
   Costs(const Convolution& found, const Nest& nest, const Target& target)
@@ -93,11 +86,13 @@ class Costs {
     const double weight_bytes = 4 * lanes_ * weights;
     const double spill =
         std::min(1.0, (row_bytes + weight_bytes) / (2 * static_cast<double>(target_.l2_bytes)));
-    const double point_byte = kPointByte + spill * kSpilledPointByte +
-                              (row_bytes > static_cast<double>(target_.l3_bytes) ? kDistantPointByte : 0);
+    const double point_byte =
+        target_.machine.point_byte + spill * target_.machine.spilled_point_byte +
+        (row_bytes > static_cast<double>(target_.l3_bytes) ? target_.machine.distant_point_byte : 0);
     const double each_row = weights * static_cast<double>(x.blocks()) + row_bytes * point_byte;
-    return groups_ * (images_ * static_cast<double>(y.blocks()) * each_row + kWeightByte * weight_bytes) +
-           kKernelsStart;
+    return groups_ * (images_ * static_cast<double>(y.blocks()) * each_row +
+                      target_.machine.weight_byte * weight_bytes) +
+           target_.machine.transforms_start;
   }
 
  private:
@@ -112,7 +107,8 @@ class Costs {
 
 bool choose_schemes(Convolution& found, const Nest& nest, const Target& target) {
   const Costs costs(found, nest, target);
-  if (!costs.fills_lanes() || nest.volume(nest.all_loops()) < kLeastProducts) return false;
+  const std::optional<std::int64_t> sides = target.forced.winograd;
+  if (!costs.fills_lanes() || nest.volume(nest.all_loops()) < kLeastProducts || sides == 0) return false;
   const bool is_sequence = !found.y.position.valid();
   set_scheme(found.y, found.stored, /*transforms=*/true);
   set_scheme(found.x, found.stored, /*transforms=*/true);
@@ -120,10 +116,10 @@ bool choose_schemes(Convolution& found, const Nest& nest, const Target& target) 
   const auto gain = [&](const Side& x) {
     const double share = costs.quick(found.y, x) / costs.plain(found.y, x);
     if (found.stored != Part::Kernel) {
-      const double ratio = 1 / (kGuarded * share);
+      const double ratio = 1 / (target.machine.guarded * share);
       return 1 / ratio + costs.failures(found.y, x) <= 1 / kLeastGain ? ratio : 0;
     }
-    const double ratio = 1 / (kGuardedForKernel * share + kSampleForKernel);
+    const double ratio = 1 / (target.machine.guarded_for_kernel * share + kSampleForKernel);
     return ratio >= kLeastGainForKernel && costs.saved_for_a_position(found.y, x) >= kLeastSavedForKernel
                ? ratio
                : 0;
@@ -131,10 +127,11 @@ bool choose_schemes(Convolution& found, const Nest& nest, const Target& target) 
   if (!is_sequence) {
     Side direct = found.x;
     set_scheme(direct, found.stored, /*transforms=*/false);
-    if (has_short_phase(found.y) || has_short_phase(found.x) || gain(direct) > gain(found.x))
+    if (has_short_phase(found.y) || has_short_phase(found.x) ||
+        (sides ? *sides == 1 : gain(direct) > gain(found.x)))
       found.x = direct;
   }
-  found.gain = gain(found.x);
+  found.gain = std::max(gain(found.x), sides ? kLeastGain : 0);
   return found.gain > 0;
 }
 
