@@ -7,8 +7,8 @@ Images : [batch, rgb, y, x]
 
 We : [D, rgb, py, px] ← load "{weights}" "vit.embeddings.patch_embeddings.projection.weight"
 be : [D, …] ← load "{weights}" "vit.embeddings.patch_embeddings.projection.bias"
-Class : [one, first, D] ← load "{weights}" "vit.embeddings.cls_token"
-Place : [one, t, D] ← load "{weights}" "vit.embeddings.position_embeddings"
+Class : [one, first, D, …] ← load "{weights}" "vit.embeddings.cls_token"
+Place : [one, t, D, …] ← load "{weights}" "vit.embeddings.position_embeddings"
 g1 : [layer, D, …] ← load "{weights}" "vit.encoder.layer.{layer}.layernorm_before.weight"
 b1 : [layer, D, …] ← load "{weights}" "vit.encoder.layer.{layer}.layernorm_before.bias"
 Wq : [layer, H, D] ← load "{weights}" "vit.encoder.layer.{layer}.attention.attention.query.weight"
