@@ -136,9 +136,9 @@ llvm::Value* at_offset(Builder& builder, llvm::Value* pointer, std::int64_t byte
   return bytes == 0 ? pointer : builder.CreatePtrAdd(pointer, builder.getInt64(bytes));
 }
 
-void emit_prefetch(Builder& builder, llvm::Value* pointer) {
+void emit_prefetch(Builder& builder, llvm::Value* pointer, bool is_wanted_soon) {
   builder.CreateIntrinsic(llvm::Intrinsic::prefetch, {builder.getPtrTy()},
-                          {pointer, /*rw=*/builder.getInt32(0), /*locality=*/builder.getInt32(2),
+                          {pointer, /*rw=*/builder.getInt32(0), /*locality=*/builder.getInt32(is_wanted_soon ? 3 : 2),
                            /*data=*/builder.getInt32(1)});
 }
 

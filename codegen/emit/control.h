@@ -54,8 +54,8 @@ llvm::Value* emit_call(Builder& builder, llvm::Type* result, const char* name,
 }
 
 [[nodiscard]] llvm::Value* at_offset(Builder& builder, llvm::Value* pointer, std::int64_t bytes);
-// For reading, into the second-level cache.
-void emit_prefetch(Builder& builder, llvm::Value* pointer);
+// For reading, into the second-level cache, or into the first if it is wanted soon.
+void emit_prefetch(Builder& builder, llvm::Value* pointer, bool is_wanted_soon = false);
 // Keeps LLVM from holding any value in a vector register across this point.
 void emit_free_vector_registers(Builder& builder, int registers, int bytes);
 

@@ -60,7 +60,7 @@ void TransferEmitter::emit_prefetches() {
     }
     llvm::Value* first = builder_.CreatePtrAdd(starts_[at], bytes);
     for (std::int64_t line = 0; line < region.group; ++line)
-      emit_prefetch(builder_, at_offset(builder_, first, line * plan::kCacheLine));
+      emit_prefetch(builder_, at_offset(builder_, first, line * plan::kCacheLine), region.lead > 0);
   }
 }
 

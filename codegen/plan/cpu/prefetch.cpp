@@ -13,7 +13,7 @@ constexpr std::int64_t kCacheWay = 64 << 10;  // bytes, in a typical second-leve
 constexpr double kShortProduct = 256;         // terms
 constexpr double kSteadyFrequency = 0.5;
 constexpr double kLeastShare = 0.08;           // of the kernel's time; a shorter stage is left alone
-constexpr std::int64_t kStreamLead = 8 << 10;  // bytes past the register tile
+constexpr std::int64_t kStreamLead = 2 << 10;  // bytes past the register tile
 
 std::int64_t bytes_in(const Buffer& buffer, std::int64_t elements) {
   const std::int64_t block = is_quantised(buffer.dtype) ? block_format(buffer.dtype).elements : 1;
