@@ -28,7 +28,7 @@ SHAPES = [
     (64, 128),
     (4, 512),
 ]
-ROUNDS, ROUND_S = 3, 0.1
+ROUNDS, ROUND_S = 10, 0.03
 
 
 def embeddings() -> None:

@@ -132,7 +132,9 @@ double TimeModel::miss_cycles(double distance) const {
 double TimeModel::run_bytes(const Visit& visit, const Runs& runs) const {
   const Walk& walk = *visit.walk;
   const Extents& tile = tiles_[visit.member];
-  const auto run = static_cast<double>(std::max(runs.length * walk.element_bytes, kCacheLine));
+  // An element that stands alone has been charged for its whole line.
+  const double run = runs.length == 1 ? visit.tile_bytes / footprint(walk, tile)
+                                      : static_cast<double>(runs.length * walk.element_bytes);
 
   // A register tile that moves down a column, or across rows, takes a little of each run at a time.
   const Unit& unit = *group_.members[visit.member].unit;
