@@ -5,12 +5,14 @@ from __future__ import annotations
 
 import argparse
 import math
+import os
 import random
 import re
 import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -76,15 +78,18 @@ def regret(mc: Path, program: Path, flags: list[str]) -> tuple[float, str]:
         return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
 
     chosen = plan_with([])
+    settings = [[f"--force={setting}"] for setting in dict.fromkeys(alternatives(chosen))]
     plans: dict[str, list[str]] = {chosen: []}
-    for setting in dict.fromkeys(alternatives(chosen)):
-        plans.setdefault(plan_with([f"--force={setting}"]), [f"--force={setting}"])
-    libraries = [Compiled(mc, program, flags + forced) for forced in plans.values()]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for forced, plan in zip(settings, pool.map(plan_with, settings)):
+            plans.setdefault(plan, forced)
+        libraries = list(pool.map(lambda forced: Compiled(mc, program, flags + forced), plans.values()))
     rng = np.random.default_rng(0)
     inputs = [rng.standard_normal(port["shape"], np.float32) for port in libraries[0].manifest["inputs"]]
     calls = [library.bind(inputs) for library in libraries]
+    answer = calls[0]()
     for call, forced in zip(calls, plans.values()):
-        if worst_error(call(), calls[0]()) > TOLERANCE:
+        if worst_error(call(), answer) > TOLERANCE:
             raise SystemExit(f"{flags + forced} gives another answer")
     best = int(np.argmin(race([*calls], 3)))
     if best == 0:

@@ -13,6 +13,7 @@ constexpr std::int64_t kFewestTaps = 3;
 constexpr double kLeastProducts = 2e6;  // a smaller convolution is not worth the longer compilation
 constexpr double kFewestLanes = 8;
 constexpr double kLeastFillOfLanes = 0.75;
+constexpr double kOtherLanes = 1.15;  // the plain nest's time with vectors along a side, which it can fill
 constexpr double kSampleForKernel = 0.1;  // of the plain nest's time
 constexpr double kFailures = 0.2;         // the share of the patches, with as many taps as channels
 constexpr double kLeastGain = 1.07;
@@ -70,7 +71,8 @@ class Costs {
 
   [[nodiscard]] double plain(const Side& y, const Side& x) const {
     return groups_ * images_ * static_cast<double>(y.positions * y.taps) *
-           static_cast<double>(x.positions * x.taps) * summed_ * vectors(kept_);
+           static_cast<double>(x.positions * x.taps) * summed_ *
+           std::min(vectors(kept_), kOtherLanes * kept_ / lanes_);
   }
 
   [[nodiscard]] double quick(const Side& y, const Side& x) const {
