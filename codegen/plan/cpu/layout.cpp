@@ -63,7 +63,8 @@ Extents coalesced_extents(const Plan& plan, const Profile& profile, LoopId lane)
     const int dimension = dimension_of(*walk.access, loop);
     return dimension >= 0 && walk.access->index[dimension].plain_local() == loop;
   };
-  // A kernel axis runs along a dimension that is not its own, so that dimension has to be next to the lanes'.
+  // A product keeps its batch outermost, so it has only a dimension that is next to the lanes' already, or in
+  // a pack.
   const auto adjoins = [&](const Walk& walk, LoopId loop) {
     std::vector<int> others = plan[walk.access->buffer].order;
     std::erase(others, dimension_of(*walk.access, lane));
@@ -72,7 +73,8 @@ Extents coalesced_extents(const Plan& plan, const Profile& profile, LoopId lane)
   for (const LoopId loop : nest.loops.ids()) {
     const bool alike = std::ranges::all_of(profile.walks, [&](const Walk& walk) {
       if ((walk.loops & (bit(loop) | bit(lane))) == 0) return true;
-      return plain(walk, lane) && (plain(walk, loop) || (profile.compute_bound && adjoins(walk, loop)));
+      if (!profile.compute_bound) return plain(walk, lane) && plain(walk, loop);
+      return plain(walk, lane) && (adjoins(walk, loop) || (can_pack(profile, walk) && plain(walk, loop)));
     });
     if (loop == lane || !alike || has(profile.reduced, loop) != has(profile.reduced, lane)) continue;
     if (profile.compute_bound && extents[lane] >= 4 * profile.width) break;
