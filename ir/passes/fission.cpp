@@ -98,6 +98,7 @@ class Fission {
     }
     for (const auto& [slot, term] : sunk) {
       const Node& product = graph_[term];
+      graph_.span = product.span;  // so that its memory and its cost are laid at its own line
       AxisSet over = product.is<op::Contract>() ? product.as<op::Contract>()->axes : AxisSet();
       over.insert(batcher.axis());
       const NodeId sum = graph_.contract(batcher.along(batcher.axis(), product.operands[0]),
