@@ -115,8 +115,8 @@ void check_combination(const Options& options) {
   if (options.emit != "stablehlo") {
     if (options.start) throw UsageError("--start needs --emit=stablehlo");
     if (!options.data_file.empty()) throw UsageError("--data needs --emit=stablehlo");
-    if (options.function && options.emit != "plan")
-      throw UsageError("--function needs --emit=stablehlo or --emit=plan");
+    if (options.function && options.emit != "plan" && options.emit != "cost")
+      throw UsageError("--function needs --emit=stablehlo, --emit=plan or --emit=cost");
     const bool uses_xla = options.running.engine == driver::Engine::Xla;
     if (!options.running.xla.sharded.empty() && !uses_xla) throw UsageError("--shard needs --engine=xla");
     if (uses_xla && options.emit.empty() && !options.destination.empty()) {

@@ -82,7 +82,7 @@ void add_embedding_options(CLI::App& app, Options& options, Words& words) {
                  "Keep a library's weights in a file there, for others to share")
       ->option_text("FOLDER");
   add_flag(app, "--function", options.function,
-           "With --emit=stablehlo or plan, do as a library would: take every input, and print nothing");
+           "With --emit=stablehlo, plan or cost, do as a library would: take every input, and print nothing");
   add_flag(app, "--start", options.start,
            "With --emit=stablehlo, write what gives the state its first values");
 }
@@ -98,8 +98,8 @@ void add_commands(CLI::App& app, Options& options) {
                   ->check(CLI::IsMember({"keep", "school"}))
                   ->option_text(" ");
   auto* emit = add_choice(app, "--emit", options.emit,
-                          {"latex", "m", "dot", "svg", "ncd", "trace", "html", "signature", "ir", "plan",
-                           "llvm", "asm", "stablehlo"},
+                          {"latex", "m", "dot", "svg", "ncd", "trace", "html", "cost", "signature", "ir",
+                           "plan", "llvm", "asm", "stablehlo"},
                           "Write a face of the program, or a stage of the compiler");
   auto* destination = app.add_option("-o", options.destination, "Compile to a library, or write --emit here")
                           ->option_text("FILE");

@@ -15,6 +15,7 @@ int check_command(const Options& options, Sources& sources);
 int format_command(const Options& options, Sources& sources);  // with or without --check
 int fix_command(const Options& options, Sources& sources);     // likewise
 int face_command(const Options& options, Sources& sources);
+int cost_command(const Options& options, Sources& sources);
 int library_command(const Options& options, Sources& sources);
 int signature_command(const Options& options, Sources& sources);
 int stablehlo_command(const Options& options, Sources& sources);

@@ -14,6 +14,7 @@ int perform(const Options& options, Sources& sources) {
   if (options.check) return check_command(options, sources);
   if (options.emit == "signature") return signature_command(options, sources);
   if (options.emit == "stablehlo") return stablehlo_command(options, sources);
+  if (options.emit == "cost") return cost_command(options, sources);
   if (options.emits_stage()) return stage_command(options, sources);
   if (options.emits_face()) return face_command(options, sources);
   if (options.emit.empty() && !options.destination.empty()) return library_command(options, sources);

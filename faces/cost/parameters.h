@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "ir/program.h"
+#include "ir/record.h"
+
+namespace rosetta::cost {
+
+// A model's weights: the arrays that a `∇` is taken by, and those that are loaded from a file of weights.
+// Each is known by the node that first holds it.
+struct Parameters {
+  // All of one, or a slice.
+  struct Part {
+    NodeId parameter;
+    NodeId slice;
+    double elements = 0;
+  };
+  struct Use {
+    NodeId by;
+    Part part;
+  };
+
+  std::map<NodeId, double> sizes;
+  double differentiated = 0;
+  std::vector<Use> uses;  // where each is made, and where it is computed with
+};
+
+// `program` is as it was checked.
+[[nodiscard]] Parameters find_parameters(const record::Record& record, const Program& program);
+
+}  // namespace rosetta::cost

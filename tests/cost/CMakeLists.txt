@@ -1,0 +1,1 @@
+rosetta_python_test(cost test_cost.py)
