@@ -102,7 +102,7 @@ TEST(Winograd, IsAccurateForEveryKernelAndEveryRemainderOfItsBlocks) {
 
 TEST(Winograd, TakesPaddingAndASingleImage) {
   const std::string source =
-      convolution("b = 1, c = 25, f = 24, row = 23, col = 22", "", "0 ⧉[row → y + ky − 1, col → x + kx − 1]");
+      convolution("b = 1, c = 25, f = 30, row = 23, col = 22", "", "0 ⧉[row → y + ky − 1, col → x + kx − 1]");
   ASSERT_EQ(quick_convolutions(source), 1);
   expect_as_reference(source, 1e-5);
 }
