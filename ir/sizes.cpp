@@ -77,9 +77,8 @@ SizeId SizeTable::room_for(SizeId size) {
   const SizeId b(rule.b);
   const bool takes_away = rule.kind == Kind::Difference || rule.kind == Kind::Quotient;
   const SizeId left = room_for(SizeId(rule.a));
-  return combined(
-      rule.kind, left,
-      takes_away && !counts(b).empty() ? constant(std::max<std::int64_t>(least(b), 1)) : room_for(b));
+  const std::int64_t least_b = rule.kind == Kind::Quotient ? std::max<std::int64_t>(least(b), 1) : least(b);
+  return combined(rule.kind, left, takes_away && !counts(b).empty() ? constant(least_b) : room_for(b));
 }
 
 bool SizeTable::is_multiple(SizeId size, SizeId of, std::int64_t factor) const {
