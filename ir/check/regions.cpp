@@ -36,6 +36,7 @@ void Regions::note_count(SizeId count) {
 
 void Regions::end_weave() {
   const Region& weave = open_.back();
+  if (weave.traced.valid()) open_[open_.size() - 2].traced = weave.traced;
   if (weave.token.valid())
     token(open_.size() - 1) = program_.graph.add(op::Weave{weave.id, weave.axis}, {weave.token});
 }
@@ -89,7 +90,10 @@ void Regions::perform(Effect effect, std::vector<NodeId> values) {
 }
 
 void Regions::trace(NodeId scalar) {
-  if (std::ranges::count(open_, Region::Kind::Loop, &Region::kind) > 0 && weave() == nullptr)
+  // A weave hands its scalar on to the region around it. A loop inside a weave has no trace.
+  const auto woven = std::ranges::find(open_, Region::Kind::Weave, &Region::kind);
+  if (std::ranges::count(open_.begin(), woven, Region::Kind::Loop, &Region::kind) > 0 &&
+      std::all_of(woven, open_.end(), [](const Region& inner) { return inner.kind == Region::Kind::Weave; }))
     open_.back().traced = scalar;
 }
 

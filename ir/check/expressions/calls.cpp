@@ -217,6 +217,13 @@ void refuse_ragged_result(const Application& call, const Operand& each) {
   }
 }
 
+// The mean of a scalar over the slices of a weave.
+NodeId mean_of_slices(Context& cx, NodeId scalar, RegionId region, AxisId axis) {
+  const NodeId all = cx.graph.add(op::Weave{region, axis}, {scalar});
+  const NodeId sum = cx.graph.reduce(ScalarOp::Add, ready_to_fold(cx, ScalarOp::Add, all, {axis}), {axis});
+  return cx.graph.map(ScalarOp::Divide, {sum, length(cx, axis)});
+}
+
 Value weave(Application& call, const Operand& function) {
   Context& cx = call.cx;
   const Context::Nested nested(cx, call.span);
@@ -249,6 +256,7 @@ Value weave(Application& call, const Operand& function) {
   call.expr.symbol = cx.recorder.primitive(Primitive::Each, false, {});
   call.expr.axes = {axis};
   call.expr.region = region->id;
+  if (region->traced.valid()) cx.regions.trace(mean_of_slices(cx, region->traced, region->id, axis));
   cx.regions.end_weave();
   return map_leaves(each.value, [&](const Tensor& y) {
     ArrayType type = y.type.stacked(axis);
