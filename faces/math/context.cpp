@@ -105,8 +105,12 @@ Formula Context::distribution(const record::Expr& draw) const {
 
 Phrase Context::draw(const record::Expr& draw, const std::vector<Formula>& indices) {
   if (!draws_.contains(&draw)) {
-    const Look look = names.spare("ξ", in_use_);
-    in_use_.insert(look);
+    if (!draw_letters_.contains(draw.span)) {
+      const Look fresh = names.draw(in_use_);
+      in_use_.insert(fresh);
+      draw_letters_[draw.span] = fresh;
+    }
+    const Look& look = draw_letters_[draw.span];
     draws_[&draw] = look;
     explanations_.push_back(row({leaf(Form::Comma, ","), leaf(Form::Gap, ""),
                                  compared(set(look, draw.symbol), "∼", {distribution(draw)}).formula}));
@@ -120,11 +124,21 @@ Phrase Context::draw(const record::Expr& draw, const std::vector<Formula>& indic
 
 Formula Context::take_draws() {
   if (draws_.empty()) return nullptr;
-  for (const auto& [draw, look] : draws_) in_use_.erase(look);
   draws_.clear();
   Formula all = row(explanations_);
   explanations_.clear();
   return all;
+}
+
+AxisOrder Context::subscript_order(const record::Expr& expr, AxisOrder axes) const {
+  if (expr.kind != Kind::Call || !defined_by.contains(expr.function)) return axes;
+  const AxisOrder& defined =
+      record[record[record[defined_by.at(expr.function)].body.back()].value].value.axes;
+  std::ranges::stable_sort(axes, {}, [&](AxisId axis) {
+    return std::ranges::find_if(
+        defined, [&](AxisId other) { return record.axes[other].name == record.axes[axis].name; });
+  });
+  return axes;
 }
 
 std::string_view Context::prelude_name(record::FunctionId id) const {

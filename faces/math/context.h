@@ -50,6 +50,9 @@ class Context {
   // Those explanations, or null.
   [[nodiscard]] Formula take_draws();
 
+  // The axes of an expression's array, in the order of its subscripts. A call's follow its definition's.
+  [[nodiscard]] AxisOrder subscript_order(const record::Expr& expr, AxisOrder axes) const;
+
   // Empty for a program's own function.
   [[nodiscard]] std::string_view prelude_name(record::FunctionId id) const;
 
@@ -57,6 +60,7 @@ class Context {
   const Names names;
   std::map<AxisId, Index> loops;
   std::map<AxisId, Index> weaves;
+  std::map<record::FunctionId, record::FunctionId> defined_by;  // of signatures that another's lines cover
   // A collected name that stands for the steps of a recurrence: its slice t is `name` at time t + offset.
   struct History {
     SymbolId name;
@@ -72,6 +76,7 @@ class Context {
   bool assigning_ = false;
   std::set<Look> in_use_;
   std::map<const record::Expr*, Look> draws_;
+  std::map<Span, Look> draw_letters_;  // no two draws of a program share one
   std::vector<Formula> explanations_;
 };
 

@@ -389,7 +389,7 @@ Phrase IndexStyle::whole_array(ExprId id, const At& at, const Path& path) {
   for (const std::string& field : fields) {
     array = {row({array.formula, leaf(Form::Sign, "."), leaf(Form::Word, field)})};
   }
-  return subscripted(array, indices(type.axes, at));
+  return subscripted(array, indices(context_.subscript_order(record_[id], type.axes), at));
 }
 
 }  // namespace rosetta::math

@@ -25,6 +25,11 @@ constexpr std::string_view kColours = R"(\TextOrMath{\providecommand{\textcolor}
   \definecolor{maroon}{rgb}{0.5,0,0.08}\definecolor{darkgoldenrod}{rgb}{0.72,0.53,0.04}\fi}{}
 )";
 
+// The index style has colour only where a function's header shows shapes.
+std::string with_colours(const std::string& fragment) {
+  return fragment.find("\\textcolor{") == std::string::npos ? fragment : std::string(kColours) + fragment;
+}
+
 std::string quads(int count) {
   std::string space;
   for (; count > 0; count -= 2) space += count > 1 ? "\\qquad" : "\\quad";
@@ -152,8 +157,7 @@ std::string latex(const record::Record& record, const Options& options) {
   const std::string ledger = table(ledger_table(record, options.style), indexed ? "Index" : "Axis", "Size");
   const std::string body =
       equations(write_lines(record, record.program, options.style, options.headlines_only));
-  const std::string fragment =
-      indexed ? body : std::string(kColours) + (options.headlines_only ? "" : ledger) + body;
+  const std::string fragment = with_colours((indexed || options.headlines_only ? "" : ledger) + body);
   if (!options.standalone) return fragment;
 
   std::string page;
@@ -170,7 +174,7 @@ std::string latex(const record::Record& record, const Options& options) {
 
 std::string latex(const record::Record& record, record::StatementId statement, Style style) {
   const std::vector<Line> lines = write_lines(record, {statement}, style);
-  if (lines.size() != 1) return equations(lines);
+  if (lines.size() != 1) return with_colours(equations(lines));
   const auto& [left, relation, right] = lines[0].equation;
   return to_latex(row({left, relation, right})) + "\n";
 }

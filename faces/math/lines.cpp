@@ -6,6 +6,7 @@
 
 #include "faces/math/print/print.h"
 #include "faces/math/recurrence.h"
+#include "faces/math/signatures.h"
 #include "faces/walk.h"
 
 namespace rosetta::math {
@@ -293,27 +294,51 @@ class Writer {
     in_headline_ = outer;
   }
 
-  void define_each(StatementId id, const std::vector<FunctionId>& functions, Span within) {
+  void define_each(StatementId id, std::vector<FunctionId> functions, Span within) {
+    std::erase_if(functions, [&](FunctionId function) { return !encloses(within, record_[function].span); });
+    std::map<FunctionId, std::string> texts;
     std::set<std::string> written;
-    std::vector<FunctionId> distinct;
     const std::size_t start = lines_.size();
     const std::set<FunctionId> anonymous = anonymous_;
     for (const FunctionId function : functions) {
-      if (!encloses(within, record_[function].span)) continue;
       const std::size_t first = lines_.size();
       define(id, function);
-      std::string text;
       std::vector<std::string> axes;
       for (std::size_t at = first; at < lines_.size(); ++at) {
-        describe(row({lines_[at].equation.left, lines_[at].equation.right}), axes, text);
+        describe(row({lines_[at].equation.left, lines_[at].equation.right}), axes, texts[function]);
       }
-      written.insert(text).second ? distinct.push_back(function) : lines_.resize(first);
+      if (!written.insert(texts[function]).second) lines_.resize(first);
     }
-    if (distinct.size() > 1) {
-      lines_.resize(start);
-      anonymous_ = anonymous;
-      for (const FunctionId function : distinct) define(id, function, true);
+    if (written.size() <= 1) return;
+
+    lines_.resize(start);
+    anonymous_ = anonymous;
+    written.clear();
+    const std::set<FunctionId> covering = choose_definitions(functions);
+    for (const FunctionId function : functions) {
+      if (context_.defined_by.contains(function)) continue;
+      if (written.insert(texts[function]).second || covering.contains(function)) define(id, function, true);
     }
+  }
+
+  // Leaves each signature to the most general one that covers it, and gives those that stand for others.
+  std::set<FunctionId> choose_definitions(const std::vector<FunctionId>& functions) {
+    std::vector<FunctionId> general;
+    const auto covering = [&](FunctionId special) {
+      return std::ranges::find_if(general, [&](FunctionId one) { return covers(record_, one, special); });
+    };
+    for (const FunctionId function : functions) {
+      if (covering(function) != general.end()) continue;
+      std::erase_if(general, [&](FunctionId one) { return covers(record_, function, one); });
+      general.push_back(function);
+    }
+    std::set<FunctionId> chosen;
+    for (const FunctionId function : functions) {
+      if (std::ranges::count(general, function) > 0) continue;
+      if (const auto found = covering(function); found != general.end())
+        chosen.insert(context_.defined_by[function] = *found);
+    }
+    return chosen;
   }
 
   void define_anonymous(StatementId id) {

@@ -125,6 +125,12 @@ Names::Names(const record::Record& record) : record_(record), looks_(record.symb
   }
   name_values();
   values_ = taken_;
+  find_letters_of_values();
+  for (const record::Expr& expr : record.exprs) {
+    using enum record::Kind;
+    const bool is_draw = expr.kind == Normal || expr.kind == Uniform || expr.kind == Shuffle;
+    if (is_draw && record.sources.contains(expr.span.file)) draws_.insert(expr.span);
+  }
   name_indices();
   name_sizes();
   name_varying_sizes();
@@ -190,6 +196,17 @@ void Names::name_values() {
   }
 }
 
+// With its indices, `k₁` is set as k⁽¹⁾ᵢ, and the array `W.k` as W.kᵢ. Beside either, an index k would
+// mislead.
+void Names::find_letters_of_values() {
+  for (const Look& look : values_) value_stems_.insert(look.stem);
+  for (const record::Expr& expr : record_.exprs) {
+    if (expr.kind == record::Kind::Field && !expr.value.axes.empty() &&
+        record_.sources.contains(expr.span.file))
+      value_stems_.insert(look_of(expr.text).stem);
+  }
+}
+
 // Spellings choose first, then axes that are named by their letter, then the rest. Failing its initial, a
 // loop counts with t.
 void Names::name_indices() {
@@ -199,9 +216,12 @@ void Names::name_indices() {
     if (!by_name.contains(name) && taken_.insert(look).second) by_name[name] = look;
     if (by_name.contains(name)) indices_[axis] = by_name[name];
   };
+  const auto propose = [&](AxisId axis, const Look& look) {
+    if (!value_stems_.contains(look.stem)) claim(axis, look);
+  };
   for (const record::LedgerEntry& entry : record_.ledger) {
     if (entry.symbol.valid() && !record_[entry.symbol].spelling.empty()) {
-      claim(entry.axis, look_of(record_[entry.symbol].spelling));
+      propose(entry.axis, look_of(record_[entry.symbol].spelling));
     }
   }
   for (const bool own : {true, false}) {
@@ -209,13 +229,13 @@ void Names::name_indices() {
       const std::string& name = record_.axes[entry.axis].name;
       if (name.ends_with("′")) continue;
       for (const Look& look : suggestions(name)) {
-        if (!own || look == look_of(name)) claim(entry.axis, look);
+        if (!own || look == look_of(name)) propose(entry.axis, look);
       }
     }
   }
   for (const record::Statement& statement : record_.statements) {
     if (statement.kind != record::Statement::Kind::Loop) continue;
-    for (const char* letter : {"t", "n"}) claim(statement.axis, {.stem = letter});
+    for (const char* letter : {"t", "n"}) propose(statement.axis, {.stem = letter});
   }
   for (const record::LedgerEntry& entry : record_.ledger) {
     if (record_.axes[entry.axis].name.ends_with("′") && !entry.congruent.empty() &&
@@ -321,15 +341,18 @@ SymbolId Names::size_name(AxisId axis) const {
 
 Look Names::index(AxisId axis, const std::set<Look>& in_use) const {
   const auto is_free = [&](const Look& look) { return !taken_.contains(look) && !in_use.contains(look); };
+  const auto is_spare = [&](char letter) {
+    return is_free({.stem = {letter}}) && !value_stems_.contains({letter});
+  };
   if (const auto own = indices_.find(axis); own != indices_.end()) {
     Look look = own->second;
     if (!in_use.contains(look)) return look;
-    if (look == Look{.stem = "i"} && is_free({.stem = "j"})) return {.stem = "j"};
+    if (look == Look{.stem = "i"} && is_spare('j')) return {.stem = "j"};
     while (values_.contains(look) || in_use.contains(look)) ++look.primes;
     return look;
   }
   for (const char letter : kSpareLetters) {
-    if (is_free({.stem = {letter}})) return {.stem = {letter}};
+    if (is_spare(letter)) return {.stem = {letter}};
   }
   for (std::size_t count = indices_.size() - std::min(indices_.size(), kSpareLetters.size()) + 1;; ++count) {
     Look look{.stem = "i", .tail = std::to_string(count)};
@@ -337,10 +360,15 @@ Look Names::index(AxisId axis, const std::set<Look>& in_use) const {
   }
 }
 
-Look Names::spare(std::string_view name, const std::set<Look>& in_use) const {
-  Look look = look_of(name);
-  while (taken_.contains(look) || in_use.contains(look)) ++look.primes;
-  return look;
+Look Names::draw(const std::set<Look>& in_use) const {
+  if (const Look plain{.stem = "ξ"}; draws_.size() <= 1 && !taken_.contains(plain) && !in_use.contains(plain))
+    return plain;
+  for (std::size_t count = 1;; ++count) {
+    Look look{.stem = "ξ", .tail = std::to_string(count)};
+    if (taken_.contains(look)) continue;
+    look.tail_above = true;
+    if (!in_use.contains(look)) return look;
+  }
 }
 
 Idioms Names::idioms() const {

@@ -56,8 +56,8 @@ class Names {
 
   // The axis's own letter or, if that is in use, one that means nothing else.
   [[nodiscard]] Look index(AxisId axis, const std::set<Look>& in_use) const;
-  // `name`, primed until it means nothing else.
-  [[nodiscard]] Look spare(std::string_view name, const std::set<Look>& in_use) const;
+  // ξ for a program's only random draw. Several are numbered.
+  [[nodiscard]] Look draw(const std::set<Look>& in_use) const;
 
   [[nodiscard]] Idioms idioms() const;
   [[nodiscard]] bool is_declared(SymbolId symbol) const { return declared_.contains(symbol); }
@@ -66,6 +66,7 @@ class Names {
 
  private:
   void name_values();
+  void find_letters_of_values();
   void name_indices();
   void name_sizes();
   void name_varying_sizes();
@@ -83,6 +84,8 @@ class Names {
   std::set<SymbolId> declared_;
   std::set<SymbolId> passed_;
   std::set<Look> values_;
+  std::set<std::string> value_stems_;  // which no index has, whatever its subscripts and primes
+  std::set<Span> draws_;
   std::set<Look> taken_;  // by values, functions and indices
 };
 

@@ -169,13 +169,20 @@ class Reader:
     def choose(self, name, along, orders):
         """The axes of a call's result, and a function from its arguments' cells to its own.
 
-        A definition serves for other axes than those that it is written with, if none is written for them.
+        A definition serves for other axes than those that it is written with, if none is written for them. It
+        also serves for arguments that lack some of its axes, which then have one element.
         """
         fits = []
         for definition in self.functions[name]:
             swap = {**dict(zip(definition.along, along)), **dict(zip(along, definition.along))}
             unshown = [[] if self.is_ledger else [swap.get(name, name) for name in order] for order in orders]
             shapes = [shape or other for (_, shape), other in zip(definition.parameters, unshown)]
+            lacking = {*itertools.chain(*shapes)} - {*itertools.chain(*orders)}
+            kept = [{*shape} - lacking for shape in shapes]
+            if lacking and kept == [{*order} for order in orders] and definition.along == along:
+                same = {own: own for own in itertools.chain(along, *kept)}
+                if not any(self.names_axis(definition, own) for own in lacking):
+                    fits.append((0.5, definition, shapes, same))
             if [len(shape) for shape in shapes] != [len(order) for order in orders]:
                 continue
             for arranged in itertools.product(*(itertools.permutations(order) for order in orders)):
@@ -183,14 +190,17 @@ class Reader:
                 if len(dict(pairs)) == len(pairs) == len({actual for _, actual in pairs}):
                     fits.append((sum(own != actual for own, actual in pairs), definition, shapes, dict(pairs)))
         _, definition, shapes, actual = min(fits, key=lambda fit: fit[0])
+        lacking = {*itertools.chain(*shapes)} - {*actual}
 
         def enter(values):
             inner = copy.copy(self)
             inner.outer, inner.history = self.outer or self, []
             sizes = {own.strip("@'"): self.scope.size(other) for own, other in actual.items()}
+            sizes |= {own.strip("@'"): 1 for own in lacking}
             inner.scope = Scope({**self.scope.sizes, **sizes}, dict(arrays))
             for (parameter, _), shape, order, cells in zip(definition.parameters, shapes, orders, values):
-                turned = {tuple(key[order.index(actual[own])] for own in shape): x for key, x in cells.items()}
+                places = [None if own in lacking else order.index(actual[own]) for own in shape]
+                turned = {tuple(0 if at is None else key[at] for at in places): x for key, x in cells.items()}
                 inner.scope.arrays[parameter] = Array(shape, turned)
             inner.run(definition.rows, {})
             line = Formula(definition.result, inner)
@@ -200,11 +210,20 @@ class Reader:
             whole = [] if subscripts else sorted(self.axes_of(line))
             result = self.new_array(subscripts, whole)
             inner.fill(result, subscripts, line, {})
-            return result
+            kept = [at for at, own in enumerate(result.axes) if own not in lacking]
+            cells = {tuple(key[at] for at in kept): x for key, x in result.cells.items()}
+            return Array([result.axes[at] for at in kept], cells)
 
         arrays = dict((self.outer or self).scope.arrays)
         ones = [{tuple(at[name] for name in order): 1.0 for at in self.scope.every(order, {})} for order in orders]
         return [actual.get(own, own) for own in enter(ones).axes], lambda values: enter(values).cells
+
+    @staticmethod
+    def names_axis(definition, name):
+        """Whether it sums along the axis, and so does not only map over it."""
+        letter = name.strip("@'")
+        pattern = rf"\\boldsymbol\{{[^}}]*\b{letter}\b|_\{{{letter}'*="
+        return any(re.search(pattern, text) for _, text in [*definition.rows, (0, definition.result)])
 
     @staticmethod
     def axes_of(line):

@@ -108,6 +108,42 @@ TEST(IndexStyle, AFunctionIsDefinedOnceForAxesThatDifferOnlyInName) {
   EXPECT_THAT(all, Not(HasSubstr("f(X)_{c,a}")));
 }
 
+int definitions(const std::string& source, Style style = Style::Index) {
+  const std::string all = latex(recorded(source), {.style = style});
+  int count = 0;
+  for (auto at = all.find("\\sin"); at != std::string::npos; at = all.find("\\sin", at + 1)) ++count;
+  return count;
+}
+
+TEST(Functions, AreDefinedOnceWhateverTheOrderOfAxesAndThoseMappedOver) {
+  const std::string calls = "\nA : [d=2, t=3]\nB : [t, h=4, d]\nP ← f A\nQ ← f B\nR ← f ⍉A";
+  for (const Style style : {Style::Index, Style::Ledger, Style::Short}) {
+    EXPECT_EQ(definitions("f X ← (sin X) − mean[d] X" + calls, style), 1);
+    EXPECT_EQ(definitions("f X ← (sin X) − total X" + calls, style), 2);
+    EXPECT_EQ(definitions("f X ← (sin X) − mean[…] X" + calls, style), 2);
+  }
+  const std::string all = latex(recorded("f X ← (sin X) − mean[d] X" + calls), {});
+  EXPECT_THAT(all, testing::ContainsRegex(R"(P_\{d,t\} &?= f\(A\)_\{t,d\})"));
+}
+
+TEST(IndexStyle, DefinesItsColoursIfItUsesAny) {
+  const std::string data = "f X ← total X\nA : [a=2]\nB : [a, b=3]\nP ← f A\n";
+  EXPECT_THAT(latex(recorded(data), {}), Not(HasSubstr("color")));
+  EXPECT_THAT(latex(recorded(data + "Q ← f B"), {}), HasSubstr(R"(\definecolor{maroon})"));
+}
+
+TEST(Names, OfTwoDrawsDiffer) {
+  EXPECT_THAT(last_line("A ← 2 × normal[i=2]"), HasSubstr(R"(\xi_{i}, \quad \xi \sim)"));
+  const std::string all = latex(recorded("A ← 2 × normal[i=2]\nB ← 3 × normal[i]"), {});
+  EXPECT_THAT(all, HasSubstr(R"(2 \xi_{i}^{(1)}, \quad \xi^{(1)} \sim)"));
+  EXPECT_THAT(all, HasSubstr(R"(3 \xi_{i}^{(2)}, \quad \xi^{(2)} \sim)"));
+}
+
+TEST(Names, OfIndicesAvoidTheLettersOfNumberedValuesAndOfFields) {
+  EXPECT_EQ(last_line("u₁ : [u=2]\nY ← u₁"), "Y_{i} = u_{i}^{(1)}");
+  EXPECT_EQ(last_line("X : [key=2]\nW ← (k: X, v: X)\nY ← W.k"), "Y_{i} = W.k_{i}");
+}
+
 TEST(IndexStyle, ASizeThatVariesIsASymbolWhateverTheDataChose) {
   const std::string inputs = "axis b ≤ 4, t ≤ 512, n ≅ b × t\ninput X : [t] ← 1 2 3\nU : [b]\n";
   EXPECT_THAT(latex(recorded(inputs), {}), HasSubstr(R"(T \in \{1, \ldots, 512\})"));
