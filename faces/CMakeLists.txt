@@ -7,5 +7,6 @@ cmake_path(GET GRAPHVIZ_DOT_LAYOUT PARENT_PATH graphviz_plugins)
 target_link_options(rosetta_faces INTERFACE LINKER:-rpath,${graphviz_plugins})  # an installed tool needs it too
 
 include(page/frame.cmake)
-rosetta_page_frame(${CMAKE_CURRENT_BINARY_DIR}/frame.html)
+rosetta_page_frame(${CMAKE_CURRENT_BINARY_DIR}/frame.html ${CMAKE_CURRENT_BINARY_DIR}/figure_fonts.css)
+rosetta_embed(rosetta_faces figure_fonts ${CMAKE_CURRENT_BINARY_DIR}/figure_fonts.css)
 rosetta_embed(rosetta_faces page_frame ${CMAKE_CURRENT_BINARY_DIR}/frame.html)

@@ -222,7 +222,9 @@ class Wiring {
     }
     gate.commutes = step.is(Kind::Map) && flow::commutes(step.expr->fn);
     gate.function = step.is(Kind::Map) ? flow::map_text(*step.expr, texts) : flow::step_title(flow_, step);
-    if (step.is(Kind::Call) && written.size() == 2 && written[0]) gate.function += Text(" ") + texts[0];
+    if (!step.is(Kind::Call) || written.size() != 2) return;
+    if (written[0]) gate.function += Text(" ") + texts[0];
+    if (written[1]) gate.function = flow::applied(gate.function, Text("·, ") + texts[1]);
   }
 
   // Its wires are the condition's and then the two blocks', from the top.
@@ -241,6 +243,7 @@ class Wiring {
     const bool indexes = step.is(Kind::Index) || step.is(Kind::Group) || step.kind == Step::Kind::Update;
     const std::size_t first_index = operands.size() - (indexes ? step.expr->axes.size() : 0);
     std::vector<Text> indices;
+    Leaves written;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (i >= first_index) indices.push_back(index_text(operands[i][0]));
       // Such as the ε of `ε rmsnorm X`.
@@ -251,10 +254,35 @@ class Wiring {
       for (const ValueId leaf : operands[i]) {
         const bool unwired =
             step.closed.valid() ? is_written(leaf) : is_setting && is_written(leaf) && !is_weights(leaf);
-        if (!unwired) gate.inputs.push_back(leaf);
+        (unwired ? written : gate.inputs).push_back(leaf);
       }
     }
     gate.glyphs = pictograms(flow_, step, gate, indices);
+    if (step.closed.valid()) gate.glyphs[0].note = names_of(written);
+    if (step.is(Kind::Window) && !written.empty() && name_of(written[0]).plain() != "0") {
+      Text& note = gate.glyphs.back().note;
+      note += Text(note.empty() ? "fill " : ", fill ") + name_of(written[0]);
+    }
+  }
+
+  // Several arrays of one tuple go by its name.
+  Text names_of(const Leaves& values) const {
+    constexpr std::size_t kMostNamed = 6;
+    std::vector<Text> names;
+    std::set<std::string> seen;
+    for (const ValueId value : values) {
+      const record::SymbolId symbol = flow_[value].symbol;
+      const auto is_sibling = [&](ValueId other) { return other != value && flow_[other].symbol == symbol; };
+      const Text name = symbol.valid() && std::ranges::any_of(values, is_sibling)
+                            ? drawing::name_text((*flow_.record)[symbol].name, symbol)
+                            : name_of(value);
+      if (!name.empty() && seen.insert(name.plain()).second) names.push_back(name);
+    }
+    if (names.size() > kMostNamed) {
+      names.resize(kMostNamed);
+      names.back() = Text("…");
+    }
+    return drawing::joined(names, ", ");
   }
 
   Text index_text(ValueId index) const {
@@ -347,9 +375,7 @@ Gates make_gates(const record::Record& record, flow::Selection selection) {
   Flow& flow = result.flow;
   if (selection == flow::Selection::Program) flow::drop_updates(flow);
 
-  std::vector<bool> repeats;
-  for (const flow::Group& group : flow.groups) repeats.push_back(group.repeat);
-  flow::close_groups(flow, repeats);
+  flow::close_groups(flow, flow::repeated_calls(flow));
   flow::close_groups(flow, kMostOpenParts);
   std::size_t arrays = 0;
   for (const Step& step : flow.steps) arrays += std::max(step.results.size(), step.inputs().size() / 2);

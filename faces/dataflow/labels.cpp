@@ -97,6 +97,21 @@ Text Labeller::slice_name(const Step& step) const {
          Text("]");
 }
 
+// The literals among the operands from `first` on, but for indices, which the details have, and a fill of 0.
+std::vector<Text> Labeller::numbers(const Step& step, std::size_t first) const {
+  const bool indexes = step.is(Kind::Index) || step.is(Kind::Group) || step.kind == Step::Kind::Update;
+  std::vector<Text> lines;
+  for (std::size_t i = first; i < step.operands.size() - (indexes ? step.expr->axes.size() : 0); ++i) {
+    if (step.is(Kind::Map) && step.operands[i].size() == 1) continue;  // it is in the formula
+    for (const ValueId leaf : step.operands[i]) {
+      const bool fills = step.is(Kind::Window) && i > 0;
+      if (flow_[leaf].is_literal() && (!fills || flow_[leaf].literal.plain() != "0"))
+        lines.push_back(fills ? Text("fill ") + flow_[leaf].literal : flow_[leaf].literal);
+    }
+  }
+  return lines;
+}
+
 Operation Labeller::plain(const Step& step) const {
   Operation operation = {.title = flow::step_title(flow_, step), .details = abridged(details(step))};
   if (!step.keyword.empty()) {
@@ -125,8 +140,9 @@ Operation Labeller::plain(const Step& step) const {
   }
   if (step.is(Kind::Map)) operation.title = flow::map_text(*step.expr, texts);
   // A number has no edge: "rmsnorm 0.1", or "Σ 1".
-  if ((step.is(Kind::Call) || step.is(Kind::Group)) && texts.size() > 1 && !texts[0].empty())
-    operation.title += Text(" ") + texts[0];
+  const bool titles = (step.is(Kind::Call) || step.is(Kind::Group)) && texts.size() > 1 && !texts[0].empty();
+  if (titles) operation.title += Text(" ") + texts[0];
+  std::ranges::copy(abridged(numbers(step, titles ? 1 : 0)), std::back_inserter(operation.details));
   return without_lone_tag(operation);
 }
 

@@ -35,6 +35,7 @@ class Labeller {
  private:
   [[nodiscard]] drawing::Text name_of(const flow::Leaves& operand) const;
   [[nodiscard]] std::vector<drawing::Text> details(const flow::Step& step) const;
+  [[nodiscard]] std::vector<drawing::Text> numbers(const flow::Step& step, std::size_t first) const;
   drawing::Text spell(const flow::Step& step, const std::set<const flow::Step*>& inner,
                       Operation& operation) const;
 

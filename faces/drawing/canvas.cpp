@@ -11,6 +11,10 @@
 #include "base/unicode.h"
 #include "faces/markup.h"
 
+namespace rosetta::embedded {
+std::string_view figure_fonts();
+}
+
 namespace rosetta::drawing {
 namespace {
 
@@ -203,19 +207,22 @@ void Canvas::panel(Box box, std::size_t index) {
                         pair({box.left, box.top}));
 }
 
-std::string Canvas::svg(std::string_view title) const {
+std::string Canvas::svg(std::string_view title, Fonts fonts) const {
   const Box drawn = bounds_.width() < 0 ? Box{} : bounds_;
   const Point corner = {std::floor(drawn.left - kMargin), std::floor(drawn.top - kMargin)};
   const double width = std::ceil(drawn.width() + 2 * kMargin);
   const double height = std::ceil(drawn.height() + 2 * kMargin);
+  const std::string style = fonts == Fonts::Carried && !lettering_.empty()
+                                ? fmt::format("<style>\n{}</style>\n", embedded::figure_fonts())
+                                : "";
   return fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="{2} {0} {1}" font-family="{3}")"
       R"( fill="{4}" stroke-linecap="round" stroke-linejoin="round">)"
       "\n<desc>{5}</desc>\n"
       R"(<rect class="paper" x="{6}" y="{7}" width="{0}" height="{1}" fill="#ffffff"/>)"
-      "\n{8}{9}</svg>\n",
+      "\n{8}{9}{10}</svg>\n",
       width, height, pair(corner), kFonts, kBlack, escape_markup(title), corner.x, corner.y,
-      grounds_ + paths(curves_) + shapes_, texts_);
+      grounds_ + paths(curves_) + shapes_, texts_, style);
 }
 
 }  // namespace rosetta::drawing

@@ -43,6 +43,9 @@ struct Paint {
 
 enum class Anchor { Start, Middle, End };
 
+// Labels are measured for one font, which a figure carries unless its page has it already.
+enum class Fonts { Carried, OfThePage };
+
 struct Stroke {
   Curve curve;
   Pen pen = Pen::Wire;
@@ -71,7 +74,7 @@ class Canvas {
   [[nodiscard]] const std::vector<Stroke>& curves() const { return curves_; }
 
   // An <svg> element, which is also a whole file.
-  [[nodiscard]] std::string svg(std::string_view title) const;
+  [[nodiscard]] std::string svg(std::string_view title, Fonts fonts = Fonts::Carried) const;
 
  private:
   void write(const Text& text, double size, Box box, const std::string& placing);

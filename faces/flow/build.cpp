@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <span>
 #include <unordered_map>
@@ -38,8 +39,13 @@ std::span<const ExprId> operands_read(const Expr& expr) {
 
 class Builder {
  public:
-  explicit Builder(const record::Record& record) : record_(record) {
+  Builder(const record::Record& record, Selection selection) : record_(record) {
     flow_.record = &record;
+    for (const Statement& statement : record.statements) {
+      if (selection == Selection::Headlines && statement.kind == Statement::Kind::Define &&
+          statement.headline)
+        chosen_functions_.insert(statement.symbol);
+    }
     for (const Expr& expr : record.exprs) {
       if (expr.kind == Kind::Call) first_calls_.try_emplace(expr.function, &expr);
     }
@@ -49,9 +55,8 @@ class Builder {
     for (const record::StatementId statement : record_.program) run(record_[statement]);
     for (const auto& [name, leaves] : state_) feed_back(leaves, names_[name]);
     if (!has_output_) show(names_[last_assigned_]);
-    std::vector<bool> closed(flow_.groups.size());
-    for (const GroupId group : weaves_.tangled()) closed[group.index()] = true;
-    close_groups(flow_, closed);
+    for (const GroupId group : weaves_.tangled()) flow_.groups[group.index()].tangled = true;
+    settle_targets();
     return std::move(flow_);
   }
 
@@ -73,6 +78,20 @@ class Builder {
     std::unordered_map<SymbolId, Leaves> names;
     std::map<SymbolId, Collection> collecting;
   };
+
+  // A name that a derivative takes may hold other values at other times, which are no weights.
+  void settle_targets() {
+    using enum Step::Kind;
+    for (const Step& step : std::views::reverse(flow_.steps)) {
+      const bool hands_on =
+          step.kind == Alias || step.kind == Conform || step.kind == Carry || step.kind == Choose;
+      if (!hands_on ||
+          std::ranges::none_of(step.results, [&](ValueId result) { return flow_[result].is_target; }))
+        continue;
+      for (const ValueId input : step.inputs()) flow_[input].is_target = true;
+    }
+    for (const ValueId value : presumed_weights_) flow_[value].trained = flow_[value].is_target;
+  }
 
   // Gives the value of a bare expression.
   Leaves run(const Statement& statement) {
@@ -127,6 +146,7 @@ class Builder {
 
   void loop(const Statement& statement) {
     const GroupId outer = context_.group;
+    weaves_.note_loop();
     enter({.axis = statement.axis, .symbol = statement.symbol});
     std::map<SymbolId, Leaves> carried;
     for (const SymbolId name : reassigned(statement.body)) {
@@ -324,6 +344,7 @@ class Builder {
         const bool is_in_block = context_.group.valid() && flow_[context_.group].is_block();
         leaves[i] = add({.given = is_in_block ? given.literal : Text(),
                          .trained = given.trained || is_parameter(symbol)});
+        if (!given.trained && is_parameter(symbol)) presumed_weights_.push_back(leaves[i]);
       }
       Value& value = flow_[leaves[i]];
       value.symbol = symbol;
@@ -337,12 +358,28 @@ class Builder {
     names_[symbol] = leaves;
   }
 
-  // Parameters are only other words for their arguments.
-  void bind(const Expr& target, Leaves value) {
-    if (target.kind == Kind::Name) names_[target.symbol] = value;
+  // Parameters are only other words for their arguments, unless the function is drawn alone.
+  void bind(const Expr& target, Leaves value, bool is_alone) {
+    if (target.kind == Kind::Name) names_[target.symbol] = is_alone ? parameter(target, value) : value;
     for (std::size_t i = 0; i < target.operands.size(); ++i) {
-      bind(record_[target.operands[i]], copied(part_of(value, target.value, i)));
+      bind(record_[target.operands[i]], copied(part_of(value, target.value, i)), is_alone);
     }
+  }
+
+  // Sources in an argument's place, under the parameter's name.
+  Leaves parameter(const Expr& target, const Leaves& argument) {
+    const std::vector<Leaf> types = leaves_of(target.value);
+    Leaves leaves;
+    for (std::size_t i = 0; i < types.size(); ++i) {
+      const ValueId given = argument.at(i);
+      leaves.push_back(add({.symbol = target.symbol,
+                            .field = types[i].field,
+                            .axes = flow_[given].axes,
+                            .trained = flow_[given].trained || slices_of_weights_.contains(given)}));
+      flow_[leaves.back()].first_leaf = leaves.front();
+      flow_[leaves.back()].group = {};
+    }
+    return leaves;
   }
 
   // Operands first, with a stack of its own, since an expression may be as deep as it is long.
@@ -376,6 +413,7 @@ class Builder {
   }
 
   Leaves apply(const Expr& expr, std::vector<Leaves> operands) {
+    if (expr.kind == Kind::Weave) weaves_.close();  // its result is outside it
     weaves_.note_tangles(expr.value);
     if (expr.kind == Kind::Text && !operands.empty()) return Step{.operands = std::move(operands)}.inputs();
     if (Leaves counted = expr.kind == Kind::Size ? count(expr) : Leaves(); !counted.empty()) return counted;
@@ -397,15 +435,28 @@ class Builder {
     if (expr.kind == Kind::Call && !record_[expr.function].prelude) return call(expr, operands);
     if (const Text text = folded(expr, operands); !text.empty()) return {add({.literal = text})};
 
-    const bool is_random =
-        expr.kind == Kind::Normal || expr.kind == Kind::Uniform || expr.kind == Kind::Shuffle;
+    const bool is_per_slice = expr.kind == Kind::Normal || expr.kind == Kind::Uniform ||
+                              expr.kind == Kind::Shuffle || expr.kind == Kind::Custom;
     Leaves results;
     for (const Leaf& leaf : leaves_of(expr.value)) {
-      results.push_back(add({.axes = weaves_.woven(leaf.type->axes, operands, is_random)}));
+      results.push_back(add({.axes = weaves_.woven(leaf.type->axes, operands, is_per_slice)}));
     }
     tap(results, expr.value);
+    if (expr.kind == Kind::Gradient || expr.kind == Kind::Jacobian) note_derivative(expr, operands[0]);
+    if (expr.kind == Kind::Index && flow_[operands[0][0]].trained &&
+        std::all_of(operands.begin() + 1, operands.end(),
+                    [&](const Leaves& index) { return flow_[index[0]].is_literal(); }))
+      slices_of_weights_.insert(results.begin(), results.end());
     add_step(Step::Kind::Primitive, &expr, std::move(operands), results);
     return results;
+  }
+
+  void note_derivative(const Expr& derivative, const Leaves& of) {
+    for (const ValueId loss : of) flow_[loss].is_loss = true;
+    for (const SymbolId target : record::assigned(record_, derivative.operands[0])) {
+      if (!names_.contains(target)) continue;
+      for (const ValueId leaf : names_[target]) flow_[leaf].is_target = true;
+    }
   }
 
   // A short formula of literals is one literal.
@@ -430,10 +481,11 @@ class Builder {
   Leaves call(const Expr& expr, const std::vector<Leaves>& arguments) {
     const record::Function& function = record_[expr.function];
     const Context outer = context_;
-    const bool repeat = !called_.insert(function.span).second;
-    enter({.function = expr.function,
-           .symbol = expr.symbol.valid() ? expr.symbol : function.symbol,
-           .repeat = repeat});
+    // A function that was asked for is drawn at its first call, apart from all that stands around that.
+    const bool is_alone = chosen_functions_.erase(function.symbol) > 0 && !outer.headline;
+    if (is_alone) context_.group = {};
+    context_.headline |= is_alone;
+    enter({.function = expr.function, .symbol = expr.symbol.valid() ? expr.symbol : function.symbol});
     weaves_.enter(context_.group);
     context_.in_function = true;
     context_.tappable &= first_calls_[expr.function] == &expr;
@@ -446,19 +498,22 @@ class Builder {
       }
     }
     for (std::size_t i = 0; i < std::min(arguments.size(), function.parameters.size()); ++i) {
-      if (function.parameters[i].valid()) bind(record_[function.parameters[i]], arguments[i]);
+      if (function.parameters[i].valid()) bind(record_[function.parameters[i]], arguments[i], is_alone);
     }
     Leaves result;
     for (const record::StatementId statement : function.body) result = run(record_[statement]);
     for (const SymbolId local : reassigned(function.body)) names_.erase(local);
     for (auto& [local, leaves] : hidden) names_[local] = std::move(leaves);
+    if (is_alone) {
+      context_.group = {};
+      name(function.symbol, expr.value, result);
+    }
     context_ = outer;
     tap(result, expr.value);
     return result;
   }
 
   Leaves end_weave(const Expr& expr, Leaves leaves) {
-    weaves_.close();
     const std::vector<Leaf> types = leaves_of(expr.value);
     for (std::size_t i = 0; i < leaves.size(); ++i) {
       const AxisOrder axes = weaves_.woven(types[i].type->axes, {{leaves[i]}});
@@ -522,7 +577,9 @@ class Builder {
   std::map<SizeId, std::pair<std::size_t, GroupId>> counters_;  // each `until`, and where its loop stands
   std::map<SymbolId, Leaves> state_;                            // as a call starts
   std::unordered_map<record::FunctionId, const Expr*> first_calls_;
-  std::set<Span> called_;  // by their definitions
+  std::set<SymbolId> chosen_functions_;  // until they are first called
+  Leaves presumed_weights_;              // sources whose names some derivative takes
+  std::set<ValueId> slices_of_weights_;
   std::set<ValueId> made_;
   Weaves weaves_{flow_};
   SymbolId last_assigned_;
@@ -532,7 +589,7 @@ class Builder {
 }  // namespace
 
 Flow build(const record::Record& record, Selection selection) {
-  Flow flow = Builder(record).build();
+  Flow flow = Builder(record, selection).build();
   if (selection == Selection::Headlines) {
     keep_headlines(flow);
   } else {

@@ -38,12 +38,13 @@ void absorb(const Flow& flow, const Links& links, const Step& step, Step& closed
     return other != nullptr && flow.within(other->group, closed.closed);
   };
   for (const ValueId input : step.inputs()) {
-    const bool own = inside(links.maker(input)) || flow[input].is_literal() ||
+    const bool own = inside(links.maker(input)) ||
                      (links.maker(input) == nullptr && flow.within(flow[input].group, closed.closed));
     if (!own && std::ranges::count(closed.operands, Leaves{input}) == 0) closed.operands.push_back({input});
   }
   for (const ValueId result : step.results) {
-    if (flow[result].shown || !flow.within(flow[result].group, closed.closed) ||
+    if (flow[result].shown || (flow[result].is_loss && links.readers(result).empty()) ||
+        !flow.within(flow[result].group, closed.closed) ||
         !std::ranges::all_of(links.readers(result), inside)) {
       closed.results.push_back(result);
     }
@@ -80,6 +81,21 @@ bool is_setting(const Flow& flow, const Links& links, ValueId value) {
          !flow[value].is_state && links.maker(value) == nullptr;
 }
 
+std::vector<bool> repeated_calls(const Flow& flow) {
+  std::vector<bool> has_steps(flow.groups.size());
+  for (const Step& step : flow.steps) {
+    for (GroupId group = step.group; group.valid() && !has_steps[group.index()]; group = flow[group].parent)
+      has_steps[group.index()] = true;
+  }
+  std::set<Span> called;  // by their definitions
+  std::vector<bool> repeats;
+  for (const Group& group : flow.groups) {
+    repeats.push_back(has_steps[repeats.size()] && group.is_call() &&
+                      !called.insert((*flow.record)[group.function].span).second);
+  }
+  return repeats;
+}
+
 void close_groups(Flow& flow, const std::vector<bool>& chosen) {
   const std::vector<GroupId> closing = closing_groups(flow, chosen);
   const auto closing_of = [&](GroupId group) { return group.valid() ? closing[group.index()] : GroupId(); };
@@ -112,11 +128,12 @@ void close_groups(Flow& flow, std::size_t limit) {
   constexpr int kDeepestDrawn = 8;
   if (flow.groups.empty()) return;
   const bool crowded = parts_drawn(flow) > limit;
+  const std::vector<bool> repeats = repeated_calls(flow);
   std::vector<bool> chosen;
   std::vector<int> depths;
   for (const Group& group : flow.groups) {
     depths.push_back(group.parent.valid() ? depths[group.parent.index()] + 1 : 0);
-    chosen.push_back((crowded && group.repeat) || depths.back() > kDeepestDrawn);
+    chosen.push_back((crowded && repeats[chosen.size()]) || group.tangled || depths.back() > kDeepestDrawn);
   }
   close_groups(flow, chosen);
 

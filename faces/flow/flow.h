@@ -28,8 +28,10 @@ struct Value {
   GroupId group;
   ValueId next;  // of a carried value: what it holds in the next iteration, or the next call
   bool is_state = false;
-  bool trained = false;  // by a derivative here, or before it was saved in a safetensors file
-  bool shown = false;    // an output, or printed or saved
+  bool trained = false;    // by a derivative here, or before it was saved in a safetensors file
+  bool is_target = false;  // of a derivative, or what one starts as
+  bool is_loss = false;    // what a derivative is taken of
+  bool shown = false;      // an output, or printed or saved
   bool headline = false;
 
   [[nodiscard]] bool is_literal() const { return !literal.empty() && axes.empty(); }
@@ -71,7 +73,7 @@ struct Group {
   AxisId axis;  // of a loop
   record::FunctionId function;
   record::SymbolId symbol;  // the `for`, or the function's name
-  bool repeat = false;      // the function was called before
+  bool tangled = false;     // it can only be drawn closed: see Weaves
   drawing::Text heading;    // of a block: "if x < 1", or "else"
 
   [[nodiscard]] bool is_call() const { return function.valid(); }
@@ -125,6 +127,9 @@ enum class Selection {
 
 // The flow points into the record.
 [[nodiscard]] Flow build(const record::Record& record, Selection selection);
+
+// For each group, whether it is a call of a function whose steps the flow has shown before.
+[[nodiscard]] std::vector<bool> repeated_calls(const Flow& flow);
 
 // Draws calls and loops closed, repeated calls and then the innermost first, until about `limit` steps and
 // names are left.

@@ -37,10 +37,11 @@ void keep_needed(Flow& flow, std::vector<bool> needed, const std::vector<bool>& 
   flow.steps = std::move(steps);
 }
 
-// Without marks, every statement that computes something is a headline.
+// Without marks, every statement that computes something from a name is a headline.
 bool has_marked_headlines(const Flow& flow) {
-  return std::ranges::any_of(flow.steps, [](const Step& step) {
-    return step.kind == Step::Kind::Primitive && !step.headline && !step.in_condition;
+  return std::ranges::any_of(flow.steps, [&](const Step& step) {
+    return step.kind == Step::Kind::Primitive && !step.headline && !step.in_condition &&
+           any_of(step.inputs(), [&](std::size_t input) { return flow.values[input].symbol.valid(); });
   });
 }
 
@@ -50,9 +51,12 @@ bool is_gradient(const Step& step) { return step.is(record::Kind::Gradient); }
 
 void keep_headlines(Flow& flow) {
   std::erase_if(flow.steps, [](const Step& step) { return !step.headline; });
-  for (Value& value : flow.values) {
+  const Links links(flow);
+  for (std::size_t i = 0; i < flow.values.size(); ++i) {
+    Value& value = flow.values[i];
     value.shown = value.headline && !value.group.valid();
-    value.next = {};
+    const Step* maker = links.maker(ValueId(i));
+    if (maker == nullptr || maker->kind != Step::Kind::Carry) value.next = {};
   }
 }
 
@@ -96,7 +100,7 @@ void drop_initialisers(Flow& flow) {
           !all.data && all.arrays &&
           (step.kind == Step::Kind::Alias ? is_parameter(result) : starts_a_loop(result));
       given[result.index()] = starts_training || (!all.arrays && (all.generator || !all.scalars));
-      value.trained |= given[result.index()] && is_parameter(result);
+      value.trained |= given[result.index()] && is_parameter(result) && value.is_target;
     }
   }
   std::vector<bool> needed(count);
@@ -132,17 +136,16 @@ void drop_updates(Flow& flow) {
   std::vector<bool> learnt(count);  // from a gradient
   const Links links(flow);
   for (const Step& step : flow.steps) {
-    const bool trains = is_gradient(step) && step.group.valid();
     const bool learns =
         is_gradient(step) || any_of(step.inputs(), [&](std::size_t input) { return learnt[input]; });
-    for (const ValueId loss : trains ? step.inputs() : Leaves()) needed[loss.index()] = true;
     for (const ValueId result : step.results) {
       Value& value = flow[result];
       const bool headline = marked && step.headline && value.symbol.valid();
       const bool unread = value.symbol.valid() && links.readers(result).empty();
-      given[result.index()] = value.trained && !headline;
+      // Weights that an operation makes without a gradient are part of the model.
+      given[result.index()] = value.trained && !headline && (learns || step.kind != Step::Kind::Primitive);
       learnt[result.index()] = learns && !value.trained;
-      needed[result.index()] = headline || value.shown || (unread && !learns);
+      needed[result.index()] = headline || value.shown || value.is_loss || (unread && !learns);
     }
   }
   for (const Value& value : flow.values) {

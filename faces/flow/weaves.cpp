@@ -17,17 +17,24 @@ void Weaves::enter(GroupId call) {
   }
 }
 
-AxisOrder Weaves::woven(AxisOrder axes, const std::vector<Leaves>& operands, bool is_random) const {
+AxisOrder Weaves::woven(AxisOrder axes, const std::vector<Leaves>& operands, bool is_per_slice) const {
   for (const Weave& weave : std::views::reverse(open_)) {
     const auto has_axis = [&](ValueId value) {
       return std::ranges::count(flow_[value].axes, weave.axis) > 0;
     };
     const auto any_leaf = [&](const Leaves& leaves) { return std::ranges::any_of(leaves, has_axis); };
-    if (std::ranges::count(axes, weave.axis) == 0 && (is_random || std::ranges::any_of(operands, any_leaf))) {
+    if (std::ranges::count(axes, weave.axis) == 0 &&
+        (is_per_slice || std::ranges::any_of(operands, any_leaf))) {
       axes.insert(axes.begin(), weave.axis);
     }
   }
   return axes;
+}
+
+void Weaves::note_loop() {
+  for (const Weave& weave : open_) {
+    if (weave.call.valid()) tangled_.insert(weave.call);
+  }
 }
 
 void Weaves::note_tangles(const record::Value& type) {

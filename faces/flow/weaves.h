@@ -8,7 +8,8 @@
 namespace rosetta::flow {
 
 // The weaves that are open while a flow is built. A weave draws nothing of its own: its axis stays on
-// whatever came from an argument that had it, and on random numbers, which are fresh in each slice.
+// whatever came from an argument that had it, and on random numbers and custom rules, of which each slice has
+// its own.
 class Weaves {
  public:
   explicit Weaves(const Flow& flow) : flow_(flow) {}
@@ -21,11 +22,14 @@ class Weaves {
 
   // The axes of a result in one slice, with those of the weaves that it varies over.
   [[nodiscard]] AxisOrder woven(AxisOrder axes, const std::vector<Leaves>& operands,
-                                bool is_random = false) const;
+                                bool is_per_slice = false) const;
 
   // A woven function may use the same axis for arrays of its own. Two wires would then have one name, so it
   // is drawn closed.
   void note_tangles(const record::Value& type);
+  // So is one that has a loop, whose carried values may take on the woven axis from one iteration to the
+  // next.
+  void note_loop();
   [[nodiscard]] const std::set<GroupId>& tangled() const { return tangled_; }
 
  private:

@@ -104,8 +104,8 @@ std::vector<Equation> Equations::assignment(const Statement& statement, bool def
 // Numbers are shown as a table while they are few. Other data show only where they lie.
 std::optional<Equation> Equations::data(const Statement& statement, const Formula& relation) {
   const record::Value type = assigned_type(record_, statement.target);
-  if (type.is_tuple()) return std::nullopt;
   if (statement.value.valid()) {
+    if (type.is_tuple()) return std::nullopt;
     const Expr& value = record_[statement.value];
     if (is_draw(value) && value.value.axes == type.axes) {
       const bool has_indices = indexed_ && statement.kind != Statement::Kind::Collect;
@@ -123,15 +123,23 @@ std::optional<Equation> Equations::data(const Statement& statement, const Formul
     if (vector && fits)
       return Equation{whole_target(statement), relation, table_of(value.numbers, shape).formula};
   }
+  return Equation{whole_target(statement), leaf(Form::Relation, "∈", statement.symbol), space(type).formula};
+}
+
+Phrase Equations::space(const record::Value& type) const {
+  if (type.is_tuple()) {
+    std::vector<Phrase> parts;
+    for (const record::Value& part : type.parts) parts.push_back(space(part));
+    return tuple(parts);
+  }
   std::vector<Formula> sizes;
   for (const AxisId axis : type.axes) {
     sizes.push_back(record_.axes[axis].size
                         ? at_least(type.axes.size() > 1 ? Level::Product : Level::Or, context_.size(axis))
                         : context_.names.axis(axis));
   }
-  Phrase space{leaf(Form::Sign, type.whole ? "ℤ" : "ℝ")};
-  if (!sizes.empty()) space = raised(space, separated(sizes, leaf(Form::Operator, "×")));
-  return Equation{whole_target(statement), leaf(Form::Relation, "∈", statement.symbol), space.formula};
+  const Phrase numbers{leaf(Form::Sign, type.whole ? "ℤ" : "ℝ")};
+  return sizes.empty() ? numbers : raised(numbers, separated(sizes, leaf(Form::Operator, "×")));
 }
 
 // A tuple's leaves get an equation each, unless one reads what an earlier one assigns.

@@ -45,6 +45,7 @@ class Equations {
   };
 
   [[nodiscard]] std::optional<Equation> data(const record::Statement& statement, const Formula& relation);
+  [[nodiscard]] Phrase space(const record::Value& type) const;
   [[nodiscard]] std::vector<Equation> by_element(const record::Statement& statement,
                                                  const std::vector<Target>& leaves, const Formula& relation);
   [[nodiscard]] Equation element(const record::Statement& statement, const std::vector<Target>& leaves,

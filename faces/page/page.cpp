@@ -37,7 +37,7 @@ std::string note(std::string_view words) {
 // A figure that is too large leaves the other faces standing.
 std::string figure(const std::function<drawing::Canvas()>& draw, std::string_view title) {
   try {
-    return draw().svg(title);
+    return draw().svg(title, drawing::Fonts::OfThePage);
   } catch (const Error& error) {
     return note(fmt::format("Not drawn: {}.", error.what()));
   }

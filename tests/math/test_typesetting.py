@@ -76,6 +76,30 @@ class Typesetting(McCase):
         body = "\n".join(latex for _, latex in named)
         self.pdflatex(f"\\documentclass{{article}}\\usepackage{{amsmath}}\\begin{{document}}\n{body}\\end{{document}}")
 
+    def test_shapes_in_the_index_style(self):
+        self.write("twice.m", "f X ← total X\nA : [a=2]\nB : [a, b=3]\nP ← f A\nQ ← f B\n")
+        fragment = self.mc("twice.m", "--emit=latex").stdout
+        self.assertIn(r"\textcolor{maroon}", fragment)
+        self.katex([("twice.m", fragment)])
+        self.pdflatex(rf"\documentclass{{article}}\usepackage{{amsmath}}\begin{{document}}{fragment}\end{{document}}")
+        self.pdflatex(self.mc("twice.m", "--emit=latex", "--standalone").stdout)
+
+    def test_an_incoming_adjoint_stays_a_symbol(self):
+        self.write("layer.m", "input δt ← 0.5\nZ : [i=3]\nP ← softmax[i] (δt × Z)\nT ← (P, Z²)\noutput P, T\n")
+        latex = self.mc("layer.m", "--emit=latex", "--derivative=Z").stdout.replace("&", "")
+        self.assertIn(r"\delta P \in \mathbf{R}^{3}", latex)
+        self.assertIn(r"\delta T \in (\mathbf{R}^{3}, \mathbf{R}^{3})", latex)
+        self.assertIn(r"\delta t = 0.5", latex)
+
+    def test_only_picks_among_the_adjoints(self):
+        def left_sides(only):
+            latex = self.mc(ROOT / "stones/01-one-neuron.m", "--emit=latex", "--derivative=W", "--only", only).stdout
+            return [row.split("&")[0].strip() for row in latex.splitlines() if "&" in row]
+
+        self.assertEqual(left_sides("δW"), [r"\delta W"])
+        self.assertEqual(left_sides("L,δW"), ["L", r"\delta W"])
+        self.assertGreater(len(left_sides("L")), 2)
+
     def test_text_stays_text(self):
         self.write("odd.m", f"⍝ {AWKWARD}\n⍝ {AWKWARD}\naxis i = 2 ⍝ {AWKWARD}\nX : [i] ← 1 2 ⍝ {AWKWARD}\n")
         document = self.mc("odd.m", "--emit=latex", "--math=ledger", "--standalone").stdout

@@ -1,5 +1,8 @@
 """The DOT, SVG and trace that `mc` writes, as other programs read them."""
 
+import base64
+import json
+import re
 import subprocess
 import unittest
 from xml.etree import ElementTree
@@ -50,6 +53,49 @@ class FigureFilesTest(McCase):
         run = self.mc(ROOT / "stones/01-one-neuron.m", bad, "--emit=html", "-o", page, status=1)
         self.assertIn("bad.m:3", run.stderr)
         self.assertEqual(page.read_text(), "old")
+
+    def test_a_figure_carries_its_fonts_and_a_page_has_them_once(self):
+        stone = ROOT / "stones/01-one-neuron.m"
+        for face in ("--emit=svg", "--emit=ncd"):
+            style = ElementTree.fromstring(self.mc(stone, face).stdout).find(f"{SVG}style").text
+            fonts = re.findall(r'font-family: "M Figure";.* src: url\("data:font/woff2;base64,(.*)"\); }', style)
+            files = [ROOT / f"faces/page/fonts/figure{cut}.woff2" for cut in ("", "-italic", "-bold")]
+            self.assertEqual([base64.b64decode(font) for font in fonts], [file.read_bytes() for file in files])
+        self.assertEqual(self.mc(stone, "--emit=html").stdout.count(fonts[0]), 1)
+
+    def test_a_file_never_holds_another_format_than_its_name_says(self):
+        for face, name in [("ncd", "x.pdf"), ("svg", "x.PNG"), ("latex", "x.pdf"), ("dot", "x.svg")]:
+            run = self.mc(ROOT / "stones/01-one-neuron.m", f"--emit={face}", "-o", name, status=2)
+            self.assertIn(f"--emit={face} writes", run.stderr)
+            self.assertFalse((self.folder / name).exists())
+
+    def test_a_function_that_is_never_called_is_refused_and_not_drawn_blank(self):
+        program = self.write("unused.m", "f X ← sin X\nY ← 1\n")
+        for face in ("svg", "ncd", "latex"):
+            self.assertIn("never called", self.mc(program, f"--emit={face}", "--only=f", status=1).stderr)
+
+    def test_the_trace_of_a_weave_is_the_mean_of_its_slices(self):
+        loop = "for step = 2 {{ W ← W − 0.25 × mean[{0}] {{∇W (W − ⍵)²}}{1} X }}\noutput W"
+        for data, axes, weaves in [("[b=4]", "b", "¨[b]"), ("[a=2, b=2]", "a,b", "¨[a]¨[b]")]:
+            program = self.write("woven.m", f"X : {data} ← 1 3 1 3\nW ← 0\n" + loop.format(axes, weaves))
+            self.assertEqual(self.mc(program, "--emit=trace").stdout, "loop,step,loss\nstep,0,5\nstep,1,2\n")
+
+    def test_the_page_of_a_derivative_has_the_programs_own_trace(self):
+        def data(program, *options):
+            page = self.mc(program, "--emit=html", *options).stdout
+            return json.loads(re.search(r'<script type="application/json">(.*?)</script>', page)[1])
+
+        update = "W ← W − 0.25 × ∇W W²"
+        for loops in [
+            f"for step = 2 {{ W ← W + 1 }}\nfor step {{ for i = 3 {{ {update} }} }}",
+            f"for step ≤ 9 {{ if 0 = 2|step {{ {update} }} }} until W < 1",
+        ]:
+            program = self.write("train.m", f"W : [n=1] ← 4\n{loops.replace('W²', '+/W²').replace('W <', '(+/W) <')}")
+            plain, derived = data(program), data(program, "--derivative=W")
+            self.assertGreater(len(plain["moments"]), 2)
+            self.assertEqual(derived["moments"], plain["moments"])
+            for part in ("steps", "losses"):
+                self.assertEqual(derived["curves"][0][part], plain["curves"][0][part])
 
     def test_the_trace_has_a_row_for_each_step_of_each_loop(self):
         loop = "for step = 2 { W ← W − 0.25 × ∇W W² }\n"

@@ -9,6 +9,7 @@
 #include "ir/lower.h"
 #include "ir/passes/insert_taps.h"
 #include "tools/driver/console_host.h"
+#include "tools/driver/twin.h"
 
 namespace rosetta::driver {
 namespace {
@@ -51,8 +52,73 @@ bool is_in_counted_loop(const Graph& graph, NodeId node) {
   return false;
 }
 
+// Loops that stand one inside another, outermost first.
+struct Nest {
+  std::vector<RegionId> regions;
+  std::vector<std::string> names;
+};
+
+// The nest of each loop, in the order that they end.
+std::vector<Nest> nests_of(Graph& graph) {
+  const LoopNest loops(graph);
+  std::vector<Nest> nests;
+  for (NodeId id(0); id.index() < graph.size(); ++id.value) {
+    const auto* loop = graph[id].as<op::Loop>();
+    if (loop == nullptr) continue;
+    const RegionId own = loop->region;
+    Nest nest;
+    for (const RegionId region : loops.around(graph.add(op::Position{own})).value_or(RegionSet())) {
+      const std::string& name = graph.axes[graph.region_axis(region)].name;
+      if (name == "if") continue;  // a block, which only the graph takes for a loop
+      nest.regions.push_back(region);
+      nest.names.push_back(name);
+    }
+    if (!nest.regions.empty() && nest.regions.back() == own) nests.push_back(std::move(nest));
+  }
+  return nests;
+}
+
+// The twin's loops that stand for those of the original's main trace: the nest with the same names, and as
+// many namesakes before it.
+std::vector<RegionId> find_main_loops(Program& twin, Program& original) {
+  const NodeId main = find_main_trace(original);
+  if (!main.valid()) return {};
+  const RegionId innermost = original.graph[original.graph[main].operands.back()].free.items().back();
+  const std::vector<Nest> nests = nests_of(original.graph);
+  const auto own = std::ranges::find(nests, innermost, [](const Nest& nest) { return nest.regions.back(); });
+  if (own == nests.end()) return {};
+  auto earlier = std::ranges::count(nests.begin(), own, own->names, &Nest::names);
+  for (const Nest& nest : nests_of(twin.graph)) {
+    if (nest.names == own->names && earlier-- == 0) return nest.regions;
+  }
+  return {};
+}
+
+AxisId namesake(const AxisTable& axes, const Axis& axis) {
+  for (AxisId id(0); id.index() < axes.count(); ++id.value) {
+    if (axes[id].name == axis.name && axes[id].size == axis.size) return id;
+  }
+  return {};
+}
+
 class Observer : public Host {
  public:
+  // Takes snapshots at these steps of these loops.
+  Observer(Program& program, const std::vector<Tap>& taps, const std::vector<RegionId>& loops,
+           const std::vector<std::int64_t>& moments)
+      : program_(program), taps_(taps), console_(program, std::cerr, {}), rehearsed_(moments) {
+    std::vector<NodeId> positions;
+    AxisOrder axes;
+    for (const RegionId loop : loops) {
+      positions.push_back(program.graph.add(op::Position{loop}));
+      axes.push_back(program.graph.region_axis(loop));
+    }
+    if (!loops.empty()) choose_moments(axes);
+    sites_ = passes::insert_taps(program, taps, positions);
+    seen_.snapshots.resize(taps.size());
+  }
+
+  // Takes them along the program's own main trace.
   Observer(Program& program, const std::vector<Tap>& taps, const RunOptions& options, bool progress)
       : program_(program),
         taps_(taps),
@@ -158,6 +224,26 @@ Sightings observe(Program& program, const std::vector<Tap>& taps, const RunOptio
   Observer observer(program, taps, options, progress);
   static_cast<void>(run(program, options, observer));
   return observer.take();
+}
+
+Sightings observe_twin(Program& twin, Program& original, const std::vector<Tap>& taps,
+                       const RunOptions& options, bool progress) {
+  if (!find_main_trace(original).valid()) return observe(twin, taps, options, progress);
+  std::vector<RegionId> loops = find_main_loops(twin, original);
+  const AxisTable axes = original.graph.axes;
+  Sightings losses = observe(original, {}, options, progress);
+  if (losses.moments.empty()) loops.clear();
+  for (LossCurve& curve : losses.curves) {
+    for (AxisId& loop : curve.loops) loop = namesake(twin.graph.axes, axes[loop]);
+  }
+  // The twin may lack a loop that served only to find a gradient that nothing reads.
+  std::erase_if(losses.curves,
+                [](const LossCurve& curve) { return !std::ranges::all_of(curve.loops, &AxisId::valid); });
+  Observer observer(twin, taps, loops, losses.moments);
+  static_cast<void>(run(twin, options, observer));
+  Sightings seen = observer.take();
+  seen.curves = std::move(losses.curves);
+  return seen;
 }
 
 }  // namespace rosetta::driver

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
 #include <filesystem>
@@ -10,6 +11,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "base/unicode.h"
 #include "codegen/target.h"
 #include "lexer/lexer.h"
 
@@ -34,8 +36,20 @@ std::optional<Array> read_number(const std::string& text, DType dtype) {
   return array;
 }
 
+// A picture's name promises its format.
+void check_picture_format(const Options& options) {
+  constexpr std::array kPictures = {".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".eps", ".ps", ".svg"};
+  const std::string ending =
+      unicode::fold_case(std::filesystem::path(options.destination).extension().string());
+  const bool writes_svg = options.emit == "svg" || options.emit == "ncd";
+  if (std::ranges::count(kPictures, ending) == 0 || (writes_svg && ending == ".svg")) return;
+  throw UsageError(fmt::format("-o {}: --emit={} writes {}, not {}; convert its output with another program",
+                               options.destination, options.emit, writes_svg ? "SVG" : "text", ending));
+}
+
 void check_destination(const Options& options) {
   if (options.destination.empty()) return;
+  if (!options.emit.empty()) check_picture_format(options);
   if (options.emit.empty() && !options.destination.ends_with(".so")) {
     throw UsageError(
         fmt::format("-o {} should end in .so, for a library, or come with --emit", options.destination));

@@ -1,8 +1,7 @@
 #include <unistd.h>
 
-#include <algorithm>
 #include <filesystem>
-#include <iterator>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,10 +12,12 @@
 #include "faces/math/adjoint/adjoint.h"
 #include "faces/math/math.h"
 #include "faces/page/page.h"
+#include "faces/subject.h"
 #include "ir/record.h"
 #include "runtime/replace_file.h"
 #include "tools/driver/process.h"
 #include "tools/driver/taps.h"
+#include "tools/driver/twin.h"
 #include "tools/mc/commands.h"
 
 namespace rosetta::mc {
@@ -43,13 +44,15 @@ std::string draw(const record::Record& record, const Options& options) {
   return options.emit == "dot" ? dataflow::dot(chart) : dataflow::draw(chart).svg(record.title);
 }
 
-page::Stone make_stone(const record::Record& record, Program& program, const std::string& file,
-                       const Options& options) {
+page::Stone make_stone(const record::Record& record, Program& program, std::optional<Checked>& forward,
+                       const std::string& file, const Options& options) {
   const page::StoneOptions stone = {.name = std::filesystem::path(file).stem(),
                                     .selection = selection_of(options.face),
                                     .stones = options.files.size()};
   return page::make_stone(record, program, stone, [&](const std::vector<Tap>& taps) {
-    return driver::observe(program, taps, options.running, isatty(STDERR_FILENO) != 0);
+    const bool progress = isatty(STDERR_FILENO) != 0;
+    return forward ? driver::observe_twin(program, forward->program, taps, options.running, progress)
+                   : driver::observe(program, taps, options.running, progress);
   });
 }
 
@@ -76,17 +79,13 @@ int face_command(const Options& options, Sources& sources) {
   for (const std::string& file : options.files) {
     Checked checked = check_program(sources, read_program(file, options, sources), checking);
     if (const int status = report_checked(checked, sources)) return status;
-    std::vector<std::string> only = options.face.only;
-    if (options.emit == "m" || !options.face.derivatives.empty()) {
-      const Checked forward =
-          std::exchange(checked, differentiated(checked, options.face, checking, sources));
-      if (!only.empty())
-        std::ranges::copy(math::added_names(*forward.record, *checked.record), std::back_inserter(only));
-    }
-    record::Record record = *checked.record;
-    if (!only.empty()) record::choose_headlines(record, only);
+    std::optional<Checked> forward;
+    if (options.emit == "m" || !options.face.derivatives.empty())
+      forward = std::exchange(checked, differentiated(checked, options.face, checking, sources));
+    const record::Record record =
+        subject(*checked.record, *(forward ? *forward : checked).record, options.face.only);
     if (options.emit == "html") {
-      stones.push_back(make_stone(record, checked.program, file, options));
+      stones.push_back(make_stone(record, checked.program, forward, file, options));
     } else {
       text = draw(record, options);
     }

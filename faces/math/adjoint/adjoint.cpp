@@ -9,7 +9,6 @@
 
 #include "base/error.h"
 #include "faces/math/adjoint/listing.h"
-#include "faces/walk.h"
 #include "ir/edit/dependences.h"
 
 namespace rosetta::math {
@@ -295,13 +294,6 @@ std::string with_adjoints(const Checked& checked, const Names& names, const Outp
 
 std::string with_adjoints(const Checked& checked, const Names& names, const Check& check) {
   return with_adjoints(checked, names, find_outputs(*checked.record), check);
-}
-
-Names added_names(const record::Record& original, const record::Record& differentiated) {
-  std::multiset<std::string> added = names_made(differentiated, differentiated.program);
-  for (const std::string& name : names_made(original, original.program)) added.erase(name);
-  const std::set<std::string> distinct(added.begin(), added.end());
-  return {distinct.begin(), distinct.end()};
 }
 
 }  // namespace rosetta::math

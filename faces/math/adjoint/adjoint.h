@@ -37,8 +37,4 @@ using Check = std::function<Checked(const std::string& text)>;
 [[nodiscard]] std::string with_adjoints(const Checked& checked, const std::vector<std::string>& names,
                                         const Check& check);
 
-// The names that such a program assigns, and that the original does not.
-[[nodiscard]] std::vector<std::string> added_names(const record::Record& original,
-                                                   const record::Record& differentiated);
-
 }  // namespace rosetta::math
