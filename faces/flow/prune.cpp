@@ -1,8 +1,10 @@
 #include "faces/flow/prune.h"
 
 #include <algorithm>
+#include <set>
 
 #include "faces/flow/caption.h"
+#include "faces/walk.h"
 
 namespace rosetta::flow {
 namespace {
@@ -45,6 +47,16 @@ bool has_marked_headlines(const Flow& flow) {
   });
 }
 
+// State is a source in a flow, so no step reads what it starts from.
+std::set<record::SymbolId> names_that_start_state(const record::Record& record) {
+  std::set<record::SymbolId> names;
+  for (const record::Statement& statement : record.statements) {
+    if (statement.kind != record::Statement::Kind::State) continue;
+    each_expr(record, statement.value, [&](const record::Expr& expr) { names.insert(expr.symbol); });
+  }
+  return names;
+}
+
 bool is_gradient(const Step& step) { return step.is(record::Kind::Gradient); }
 
 }  // namespace
@@ -77,6 +89,7 @@ void drop_initialisers(Flow& flow) {
     return std::ranges::all_of(links.readers(value),
                                [](const Step* reader) { return reader->kind == Step::Kind::Carry; });
   };
+  const std::set<record::SymbolId> start_state = names_that_start_state(*flow.record);
   std::vector<Reads> reads(count);
   std::vector<bool> given(count);
   for (const Step& step : flow.steps) {
@@ -94,7 +107,8 @@ void drop_initialisers(Flow& flow) {
     for (const ValueId result : step.results) {
       reads[result.index()] = all;
       Value& value = flow[result];
-      if (!value.symbol.valid() || value.group.valid() || links.readers(result).empty()) continue;
+      const bool is_read = !links.readers(result).empty() || start_state.contains(value.symbol);
+      if (!value.symbol.valid() || value.group.valid() || !is_read) continue;
       // Parameters gathered into a tuple are first values too, and so is their optimiser's state.
       const bool starts_training =
           !all.data && all.arrays &&

@@ -268,6 +268,10 @@ y ← 2 f x
               Contains("fW,2(x)"));
 }
 
+TEST(Circuit, LeavesOutHowStateIsFirstMade) {
+  EXPECT_THAT(operations_of("W ← 0.1 × normal[i=3]\nstate S ← W\nS ← sin S"), UnorderedElementsAre("sin(S)"));
+}
+
 TEST(Figures, OnlyDrawsAFunctionOnceUnderItsOwnNames) {
   const std::string source = R"(
 g Z ← tanh Z
