@@ -1,4 +1,3 @@
-# mypy: disallow-subclassing-any=False, warn-return-any=False
 """Registers the operators `rosetta_m::forward` and `rosetta_m::backward`, with their rules for autograd and `vmap`."""
 
 from __future__ import annotations

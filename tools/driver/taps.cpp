@@ -9,7 +9,6 @@
 #include "ir/lower.h"
 #include "ir/passes/insert_taps.h"
 #include "tools/driver/console_host.h"
-#include "tools/driver/twin.h"
 
 namespace rosetta::driver {
 namespace {

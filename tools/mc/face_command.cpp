@@ -17,7 +17,6 @@
 #include "runtime/replace_file.h"
 #include "tools/driver/process.h"
 #include "tools/driver/taps.h"
-#include "tools/driver/twin.h"
 #include "tools/mc/commands.h"
 
 namespace rosetta::mc {

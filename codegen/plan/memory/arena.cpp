@@ -69,6 +69,15 @@ bool has_rows_shorter_than_a_vector(const ScheduledNest& nest) {
   return nest.rank() > 1 && schedule.lane.valid() && nest.loops[schedule.lane].extent < schedule.width;
 }
 
+// A merged nest may repeat a store along a loop that only its other stores have.
+bool writes_each_element_once(const Nest& nest, const Store& store) {
+  LoopMask repeats = 0;
+  for (const LoopId loop : nest.loops.ids()) {
+    if (nest.loops[loop].extent > 1 && store.access.flat.stride(local(loop)) == 0) repeats |= bit(loop);
+  }
+  return repeats == 0 || repeats == nest.reduced();
+}
+
 // A buffer that a nest reads just where it writes the store, so that the one may replace the other; or no
 // valid id.
 BufferId overwritable(const Plan& plan, const ScheduledNest& nest, const Store& store,
@@ -86,7 +95,8 @@ BufferId overwritable(const Plan& plan, const ScheduledNest& nest, const Store& 
       return !involved || (reference.access->flat == store.access.flat &&
                            reference.writes == (reference.access->buffer != read));
     });
-    if (in_step && !store.adds && nest.schedule.slab == 0) return read;
+    if (in_step && writes_each_element_once(nest, store) && !store.adds && nest.schedule.slab == 0)
+      return read;
   }
   return {};
 }
