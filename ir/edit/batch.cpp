@@ -120,14 +120,17 @@ Nodes Batcher::slice_by_slice(NodeId loop) {
   Nodes nodes = nested_in(graph_, graph_[loop].operands, graph_[loop].free);
   nodes.push_back(loop);
   Rewriter sliced(graph_);
+  for (const Loop::Slot& slot : inner.slots) {
+    const Type& type = graph_[slot.first].type;
+    if (type.element != Element::Token) continue;
+    const op::Carried carried{slices.region, static_cast<int>(slices.slots.size())};
+    sliced.replace(slot.first, graph_.add(carried, {}, type));
+    slices.slots.push_back({.first = rewriter_(slot.first)});
+  }
   for (const NodeId node : nodes) {
     for (const NodeId operand : graph_[node].operands) {
       if (!graph_[loop].free.includes(graph_[operand].free) || sliced.has_met(operand)) continue;
-      NodeId value = rewriter_(operand);
-      if (graph_[value].type.element == Element::Token) {
-        slices.slots.push_back({.first = value});
-        value = graph_.add(op::Carried{slices.region, 0}, {}, graph_[value].type);
-      }
+      const NodeId value = rewriter_(operand);
       sliced.replace(operand, graph_.axes_of(value).contains(axis_)
                                   ? present_slice(graph_, value, axis_, slices.region)
                                   : value);
@@ -136,11 +139,11 @@ Nodes Batcher::slice_by_slice(NodeId loop) {
   sliced.copy(nodes);
 
   std::vector<int> places;
-  for (int index = 0; index < std::ssize(inner.outputs()); ++index) {
+  for (int index = 0, tokens = 0; index < std::ssize(inner.outputs()); ++index) {
     const NodeId result = graph_.result(sliced(loop), index);
     const bool is_token = graph_[result].type.element == Element::Token;
-    if (is_token) slices.slots[0].next = result;
-    places.push_back(is_token ? 0 : slices.collect(result, axis_));
+    if (is_token) slices.slots[tokens].next = result;
+    places.push_back(is_token ? tokens++ : slices.collect(result, axis_));
   }
   const NodeId built = slices.build(graph_);
   Nodes results;

@@ -23,7 +23,7 @@ set_tests_properties(random.from-100 PROPERTIES LABELS unsanitized)
 add_test(NAME random.sums COMMAND random_programs --sums --count 40)
 set_tests_properties(random.sums PROPERTIES LABELS unsanitized)
 
-# Plans that need larger arrays than the interpreter can afford for every seed.
+# Programs that the generator seldom writes, or whose plans need larger arrays than it can afford.
 file(GLOB programs CONFIGURE_DEPENDS large/*.m)
 foreach(program IN LISTS programs)
   cmake_path(GET program STEM name)
