@@ -64,6 +64,17 @@ void Ledger::refuse_if_counting(AxisId axis, const char* error, Span use) const 
 
 SizeId Ledger::size(AxisId axis, Span use) {
   refuse_if_counting(axis, "unsized-axis", use);
+  // A window may slide along the positions of another, which are then sized first.
+  AxisOrder chain = {axis};
+  for (std::size_t next = 0; next < chain.size(); ++next) {
+    if (implied_size(chain[next]).valid()) continue;
+    const AxisSet alike(sized_together(chain[next]));
+    for (const Window& window : windows_) {
+      if (alike.contains(entries_.at(window.position).root) && std::ranges::count(chain, window.source) == 0)
+        chain.push_back(window.source);
+    }
+  }
+  for (; chain.size() > 1; chain.pop_back()) static_cast<void>(find_size(chain.back()));
   if (find_size(axis)) {
     mention(axis, use);  // one that only -D sizes
     return entries_.at(axis).size;
