@@ -137,9 +137,10 @@ llvm::Value* at_offset(Builder& builder, llvm::Value* pointer, std::int64_t byte
 }
 
 void emit_prefetch(Builder& builder, llvm::Value* pointer, bool is_wanted_soon) {
-  builder.CreateIntrinsic(llvm::Intrinsic::prefetch, {builder.getPtrTy()},
-                          {pointer, /*rw=*/builder.getInt32(0), /*locality=*/builder.getInt32(is_wanted_soon ? 3 : 2),
-                           /*data=*/builder.getInt32(1)});
+  builder.CreateIntrinsic(
+      llvm::Intrinsic::prefetch, {builder.getPtrTy()},
+      {pointer, /*rw=*/builder.getInt32(0), /*locality=*/builder.getInt32(is_wanted_soon ? 3 : 2),
+       /*data=*/builder.getInt32(1)});
 }
 
 // It claims them all as results. A list of their names would take LLVM a millisecond to look up.
