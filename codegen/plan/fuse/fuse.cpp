@@ -135,7 +135,11 @@ class Fuser {
     double bytes = 0;
     for (const BufferId buffer : users_.locals_of(group)) {
       const auto whole = static_cast<double>(plan_[buffer].bytes());
-      bytes += std::max(0.0, whole - std::max(whole / tiles, static_cast<double>(target_.l2_bytes)));
+      // Tiles that end at run time fall to the threads unevenly, so such an array changes cores however
+      // small.
+      const bool varies = std::ranges::count_if(plan_[buffer].sizes, &SizeId::valid) > 1 && group.parallel;
+      bytes +=
+          std::max(0.0, whole - std::max(whole / tiles, varies ? 0 : static_cast<double>(target_.l2_bytes)));
     }
     return target_.machine.unstored_byte * bytes;
   }
