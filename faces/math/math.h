@@ -8,7 +8,7 @@
 // The mathematics face: a record as equations, in LaTeX, MathML or plain text.
 namespace rosetta::math {
 
-enum class Style { Index, Ledger, Short };
+enum class Style { Index, Matrix, Ledger, Short };
 
 // One equation, or the heading of a loop, block or function whose lines follow it one level deeper.
 struct MathmlLine {

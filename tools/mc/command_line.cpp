@@ -104,6 +104,10 @@ void add_commands(CLI::App& app, Options& options) {
   auto* destination = app.add_option("-o", options.destination, "Compile to a library, or write --emit here")
                           ->option_text("FILE");
   add_flag(app, "--vjp", options.vjp, "Compile the backward pass: from the outputs' adjoints to the inputs'");
+  add_flag(app, "--watch", options.watch, "Write --emit again whenever its source is saved")
+      ->needs(emit, destination);
+  add_flag(app, "--lsp", options.lsp, "Be an editor's language server, on standard input and output")
+      ->excludes(json, check, format, fix, emit, destination);
   json->excludes(check, format, emit, destination);
   check->excludes(emit, destination);
   format->excludes(emit, destination);
@@ -116,10 +120,13 @@ void add_face_options(CLI::App& app, FaceOptions& face) {
     return add_repeated(app, flag, into, "NAME,...", help)->delimiter(',')->transform(standard_name);
   };
   const std::array added = {
-      add_choice(app, "--math", face.math, {"index", "ledger", "short"}, "The style of mathematics"),
+      add_choice(app, "--math", face.math, {"index", "matrix", "ledger", "short"},
+                 "The style of mathematics"),
       add_flag(app, "--standalone", face.standalone, "Wrap the LaTeX in a whole document"),
       add_names("--only", face.only, "Show the statements that assign these names"),
       add_names("--derivative", face.derivatives, "Add the adjoint equations for these names"),
+      add_names("--weights", face.weights, "Draw these names as weights"),
+      add_flag(app, "--fused", face.fused, "Shade the circuit's kernels, as the compiler fuses them"),
   };
   for (CLI::Option* option : added) option->needs("--emit");
 }
@@ -163,9 +170,7 @@ std::optional<Options> parse_command_line(int argc, const char* const* argv) {
                "mc");
   app.footer(kExamples);
   app.set_version_flag("--version", version, "Print the versions and this CPU's name, and exit");
-  app.add_option("program", options.files, "A file of M, or - for standard input")
-      ->required()
-      ->option_text("FILE");
+  app.add_option("program", options.files, "A file of M, or - for standard input")->option_text("FILE");
   add_data_options(app, options, words);
   add_commands(app, options);
   add_face_options(app, options.face);
@@ -179,6 +184,8 @@ std::optional<Options> parse_command_line(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
+  if (options.files.empty() != options.lsp)
+    throw UsageError(options.lsp ? "--lsp takes no program: the editor sends it" : "program is required");
 
   options.checking.defines = read_bindings("-D", words.defines);
   for (const auto& [name, text] : read_bindings("--in", words.inputs)) {

@@ -20,6 +20,9 @@ int library_command(const Options& options, Sources& sources);
 int signature_command(const Options& options, Sources& sources);
 int stablehlo_command(const Options& options, Sources& sources);
 int stage_command(const Options& options, Sources& sources);
+int lsp_command(const Options& options);
+// Obeys another command, and again each time that a source which it read is saved.
+int watch_command(const Options& options, const std::function<int(const Options&, Sources&)>& command);
 
 // What the commands share.
 

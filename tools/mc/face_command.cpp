@@ -23,9 +23,10 @@ namespace rosetta::mc {
 namespace {
 
 math::Options math_options(const FaceOptions& face) {
-  return {.style = face.math == "ledger"  ? math::Style::Ledger
-                   : face.math == "short" ? math::Style::Short
-                                          : math::Style::Index,
+  return {.style = face.math == "ledger"   ? math::Style::Ledger
+                   : face.math == "matrix" ? math::Style::Matrix
+                   : face.math == "short"  ? math::Style::Short
+                                           : math::Style::Index,
           .standalone = face.standalone,
           .headlines_only = !face.only.empty()};
 }

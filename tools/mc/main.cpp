@@ -9,6 +9,7 @@ namespace rosetta::mc {
 namespace {
 
 int perform(const Options& options, Sources& sources) {
+  if (options.lsp) return lsp_command(options);
   if (options.format) return format_command(options, sources);
   if (!options.fix.empty()) return fix_command(options, sources);
   if (options.check) return check_command(options, sources);
@@ -24,6 +25,7 @@ int perform(const Options& options, Sources& sources) {
 int obey(int argc, const char* const* argv, Sources& sources) {
   try {
     const std::optional<Options> options = parse_command_line(argc, argv);
+    if (options && options->watch) return watch_command(*options, perform);
     const int status = options ? perform(*options, sources) : driver::kSuccess;
     if (!std::cout.flush()) throw Error("file-write", "cannot write to standard output");
     return status;

@@ -21,7 +21,9 @@ struct FaceOptions {
   std::string math = "index";
   std::vector<std::string> only;
   std::vector<std::string> derivatives;
+  std::vector<std::string> weights;
   bool standalone = false;
+  bool fused = false;
 };
 
 struct Options {
@@ -43,6 +45,8 @@ struct Options {
   std::string weights_folder;
   bool function = false;
   bool start = false;
+  bool watch = false;
+  bool lsp = false;
 
   // Whether --emit names a stage of the compiler, and whether a face that is drawn from the record.
   [[nodiscard]] bool emits_stage() const {
