@@ -55,14 +55,20 @@ void FunctionContext::take_parameters(const plan::SharedCode& code) {
   for (int site = 0; site < std::ssize(code.sites); ++site) define({plan::Var::Kind::Site, site}, next());
 }
 
-void FunctionContext::give_parameters(const plan::SharedCode& code) {
-  std::vector<std::uint64_t> numbers;
+void FunctionContext::list_parameters(const plan::SharedCode& code,
+                                      std::vector<std::uint64_t>& numbers) const {
   for (const plan::BufferId id : code.buffers)
     numbers.push_back(plan[id].external() ? sizeof(void*) * plan[id].argument : plan[id].offset);
   numbers.insert(numbers.end(), code.sites.begin(), code.sites.end());
+}
+
+llvm::Value* FunctionContext::table_of(const std::vector<std::uint64_t>& numbers) const {
   llvm::Constant* values = llvm::ConstantDataArray::get(builder.getContext(), numbers);
-  auto* table = new llvm::GlobalVariable(*builder.GetInsertBlock()->getModule(), values->getType(),
-                                         /*isConstant=*/true, llvm::GlobalValue::PrivateLinkage, values);
+  return new llvm::GlobalVariable(*builder.GetInsertBlock()->getModule(), values->getType(),
+                                  /*isConstant=*/true, llvm::GlobalValue::PrivateLinkage, values);
+}
+
+void FunctionContext::give_parameters(llvm::Value* table) const {
   store_field(builder, table, frame, offsetof(Frame, parameters));
 }
 

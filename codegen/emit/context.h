@@ -19,7 +19,9 @@ class FunctionContext {
   [[nodiscard]] llvm::Value* base(plan::BufferId buffer);
   // In shared code, a table says where the buffers are and what the sites are.
   void take_parameters(const plan::SharedCode& code);
-  void give_parameters(const plan::SharedCode& code);
+  void list_parameters(const plan::SharedCode& code, std::vector<std::uint64_t>& numbers) const;
+  [[nodiscard]] llvm::Value* table_of(const std::vector<std::uint64_t>& numbers) const;
+  void give_parameters(llvm::Value* table) const;
   [[nodiscard]] llvm::Value* position_slot(int depth) const;
   [[nodiscard]] llvm::Value* new_counter() { return prologue_.CreateAlloca(builder.getInt64Ty()); }
   [[nodiscard]] llvm::Value* new_record(std::size_t bytes) {

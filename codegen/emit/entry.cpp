@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/error.h"
 #include "codegen/emit/kernel.h"
@@ -13,6 +14,8 @@ namespace rosetta::emit {
 namespace {
 
 using llvm::Value;
+
+constexpr std::size_t kMostSteps = 256;  // in one function
 
 class StepEmitter {
  public:
@@ -35,14 +38,66 @@ class StepEmitter {
     return next_ == steps.size() || std::holds_alternative<plan::LoopEnd>(steps[next_]);
   }
 
-  [[nodiscard]] bool is_full() const {
-    constexpr int kMostSteps = 256;
-    return own_steps_ >= kMostSteps;
-  }
+  [[nodiscard]] bool is_full() const { return own_steps_ >= kMostSteps; }
 
   void emit_step(int depth) {
+    if (emit_repeated_kernels()) return;
     ++own_steps_;
     std::visit([&](const auto& step) { this->emit(step, depth); }, context_.plan.steps[next_++]);
+  }
+
+  // A run of kernels that mostly share their code is a loop over a table, so that its code does not grow with
+  // it. Each row is the step whose code to run, and then that code's parameters.
+  bool emit_repeated_kernels() {
+    const plan::Plan& plan = context_.plan;
+    std::map<std::size_t, std::size_t> row_lengths;  // by that step
+    std::vector<std::uint64_t> rows;
+    std::size_t end = next_;
+    for (; end < plan.steps.size() && row_lengths.size() < kMostSteps; ++end) {
+      const auto* kernel = std::get_if<plan::Kernel>(&plan.steps[end]);
+      if (!kernel || (!kernel->shared && end == next_)) break;
+      const std::size_t start = rows.size();
+      rows.push_back(code_of(plan, end));
+      if (kernel->shared) context_.list_parameters(*kernel->shared, rows);
+      row_lengths[rows[start]] = rows.size() - start;
+    }
+    if (end == next_ || end - next_ < 2 * row_lengths.size()) return false;
+
+    Value* table = context_.table_of(rows);
+    std::vector<Value*> at = {builder_.getInt64(0)};
+    emit_do_while(builder_, at, [&] {
+      llvm::Type* number = builder_.getInt64Ty();
+      Value* row = builder_.CreateGEP(number, table, at[0]);
+      context_.give_parameters(builder_.CreateConstGEP1_64(number, row, 1));
+      at[0] = builder_.CreateAdd(at[0], emit_launch_one_of(builder_.CreateLoad(number, row), row_lengths));
+      return builder_.CreateICmpULT(at[0], builder_.getInt64(rows.size()));
+    });
+    own_steps_ += row_lengths.size();
+    next_ = end;
+    return true;
+  }
+
+  // Gives the length of that step's row.
+  Value* emit_launch_one_of(Value* step, const std::map<std::size_t, std::size_t>& row_lengths) {
+    const auto new_block = [&] {
+      return llvm::BasicBlock::Create(module_.getContext(), "", builder_.GetInsertBlock()->getParent());
+    };
+    llvm::SwitchInst* choice = builder_.CreateSwitch(step, nullptr);
+    llvm::BasicBlock* after = new_block();
+    llvm::PHINode* length = llvm::PHINode::Create(builder_.getInt64Ty(), row_lengths.size(), "", after);
+    for (const auto& [original, numbers] : row_lengths) {
+      builder_.SetInsertPoint(new_block());
+      if (length->getNumIncomingValues() == 0) {
+        choice->setDefaultDest(builder_.GetInsertBlock());
+      } else {
+        choice->addCase(builder_.getInt64(original), builder_.GetInsertBlock());
+      }
+      emit_kernel_of(original);
+      length->addIncoming(builder_.getInt64(numbers), builder_.GetInsertBlock());
+      builder_.CreateBr(after);
+    }
+    builder_.SetInsertPoint(after);
+    return length;
   }
 
   // void part(Frame*, values, int64* finished): the next steps of this block.
@@ -91,8 +146,17 @@ class StepEmitter {
   }
 
   void emit(const plan::Kernel& kernel, int /*depth*/) {
-    if (kernel.shared) context_.give_parameters(*kernel.shared);
-    emit_launch(context_, kernel, declare_kernel(module_, context_.plan, next_ - 1));
+    if (kernel.shared) {
+      std::vector<std::uint64_t> numbers;
+      context_.list_parameters(*kernel.shared, numbers);
+      context_.give_parameters(context_.table_of(numbers));
+    }
+    emit_kernel_of(next_ - 1);
+  }
+
+  void emit_kernel_of(std::size_t step) {
+    const auto& kernel = std::get<plan::Kernel>(context_.plan.steps[step]);
+    emit_launch(context_, kernel, declare_kernel(module_, context_.plan, step));
     // An interrupted kernel leaves its work half done, and an index from it could point anywhere.
     if (!kernel.splits.empty()) emit_return_if(builder_, context_.interrupted());
     if (!kernel.checks().empty()) emit_return_if(builder_, context_.faulted());
@@ -124,7 +188,7 @@ class StepEmitter {
   llvm::Module& module_;
   Value* values_;  // room for the arrays of any effect
   std::size_t next_ = 0;
-  int own_steps_ = 0;
+  std::size_t own_steps_ = 0;
 };
 
 }  // namespace

@@ -21,7 +21,6 @@
 #include "codegen/plan/summation.h"
 #include "codegen/plan/verify/verify.h"
 #include "codegen/plan/winograd/winograd.h"
-
 namespace rosetta::plan {
 namespace {
 
@@ -30,12 +29,15 @@ void for_any_target(Plan& plan, const Target&) {
   kChange(plan);
 }
 
-// Passes the target on only to a change that takes it.
+// Passes on the target, or a scheduler, only to a change that takes it.
 template <auto kChange>
-void on_each_kernel(Plan& plan, [[maybe_unused]] const Target& target) {
+void on_each_kernel(Plan& plan, const Target& target) {
+  Scheduler scheduler(plan, target);
   for (Kernel& kernel : plan.all<Kernel>()) {
     if constexpr (std::is_invocable_v<decltype(kChange), Plan&, Kernel&>) {
       kChange(plan, kernel);
+    } else if constexpr (std::is_invocable_v<decltype(kChange), Plan&, Kernel&, Scheduler&>) {
+      kChange(plan, kernel, scheduler);
     } else {
       kChange(plan, kernel, target);
     }

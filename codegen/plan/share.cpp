@@ -1,7 +1,6 @@
 #include "codegen/plan/share.h"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 #include <utility>
 

@@ -138,9 +138,9 @@ double TimeModel::run_bytes(const Visit& visit, const Runs& runs) const {
 
   // A register tile that moves down a column, or across rows, takes a little of each run at a time.
   const Unit& unit = *group_.members[visit.member].unit;
-  const LoopId lane = unit.schedule.lane;
+  const LoopId lane = unit.speeds->schedule.lane;
   if (unit.profile.compute_bound || !has(walk.loops, lane)) return run;
-  const auto piece = static_cast<double>(unit.schedule.tile(lane) * walk.element_bytes);
+  const auto piece = static_cast<double>(unit.speeds->schedule.tile(lane) * walk.element_bytes);
   const bool down = !has(unit.profile.reduced, lane) &&
                     volume(walk.loops & unit.profile.reduced, tile) > machine_.streams &&
                     static_cast<double>(tile[lane] * walk.element_bytes) > 4 * piece;
@@ -215,7 +215,7 @@ TimeModel::Waiting TimeModel::fetching(const Visit& visit, double working_set) c
   const Profile& profile = group_.members[visit.member].unit->profile;
   // The rows of a product pass slowly enough for the processor to fetch ahead by itself. A panel does not.
   const bool panel =
-      visit.walk->feeds && has(visit.walk->loops, group_.members[visit.member].unit->schedule.lane);
+      visit.walk->feeds && has(visit.walk->loops, group_.members[visit.member].unit->speeds->schedule.lane);
   const double of_product = has_narrow_tiles(target_) ? machine_.exposed_in_narrow_tiles
                             : panel                   ? machine_.exposed_panels
                                                       : machine_.exposed_rows;

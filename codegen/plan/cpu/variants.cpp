@@ -1,16 +1,16 @@
 #include "codegen/plan/cpu/variants.h"
 
-#include "codegen/plan/cpu/schedule.h"
 #include "codegen/plan/summation.h"
 
 namespace rosetta::plan {
 namespace {
 
-ScheduledNest scheduled(const Plan& plan, const Nest& whole, const Extents& extents, const Target& target) {
+ScheduledNest scheduled(const Plan& plan, const Nest& whole, const Extents& extents, Scheduler& scheduler) {
+  const Target& target = scheduler.target;
   ScheduledNest nest{whole};
   for (const LoopId loop : extents.ids()) nest.loops[loop].extent = extents[loop];
   flatten(plan, nest);
-  nest.schedule = choose_schedule(Profile(plan, nest, target), target).schedule;
+  nest.schedule = scheduler(nest).schedule;
   // A loop of one tile is no loop, and opening it first lets more be hoisted.
   const auto is_one_tile = [&](LoopId loop) { return nest.turns(loop) == 1 && !nest.loops[loop].length; };
   for (const LoopId loop : nest.schedule.order) {
@@ -28,11 +28,11 @@ ScheduledNest scheduled(const Plan& plan, const Nest& whole, const Extents& exte
 
 }  // namespace
 
-void schedule_variants(const Plan& plan, Kernel& kernel, const Target& target) {
+void schedule_variants(const Plan& plan, Kernel& kernel, Scheduler& scheduler) {
   for (Kernel::Stage& stage : kernel.stages) {
     for (std::size_t variant = 0; variant < std::size_t{1} << kernel.tails_of(stage).size(); ++variant) {
-      ScheduledNest& nest =
-          stage.variants.emplace_back(scheduled(plan, stage.nest, kernel.extents_of(stage, variant), target));
+      ScheduledNest& nest = stage.variants.emplace_back(
+          scheduled(plan, stage.nest, kernel.extents_of(stage, variant), scheduler));
       // A register tile has no room for the other stages' constants, which LLVM hoists out of the tasks'
       // loop.
       nest.frees_registers = nest.schedule.compute_bound && kernel.stages.size() > 1;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "codegen/plan/plan.h"
-#include "codegen/target.h"
+#include "codegen/plan/cpu/scheduler.h"
 
 namespace rosetta::plan {
 
@@ -9,6 +8,6 @@ namespace rosetta::plan {
 //
 //   i = 100 in tiles of 32, for j = 3    becomes    for i×j = 96, by vectors    and    for i×j = 12, by
 //   vectors
-void schedule_variants(const Plan& plan, Kernel& kernel, const Target& target);
+void schedule_variants(const Plan& plan, Kernel& kernel, Scheduler& scheduler);
 
 }  // namespace rosetta::plan

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <bitset>
 #include <map>
+#include <optional>
 #include <unordered_set>
 #include <utility>
 
 #include "codegen/plan/fuse/kernel.h"
-#include "codegen/plan/fuse/tiling.h"
+#include "codegen/plan/fuse/tiler.h"
 
 namespace rosetta::plan {
 namespace {
@@ -24,12 +25,16 @@ using NestSet = std::bitset<kLongestSegment>;
 // Groups a run of nests that no loop or effect interrupts. A group is known by one of its nests.
 class Fuser {
  public:
-  Fuser(const Plan& plan, std::vector<Nest> nests, const Users& users, const Target& target)
-      : plan_(plan), users_(users), target_(target), followers_(nests.size()), nests_(nests.size()) {
+  Fuser(const Plan& plan, std::vector<Nest> nests, const Users& users, Tiler& tiler, const Target& target)
+      : plan_(plan),
+        users_(users),
+        tiler_(tiler),
+        target_(target),
+        followers_(nests.size()),
+        nests_(nests.size()) {
     for (Nest& nest : nests) {
       const int position = static_cast<int>(groups_.size());
-      groups_.push_back(group_of(std::make_shared<Unit>(plan, std::move(nest), position, target)));
-      choose_tiling(plan, groups_.back(), users, target);
+      groups_.push_back(tiler.alone(std::move(nest), position));
       leader_.push_back(position);
       nests_[position].set(position);
     }
@@ -144,12 +149,14 @@ class Fuser {
     return target_.machine.unstored_byte * bytes;
   }
 
-  bool keep_if_faster(Group whole, const std::vector<int>& parts, double allowance = 1) {
-    choose_tiling(plan_, whole, users_, target_);
+  // A pack has an allowance: the factor by which the whole may be slower.
+  bool keep_if_faster(Group whole, const std::vector<int>& parts, std::optional<double> allowance = {}) {
+    tiler_.tile(whole);
     double apart = 0;
     for (const int part : parts) apart += groups_[part].cycles - worth_of_unstored(groups_[part]);
-    const bool is_faster = whole.cycles - worth_of_unstored(whole) <= apart + (allowance - 1) * whole.cycles;
-    const bool can_be_forced = allowance == 1 && (is_faster || whole.parallel);
+    const bool is_faster =
+        whole.cycles - worth_of_unstored(whole) <= apart + (allowance.value_or(1) - 1) * whole.cycles;
+    const bool can_be_forced = !allowance && (is_faster || whole.parallel);
     if (!(can_be_forced ? target_.forced.fuse.value_or(is_faster) : is_faster)) return false;
     for (const int part : parts) {
       groups_[part] = {};
@@ -237,6 +244,7 @@ class Fuser {
 
   const Plan& plan_;
   const Users& users_;
+  Tiler& tiler_;
   const Target& target_;
   std::vector<Group> groups_;
   std::vector<int> leader_;            // each nest's group
@@ -253,9 +261,10 @@ class Fuser {
 void fuse_into_kernels(Plan& plan, const Target& target) {
   const Users users(plan);
   KernelWriter writer(plan, users, target);
+  Tiler tiler(plan, users, target);
   std::vector<Nest> segment;
   const auto finish_segment = [&] {
-    for (Group& group : Fuser(plan, std::exchange(segment, {}), users, target).run())
+    for (Group& group : Fuser(plan, std::exchange(segment, {}), users, tiler, target).run())
       writer.add(std::move(group));
   };
   for (Step& step : std::exchange(plan.steps, {})) {

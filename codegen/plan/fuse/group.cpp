@@ -75,29 +75,38 @@ Group combined(Group group, const Group& other, const PerSplit<SplitId>& matches
   return group;
 }
 
-}  // namespace
-
-Unit::Unit(const Plan& plan, Nest of, int at, const Target& target)
-    : nest(std::move(of)), position(at), profile(plan, nest, target), extents(nest.extents()) {
-  schedule = choose_schedule(profile, target).schedule;
-  diagonal = find_diagonal(nest);
-  liveness = uniform_liveness(nest).exprs;
+Unit::Speeds speeds_of(const Plan& plan, const Profile& profile, const Target& target) {
+  const Nest& nest = *profile.nest;
+  Unit::Speeds speeds{choose_schedule(profile, target).schedule};
   if (profile.compute_bound) {
     for (const LoopId loop : nest.loops.ids()) {
-      if (schedule.tile(loop) == 1) continue;
-      Extents thin = extents;
+      if (speeds.schedule.tile(loop) == 1) continue;
+      Extents thin = nest.extents();
       thin[loop] = 1;
-      alternatives.push_back(best_tile(profile, thin).schedule);
+      speeds.alternatives.push_back(best_tile(profile, thin).schedule);
     }
-    return;
+    return speeds;
   }
   Nest flat = nest;
   flatten(plan, flat);
-  cycles_per_element =
+  speeds.cycles_per_element =
       choose_schedule(Profile(plan, flat, target), target).cycles / nest.volume(nest.all_loops());
+  return speeds;
 }
 
+}  // namespace
+
+Unit::Unit(const Plan& plan, Nest of, int at, const Target& target, std::shared_ptr<const Speeds> known)
+    : nest(std::move(of)),
+      position(at),
+      profile(plan, nest, target),
+      extents(nest.extents()),
+      speeds(known ? std::move(known) : std::make_shared<Speeds>(speeds_of(plan, profile, target))),
+      diagonal(find_diagonal(nest)),
+      liveness(uniform_liveness(nest).exprs) {}
+
 std::pair<const Schedule*, double> Unit::speed(const Extents& tile) const {
+  const auto& [schedule, alternatives, cycles_per_element] = *speeds;
   if (profile.compute_bound) {
     std::pair best(&schedule, profile.cycles(schedule, tile));
     for (const Schedule& other : alternatives) {
@@ -142,7 +151,7 @@ Group group_of(std::shared_ptr<const Unit> unit, bool cuts_reductions) {
   const Nest& nest = unit->nest;
   const bool in_pieces = cuts_reductions && !nest.condition.valid() && nest.sole_reduction();
   Group group{.members = {{unit}}};
-  for (const LoopId loop : unit->schedule.order) {
+  for (const LoopId loop : unit->speeds->schedule.order) {
     const NestLoop& cut = nest.loops[loop];
     if (cut.role == NestLoop::Role::Overlapping || (cut.role == NestLoop::Role::Reduced && !in_pieces))
       continue;

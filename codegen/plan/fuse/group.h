@@ -11,7 +11,15 @@ namespace rosetta::plan {
 
 // A nest that is waiting for a kernel, with its speed worked out.
 struct Unit {
-  Unit(const Plan& plan, Nest nest, int position, const Target& target);
+  struct Speeds {
+    Schedule schedule;
+    std::vector<Schedule> alternatives;  // for tiles that are thin along a side of its register tile
+    double cycles_per_element = 0;
+  };
+
+  // `known` may be those of a nest of the same form.
+  Unit(const Plan& plan, Nest nest, int position, const Target& target,
+       std::shared_ptr<const Speeds> known = {});
   Unit(const Unit&) = delete;
 
   // The schedule for a tile with these extents, and its cycles.
@@ -21,9 +29,7 @@ struct Unit {
   int position;  // in the program's order
   Profile profile;
   Extents extents;
-  Schedule schedule;
-  std::vector<Schedule> alternatives;  // for tiles that are thin along a side of its register tile
-  double cycles_per_element = 0;
+  std::shared_ptr<const Speeds> speeds;
   std::optional<Diagonal> diagonal;
   std::vector<Expr> liveness;  // if the whole nest is live or dead together, the test of that
 };

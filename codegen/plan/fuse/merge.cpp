@@ -4,8 +4,6 @@
 #include <bit>
 #include <optional>
 
-#include "codegen/plan/cpu/schedule.h"
-
 namespace rosetta::plan {
 namespace {
 
@@ -105,8 +103,8 @@ std::optional<Nest> merged(const Kernel::Stage& early, const Kernel::Stage& late
 
 class Merger {
  public:
-  Merger(const Plan& plan, Kernel& kernel, const Target& target)
-      : plan_(plan), stages_(kernel.stages), locals_(kernel.locals), target_(target) {}
+  Merger(const Plan& plan, Kernel& kernel, Scheduler& scheduler)
+      : plan_(plan), stages_(kernel.stages), locals_(kernel.locals), scheduler_(scheduler) {}
 
   void run() {
     for (std::size_t late = 1; late < stages_.size(); ++late) {
@@ -121,7 +119,7 @@ class Merger {
  private:
   double cycles(Nest nest) const {
     flatten(plan_, nest);
-    const Scheduled best = choose_schedule(Profile(plan_, nest, target_), target_);
+    const Scheduled& best = scheduler_(nest);
     return best.cycles * (best.schedule.slab != 0 ? kGainOfSlabs : 1) + kNestStart;
   }
 
@@ -156,13 +154,13 @@ class Merger {
   const Plan& plan_;
   std::vector<Kernel::Stage>& stages_;
   const IdSet<BufferId>& locals_;
-  const Target& target_;
+  Scheduler& scheduler_;
 };
 
 }  // namespace
 
-void merge_nests(const Plan& plan, Kernel& kernel, const Target& target) {
-  Merger(plan, kernel, target).run();
+void merge_nests(const Plan& plan, Kernel& kernel, Scheduler& scheduler) {
+  Merger(plan, kernel, scheduler).run();
 }
 
 }  // namespace rosetta::plan

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "codegen/plan/plan.h"
-#include "codegen/target.h"
+#include "codegen/plan/cpu/scheduler.h"
 
 namespace rosetta::plan {
 
@@ -10,6 +9,6 @@ namespace rosetta::plan {
 //
 //   for k: e[k] = exp z[k]    becomes    for k: e[k] = t = exp z[k]; s += t
 //   for k: s += e[k]
-void merge_nests(const Plan& plan, Kernel& kernel, const Target& target);
+void merge_nests(const Plan& plan, Kernel& kernel, Scheduler& scheduler);
 
 }  // namespace rosetta::plan

@@ -36,7 +36,7 @@ std::vector<std::int64_t> tile_sizes(const Group& group, SplitId split, const Fo
       if (walk.strides[loop] == 1) vectors = std::max<std::int64_t>(vectors, unit.profile.width);
     }
     const double length = unit.profile.compute_bound ? unit.nest.volume(unit.nest.all_loops()) : 0;
-    if (length > longest) register_tile = unit.schedule.tile(loop);
+    if (length > longest) register_tile = unit.speeds->schedule.tile(loop);
     longest = std::max(longest, length);
   }
   std::set<std::int64_t> sizes = {extent};
