@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <variant>
 
@@ -87,14 +88,13 @@ std::vector<Type> root_types(const Program& program) {
   return types;
 }
 
-}  // namespace
-
 // The graph checks each node as it is added, and compact() adds them all again.
-std::vector<Tape> lower(Program& program, Backend backend, const Checkpoints& checkpoints) {
+std::vector<Tape> run_passes(Program& program, std::span<const Pass> passes, Backend backend,
+                             const Checkpoints& checkpoints) {
   Taping taping{checkpoints, program.graph.axes.count()};
   const std::vector<Type> types = root_types(program);
   compact(program);
-  for (const Pass& pass : kPasses) {
+  for (const Pass& pass : passes) {
     if (pass.only_for.value_or(backend) != backend) continue;
     if (pass.has_work != nullptr && !pass.has_work(program.graph)) continue;
     try {
@@ -111,10 +111,22 @@ std::vector<Tape> lower(Program& program, Backend backend, const Checkpoints& ch
       throw InternalError(fmt::format("in the pass {}: {}", pass.name, error.what()));
     }
   }
+  return find_tapes(program, taping);
+}
+
+}  // namespace
+
+std::vector<Tape> expand_derivatives(Program& program) {
+  const Pass* last = std::ranges::find(kPasses, "prune-loops", &Pass::name);
+  return run_passes(program, {kPasses, last + 1}, Backend::Native, {});
+}
+
+std::vector<Tape> lower(Program& program, Backend backend, const Checkpoints& checkpoints) {
+  std::vector<Tape> tapes = run_passes(program, kPasses, backend, checkpoints);
   ensure(!has<op::Variable, op::Detach, op::Live, op::Formula, op::Determinant, op::Custom, op::Gradient,
               op::Replay, op::Weave>(program.graph),
          "the passes leave only what an engine can run");
-  return find_tapes(program, taping);
+  return tapes;
 }
 
 }  // namespace rosetta

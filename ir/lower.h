@@ -16,4 +16,7 @@ enum class Backend { Native, Xla };
 std::vector<Tape> lower(Program& program, Backend backend = Backend::Native,
                         const Checkpoints& checkpoints = {});
 
+// The first part of that, which leaves no derivative or weave. The program may then be changed, and lowered.
+std::vector<Tape> expand_derivatives(Program& program);
+
 }  // namespace rosetta

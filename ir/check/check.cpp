@@ -27,9 +27,12 @@ Checked check_once(Sources& sources, FileId main, CheckOptions& options) {
   std::vector<Listing> ledger = cx.ledger.listing();  // before any size is fixed
   std::vector<Listing> names = cx.names();
   std::shared_ptr<const record::Record> record;
+  ForwardPart forward;
   try {
     if (!cx.recovery.gave_up) {
       finish_outputs(cx);
+      if (options.mode == CheckOptions::Mode::Backward && cx.reporter.failures() == 0)
+        forward = turn_backward(cx);
       finish_state(cx);
     }
     cx.settle_precision();
@@ -50,7 +53,8 @@ Checked check_once(Sources& sources, FileId main, CheckOptions& options) {
                   .ledger = std::move(ledger),
                   .names = std::move(names),
                   .files = cx.interface.files,
-                  .record = record ? std::move(record) : cx.recorder.finish(cx.top)};
+                  .record = record ? std::move(record) : cx.recorder.finish(cx.top),
+                  .forward = std::move(forward)};
   ensure(cx.reporter.failures() == 0 || !checked.ok(), "a statement that fails has a diagnostic");
   checked.program = std::move(cx.program);
   return checked;

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "ir/program.h"
+#include "ir/residuals.h"
 
 namespace rosetta {
 
@@ -61,6 +62,7 @@ struct Checked {
   std::vector<Listing> names;                // top-level names, as first assigned
   std::vector<std::filesystem::path> files;  // what `use` and `load` read
   std::shared_ptr<const record::Record> record;
+  ForwardPart forward;  // in Mode::Backward
 
   [[nodiscard]] bool ok() const;
 };

@@ -1,4 +1,4 @@
-"""One program's libraries: one for each set of fixed sizes, and one more for its backward pass."""
+"""One program's libraries: one for each set of fixed sizes, and more for its training passes."""
 
 from __future__ import annotations
 
@@ -52,9 +52,9 @@ class Builder:
         inputs, state = read_ports(said["inputs"]), read_ports(said.get("state", []))
         return Signature(inputs, state, said["optional"], said["random"], flags, said, warnings)
 
-    def library(self, signature: Signature, *, backward: bool = False) -> Library:
+    def library(self, signature: Signature, *more_flags: str) -> Library:
         program = self.program
-        flags = [*signature.flags, "--vjp"] if backward else signature.flags
+        flags = [*signature.flags, *more_flags]
 
         def build(path: Path) -> None:
             self._compile(*flags, f"--weights-in={path.parent}", "-o", str(path))

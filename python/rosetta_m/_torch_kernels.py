@@ -42,9 +42,10 @@ def backward(
     totals: dict[int, Array] = {}
     if seeds.numel():
         code = _code(key, names, dropout, seeds, inputs)
-        for index, results in _calls(code.backward, code.backward_places, seeds, [*inputs, *adjoints]):
-            for at, slope in enumerate(code.by_argument(results)):
-                if at not in wanted or slope is None:
+        passes = code.passes(tuple(at in wanted for at in range(len(inputs))), keeps_residuals=False)
+        for index, results in _calls(*passes.backward, seeds, [*inputs, *adjoints]):
+            for at, slope in enumerate(passes.by_argument(results)):
+                if slope is None:
                     continue
                 if not index:
                     totals[at] = slope

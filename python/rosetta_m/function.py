@@ -18,10 +18,11 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from . import _registry, _stream
-from ._arrays import Argument, Array, as_argument, converted, is_tensor
+from ._arrays import Argument, as_argument, converted, is_tensor
 from ._builder import Builder, Signature
 from ._library import Library, Port, wrong_size
 from ._names import spelt
+from ._passes import Passes
 from ._program import Program, Shapes, shape_flags
 from .errors import CompileError, CompileWarning, ShapeError
 from .faces import Page, Svg
@@ -103,21 +104,17 @@ class Specialisation:
         names = [port.name for port in self.library.inputs]
         self.places = [names.index(name) for name in shapes]
         self._results = results_type(tuple(port.name for port in self.library.outputs))
+        self._passes: dict[tuple[tuple[bool, ...], bool], Passes] = {}
 
-    @functools.cached_property
-    def backward(self) -> Library:
-        return self._builder.library(self.signature, backward=True)
-
-    @functools.cached_property
-    def backward_places(self) -> list[int]:
-        """Those of the arguments, then those of the real outputs' adjoints."""
-        return [*self.places, *range(len(self.library.inputs), len(self.backward.inputs))]
-
-    def by_argument(self, slopes: Sequence[Array]) -> list[Array | None]:
-        """The backward pass's results, with None for an input of whole numbers."""
-        real = (place for place, port in enumerate(self.library.inputs) if port.is_real)
-        by_place = dict(zip(real, slopes, strict=True))
-        return [by_place.get(place) for place in self.places]
+    def passes(self, wanted: tuple[bool, ...], keeps_residuals: bool) -> Passes:
+        """For gradients by the arguments that are wanted."""
+        passes = self._passes.get((wanted, keeps_residuals))
+        if passes is None:
+            passes = Passes(self._builder, self.signature, self.library, self.places, wanted)
+            if keeps_residuals:
+                passes.keep_residuals()
+            self._passes[wanted, keeps_residuals] = passes
+        return passes
 
     def present(self, outputs: Sequence[Any]) -> Any:
         return outputs[0] if len(outputs) == 1 else self._results._make(outputs)

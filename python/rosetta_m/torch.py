@@ -11,6 +11,7 @@ from torch._C import _are_functorch_transforms_active
 
 from ._arrays import Argument, as_argument, converted
 from ._library import Port
+from ._passes import Passes
 from ._tracing import NO_FORWARD_MODE, NO_SECOND_DERIVATIVE, check_not_traced
 from .function import Function, Specialisation
 
@@ -25,6 +26,7 @@ class _Call(NamedTuple):
     program: Function
     dropout: bool
     code: Specialisation
+    passes: Passes
     seed: int  # shared by both passes, so that they draw the same numbers
     dtype: torch.dtype | None  # of the real results, where the arguments decide it
 
@@ -35,19 +37,21 @@ class _Forward(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, call: _Call, arrays: list[Argument], *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
         context.call = call
-        context.save_for_backward(*inputs)
-        outputs = map(torch.from_numpy, call.code.library.call(call.code.places, arrays, call.seed))
+        results = [*map(torch.from_numpy, call.passes.forward.call(call.code.places, arrays, call.seed))]
+        outputs = results[: len(call.code.library.outputs)]
+        context.save_for_backward(*inputs, *results[len(outputs) :])
         return tuple(out.to(call.dtype) if call.dtype and out.is_floating_point() else out for out in outputs)
 
     @staticmethod
     def backward(context: Any, *adjoints: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         check_not_traced()
-        call, inputs = context.call, context.saved_tensors
+        call, saved = context.call, context.saved_tensors
+        inputs, residuals = saved[: len(call.code.places)], saved[len(call.code.places) :]
         real = [adjoint for adjoint, port in zip(adjoints, call.code.library.outputs) if port.is_real]
         if _HAS_OPERATOR and _are_functorch_transforms_active():
             names = list(call.code.shapes)
             return None, None, *_torch_traced.gradients(call.program, names, call.dropout, call.seed, inputs, real)
-        return None, None, *_Backward.apply(call, *inputs, *real)
+        return None, None, *_Backward.apply(call, *inputs, *real, *residuals)
 
     @staticmethod
     def jvp(context: Any, *tangents: torch.Tensor) -> NoReturn:
@@ -58,10 +62,10 @@ class _Backward(torch.autograd.Function):
     """A node of its own, so that a second derivative is refused, and is never taken to be zero."""
 
     @staticmethod
-    def forward(context: Any, call: _Call, *inputs_and_adjoints: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        code = call.code
-        arrays = [as_argument("", tensor) for tensor in inputs_and_adjoints]
-        slopes = code.by_argument(code.backward.call(code.backward_places, arrays, call.seed))
+    def forward(context: Any, call: _Call, *tensors: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        library, places = call.passes.backward
+        arrays = [as_argument("", tensor) for tensor in tensors]
+        slopes = call.passes.by_argument(library.call(places, arrays, call.seed))
         return tuple(None if slope is None else torch.from_numpy(slope) for slope in slopes)
 
     @staticmethod
@@ -89,7 +93,9 @@ def _apply(program: Function, dropout: bool, /, *arguments: Any, **named: Any) -
         tensors.append(value)
     seed = int(torch.empty((), dtype=torch.int64).random_()) if code.signature.random else 0
     dtype = functools.reduce(torch.promote_types, real_types) if real_types else None
-    return code.present(_Forward.apply(_Call(program, dropout, code, seed, dtype), arrays, *tensors))
+    wanted = tuple([tensor.requires_grad for tensor in tensors])
+    passes = code.passes(wanted, keeps_residuals=torch.is_grad_enabled() and any(wanted))
+    return code.present(_Forward.apply(_Call(program, dropout, code, passes, seed, dtype), arrays, *tensors))
 
 
 def function(program: Function) -> Callable[..., Any]:

@@ -1,4 +1,5 @@
-foreach(topic calls sizes state cache weights copies streams torch torch_operator manual)
+foreach(topic calls sizes state cache weights copies streams torch residuals torch_operator manual)
   rosetta_python_test(python.${topic} test_${topic}.py)
   set_tests_properties(python.${topic} PROPERTIES LABELS unsanitized)
 endforeach()
+set_property(TEST python.residuals APPEND PROPERTY ENVIRONMENT RANDOM_PROGRAMS=$<TARGET_FILE:random_programs>)

@@ -104,6 +104,11 @@ void add_commands(CLI::App& app, Options& options) {
   auto* destination = app.add_option("-o", options.destination, "Compile to a library, or write --emit here")
                           ->option_text("FILE");
   add_flag(app, "--vjp", options.vjp, "Compile the backward pass: from the outputs' adjoints to the inputs'");
+  add_flag(app, "--residuals", options.residuals,
+           "Have the forward pass give, or with --vjp the backward one take, what is dear to recompute");
+  add_repeated(app, "--wrt", options.differentiated, "NAME,...", "Find the adjoints of these inputs alone")
+      ->delimiter(',')
+      ->transform(standard_name);
   add_flag(app, "--watch", options.watch, "Write --emit again whenever its source is saved")
       ->needs(emit, destination);
   add_flag(app, "--lsp", options.lsp, "Be an editor's language server, on standard input and output")
@@ -202,6 +207,11 @@ std::optional<Options> parse_command_line(int argc, const char* const* argv) {
   if (!words.precision.empty()) {
     options.checking.precision = words.precision == "f32" ? Precision::F32 : Precision::F64;
   }
+  const bool is_library = options.emit.empty() ? !options.destination.empty() : options.emits_stage();
+  if (options.residuals && (!is_library || options.emit == "stablehlo"))
+    throw UsageError("--residuals makes a library: give it with -o NAME.so");
+  if (!options.differentiated.empty() && !options.vjp && !options.residuals)
+    throw UsageError("--wrt needs --vjp or --residuals");
   check_combination(options);
   return options;
 }

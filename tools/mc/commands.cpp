@@ -32,8 +32,8 @@ void print_listing(std::string_view heading, std::span<const Listing> lines) {
 }
 
 int library_plans_command(const Options& options, Sources& sources) {
-  Checked checked = check_program(sources, read_program(options.files[0], options, sources),
-                                  in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
+  Checked checked =
+      check_pass(read_program(options.files[0], options, sources), options, sources, Mode::Library);
   if (const int status = report_checked(checked, sources)) return status;
   const std::string text = describe_plans(
       std::move(checked.program),
@@ -74,8 +74,8 @@ int check_command(const Options& options, Sources& sources) {
 }
 
 int library_command(const Options& options, Sources& sources) {
-  Checked checked = check_program(sources, read_program(options.files[0], options, sources),
-                                  in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
+  Checked checked =
+      check_pass(read_program(options.files[0], options, sources), options, sources, Mode::Library);
   if (const int status = report_checked(checked, sources)) return status;
   LibraryOptions library{.target = find_target(options.running.cpu, options.running.forced),
                          .weights_folder = options.weights_folder,
@@ -87,8 +87,8 @@ int library_command(const Options& options, Sources& sources) {
 }
 
 int signature_command(const Options& options, Sources& sources) {
-  Checked checked = check_program(sources, read_program(options.files[0], options, sources),
-                                  in_mode(options, options.vjp ? Mode::Backward : Mode::Library));
+  Checked checked =
+      check_pass(read_program(options.files[0], options, sources), options, sources, Mode::Library);
   if (const int status = report_checked(checked, sources)) return status;
   const std::string text = describe_library(checked.program, checked.files,
                                             find_target(options.running.cpu, options.running.forced));
@@ -98,8 +98,8 @@ int signature_command(const Options& options, Sources& sources) {
 
 int stage_command(const Options& options, Sources& sources) {
   if (options.function) return library_plans_command(options, sources);
-  Checked checked = check_program(sources, read_program(options.files[0], options, sources),
-                                  in_mode(options, options.vjp ? Mode::Backward : Mode::Describe));
+  Checked checked =
+      check_pass(read_program(options.files[0], options, sources), options, sources, Mode::Describe);
   if (const int status = report_checked(checked, sources)) return status;
   const std::string text = stage_of(checked.program, options);
   write_result(options, [&](std::ostream& out) { out << text; });

@@ -31,6 +31,9 @@ int watch_command(const Options& options, const std::function<int(const Options&
                                 const std::function<int(const std::string&)>& work);
 [[nodiscard]] FileId read_program(const std::string& file, const Options& options, Sources& sources);
 [[nodiscard]] CheckOptions in_mode(const Options& options, CheckOptions::Mode mode);
+// The program in this mode, or the pass of it that --vjp, --residuals and --wrt ask for.
+[[nodiscard]] Checked check_pass(FileId file, const Options& options, Sources& sources,
+                                 CheckOptions::Mode mode);
 // Shows the errors and warnings, and gives the exit status that they call for.
 [[nodiscard]] int report_checked(const Checked& checked, const Sources& sources);
 // For compiled code, whose messages, and thus its bytes, must not depend on where its program was kept.

@@ -42,6 +42,8 @@ struct Options {
   bool json = false;
   bool check = false;
   bool vjp = false;
+  bool residuals = false;
+  std::vector<std::string> differentiated;  // --wrt; if none, every real input
   std::string weights_folder;
   bool function = false;
   bool start = false;

@@ -74,11 +74,9 @@ void check_sharded_axes(const Options& options, const Program& program) {
 }
 
 int stablehlo_command(const Options& options, Sources& sources) {
-  const Mode mode = options.vjp                         ? Mode::Backward
-                    : options.function || options.start ? Mode::Library
-                                                        : Mode::Describe;
   const FileId file = read_program(options.files[0], options, sources);
-  Checked checked = check_program(sources, file, in_mode(options, mode));
+  Checked checked =
+      check_pass(file, options, sources, options.function || options.start ? Mode::Library : Mode::Describe);
   if (const int status = report_checked(checked, sources)) return status;
   Program& program = checked.program;
   check_sharded_axes(options, program);

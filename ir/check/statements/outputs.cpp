@@ -77,9 +77,17 @@ NodeId add_adjoint(Context& cx, Port port, std::map<AxisId, AxisId>& passed_axes
   return padding.axes.empty() ? operands[0] : graph.add(std::move(padding), std::move(operands));
 }
 
+}  // namespace
+
 // The inputs' adjoints are the gradient of Σ adjoint × output.
-void turn_backward(Context& cx) {
+ForwardPart turn_backward(Context& cx) {
   Graph& graph = cx.graph;
+  ForwardPart forward{cx.program.inputs.size(), cx.program.effects.size(), cx.program.outputs};
+  for (Output& output : forward.outputs) {
+    const Tensor shown = cropped(cx, {.node = output.node, .type = {.real = output.port.order}});
+    output.port.order = shown.type.real;
+    output.node = shown.node;
+  }
   NodeId weighted;
   std::map<AxisId, AxisId> passed_axes;
   for (const Output& output : std::exchange(cx.program.outputs, {})) {
@@ -108,9 +116,8 @@ void turn_backward(Context& cx) {
   for (std::size_t at = 0; at < ports.size(); ++at) {
     cx.program.outputs.push_back({ports[at], graph.result(gradient, static_cast<int>(at))});
   }
+  return forward;
 }
-
-}  // namespace
 
 void finish_outputs(Context& cx) {
   for (Input& input : cx.program.inputs) {
@@ -119,7 +126,6 @@ void finish_outputs(Context& cx) {
   }
   if (cx.interface.outputs.empty()) add_last_assigned(cx);
   add_named_outputs(cx);
-  if (cx.options.mode == CheckOptions::Mode::Backward && cx.reporter.failures() == 0) turn_backward(cx);
 }
 
 }  // namespace rosetta::check

@@ -87,6 +87,8 @@ void check_supplied(Context& cx);
 
 // Sets the program's outputs once it has ended: for a backward pass, the inputs' adjoints.
 void finish_outputs(Context& cx);
+// Then makes the program its own backward pass.
+[[nodiscard]] ForwardPart turn_backward(Context& cx);
 
 // effects.cpp
 
