@@ -1,7 +1,10 @@
 #include "codegen/plan/memory/natural_order.h"
 
 #include <algorithm>
+#include <bit>
+#include <climits>
 #include <cmath>
+#include <ranges>
 
 #include "codegen/plan/walk.h"
 
@@ -31,15 +34,56 @@ bool follow_operands(Plan& plan, const Nest& nest, const Access& written, const 
   return std::ranges::any_of(reach, [](double elements) { return elements > 0; });
 }
 
+bool is_product(const Nest& nest, const std::vector<Walk>& walks) { return reuses_operands(nest, walks, 2); }
+
+// For each buffer whose reader tells, its dimensions of several elements as the results would have them. A
+// product would have its terms last.
+std::vector<std::vector<int>> orders_from_results(Plan& plan) {
+  std::vector<std::vector<int>> wanted;
+  for (const Buffer& buffer : plan.buffers)
+    wanted.push_back(buffer.keeps_order ? buffer.order : std::vector<int>());
+  const auto nests = plan.all<Nest>();
+  for (const Nest& nest : std::views::reverse(nests)) {
+    const Access& written = nest.stores[0].access;
+    if (wanted[written.buffer.index()].empty() || std::popcount(nest.reduced()) > 1) continue;
+    PerLoop<int> depths(nest.rank(), INT_MAX);
+    for (int depth = 0; const int dimension : wanted[written.buffer.index()]) {
+      if (const LoopId loop = written.index[dimension].plain_local(); loop.valid()) depths[loop] = depth++;
+    }
+    const std::vector<Walk> walks = walks_of(plan, nest);
+    if (nest.reduced() != 0 && !is_product(nest, walks)) continue;
+    for (const Walk& walk : walks) {
+      if (walk.writes || plan[walk.access->buffer].keeps_order) continue;
+      const auto loop_of = [&](int dimension) { return walk.access->index[dimension].plain_local(); };
+      std::vector<int> order = plan[walk.access->buffer].order;
+      std::erase_if(order, [&](int dimension) { return plan[walk.access->buffer].extents[dimension] == 1; });
+      if (!std::ranges::all_of(order, &LoopId::valid, loop_of)) continue;
+      std::ranges::stable_sort(order, {}, [&](int dimension) { return depths[loop_of(dimension)]; });
+      wanted[walk.access->buffer.index()] = std::move(order);
+    }
+  }
+  return wanted;
+}
+
 }  // namespace
 
 void choose_natural_orders(Plan& plan) {
+  const std::vector<std::vector<int>> wanted = orders_from_results(plan);
   std::vector<bool> ordered;
   for (const Buffer& buffer : plan.buffers) ordered.push_back(buffer.keeps_order);
   for (const Nest& nest : plan.all<Nest>()) {
     for (const Store& store : nest.stores) {
       const std::size_t buffer = store.access.buffer.index();
-      if (!ordered[buffer]) ordered[buffer] = follow_operands(plan, nest, store.access, ordered);
+      if (ordered[buffer]) continue;
+      ordered[buffer] = follow_operands(plan, nest, store.access, ordered);
+      // The outermost dimension is taken for the batch. That of large weights is none, if results have it
+      // last.
+      std::vector<int>& order = plan.buffers[buffer].order;
+      if (wanted[buffer].size() > 2 && wanted[buffer].back() == order.front() &&
+          is_product(nest, walks_of(plan, nest))) {
+        std::ranges::stable_partition(order,
+                                      [&](int dimension) { return dimension == wanted[buffer].front(); });
+      }
     }
   }
 }
