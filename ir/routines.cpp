@@ -50,4 +50,17 @@ NodeId other_rows(Graph& graph, NodeId packed, const AxisOrder& axes) {
                     (graph.axes_of(packed) - AxisSet{axes[2]}) | AxisSet{axes[0]});
 }
 
+NodeId pivots_of(Graph& graph, NodeId factors, const AxisOrder& axes) {
+  return graph.view(factors, {{axes[2], {{{axes[1]}}, 1}}}, graph.axes_of(factors) - AxisSet{axes[2]});
+}
+
+NodeId determinant_of(Graph& graph, NodeId factors, const AxisOrder& axes) {
+  using enum ScalarOp;
+  const NodeId pivots = pivots_of(graph, factors, axes);
+  const NodeId is_swapped =
+      graph.map(NotEqual, {first_row(graph, factors, axes), graph.add(op::Coordinate{axes[1]})});
+  return graph.reduce(Multiply, graph.map(Where, {is_swapped, graph.map(Negate, {pivots}), pivots}),
+                      {axes[1]});
+}
+
 }  // namespace rosetta

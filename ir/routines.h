@@ -43,4 +43,8 @@ struct RoutineSlices {
 [[nodiscard]] NodeId first_row(Graph& graph, NodeId packed, const AxisOrder& axes);
 [[nodiscard]] NodeId other_rows(Graph& graph, NodeId packed, const AxisOrder& axes);
 
+// From what Factorise gives: the diagonal of U, along j; and the determinant.
+[[nodiscard]] NodeId pivots_of(Graph& graph, NodeId factors, const AxisOrder& axes);
+[[nodiscard]] NodeId determinant_of(Graph& graph, NodeId factors, const AxisOrder& axes);
+
 }  // namespace rosetta

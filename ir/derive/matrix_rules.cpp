@@ -81,6 +81,25 @@ Adjoint eigen_adjoint(Algebra& algebra, NodeId eigen, Adjoint g) {
   return times_transpose(graph.contract(along_k, core, {k}));
 }
 
+// The same determinant, from factors in which a pivot of 0 has the size of a rounding error in its column.
+// The determinant times the inverse is then the matrix of cofactors, even where there is no inverse.
+NodeId without_zero_pivots(Algebra& algebra, NodeId determinant) {
+  Graph& graph = algebra.graph();
+  const op::Determinant kind = *graph[determinant].as<op::Determinant>();
+  const NodeId a = graph[determinant].operands[0];
+  const NodeId factors = graph[determinant].operands[1];
+  const AxisId j = kind.axes[1];
+  const auto unless_zero = [&](NodeId x, NodeId otherwise) { return graph.map(Where, {x, x, otherwise}); };
+  const NodeId column = graph.reduce(Max, graph.map(Abs, {graph.add(op::Detach{}, {a})}), {kind.axes[0]});
+  const NodeId size = unless_zero(column, unless_zero(graph.reduce(Max, column, {j}), graph.real(1)));
+  const double rounding = algebra.constants().precision() == Precision::F32 ? 0x1p-25 : 0x1p-54;
+  const NodeId row = graph.map(Subtract, {graph.add(op::Coordinate{kind.axes[2]}), graph.whole(1)});
+  const NodeId mended =
+      graph.map(Where, {graph.map(Equal, {row, graph.add(op::Coordinate{j})}),
+                        unless_zero(factors, graph.map(Multiply, {size, graph.real(rounding)})), factors});
+  return graph.add(kind, {a, mended, determinant_of(graph, mended, kind.axes)});
+}
+
 }  // namespace
 
 EigenParts eigen_parts(const op::Routine& eigen) {
@@ -107,6 +126,7 @@ Adjoint routine_adjoint(Algebra& algebra, NodeId routine, Adjoint g, bool of_rig
 Adjoint determinant_adjoint(Algebra& algebra, NodeId determinant, Adjoint g) {
   Graph& graph = algebra.graph();
   const op::Determinant kind = *graph[determinant].as<op::Determinant>();
+  if (!kind.is_logarithm && !algebra.is_textbook()) determinant = without_zero_pivots(algebra, determinant);
   const Nodes& operands = graph[determinant].operands;
   const AxisId i = kind.axes[0];
   const AxisId k = graph.axes.twin(i);

@@ -15,6 +15,7 @@ class Constants {
 
   // The number, as a real of the program's precision.
   [[nodiscard]] std::optional<double> of(NodeId node);
+  [[nodiscard]] Precision precision() const { return program_.precision; }
 
  private:
   [[nodiscard]] std::optional<Scalar> work_out(const Node& node) const;

@@ -55,16 +55,10 @@ class Square {
     const NodeId a = padded(graph_.as_real(a_.node), graph_.real(1));
     const AxisOrder axes = with_packed_axis();
     const NodeId factors = graph_.add(op::Routine{RoutineKind::Factorise, axes}, {a});
-    const NodeId diagonal = graph_.view(factors, {{axes[2], {{{j_}}, 1}}}, others() | AxisSet{j_});
-    NodeId value;
-    if (is_logarithm) {
-      value = graph_.reduce(Add, graph_.map(Log, {graph_.map(Abs, {diagonal})}), {j_});
-    } else {
-      const NodeId is_swapped =
-          graph_.map(NotEqual, {first_row(graph_, factors, axes), graph_.add(op::Coordinate{j_})});
-      value = graph_.reduce(Multiply,
-                            graph_.map(Where, {is_swapped, graph_.map(Negate, {diagonal}), diagonal}), {j_});
-    }
+    const NodeId value =
+        is_logarithm
+            ? graph_.reduce(Add, graph_.map(Log, {graph_.map(Abs, {pivots_of(graph_, factors, axes)})}), {j_})
+            : determinant_of(graph_, factors, axes);
     return {graph_.add(op::Determinant{axes, is_logarithm}, {a, factors, value}),
             {a_.type.without({i_, j_}).real}};
   }
