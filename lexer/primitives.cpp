@@ -253,7 +253,7 @@ constexpr PrimitiveRow kRows[] = {
      .one = {"correspondence", "axis R ≅ D", "Declares that two axes correspond, coordinate for coordinate.",
              "axis D = 3, R ≅ D ⋄ ≢[R]", "3"}},
     {.id = Ellipsis, .kind = Mark, .glyph = "…", .ascii = "...",
-     .one = {"every axis", "+/[…] X", "Every real axis; in a declaration, leave to repeat over any axis.",
+     .one = {"every axis", "+/[…] X", "Every real axis; in a declaration, the array may be repeated along any axis.",
              "+/[…] (⍳[i=2] ∘.+ ⍳[j=3])", "9"}},
     {.id = Diamond, .kind = Mark, .glyph = "⋄", .ascii = ";",
      .one = {"separator", "a ← 1 ⋄ b ← 2", "Ends a statement, as a line end does.", "a ← 1 ⋄ a + 1", "2"}},

@@ -272,7 +272,9 @@ class Function:
             _check_shape(ports[name], shape)
         return signature
 
-    def latex(self, style: Literal["index", "ledger", "short"] = "index", derivative: str | None = None) -> str:
+    def latex(
+        self, style: Literal["index", "matrix", "ledger", "short"] = "index", derivative: str | None = None
+    ) -> str:
         """The program as mathematics, with the adjoint equations for the name `derivative`."""
         return self._draw("latex", f"--math={style}", *([f"--derivative={derivative}"] if derivative else []))
 
