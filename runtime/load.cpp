@@ -14,10 +14,12 @@
 #include "runtime/formats/npy.h"
 #include "runtime/formats/table/read.h"
 #include "runtime/formats/text.h"
+#include "runtime/header_loader.h"
 
 namespace rosetta {
 namespace {
 
+using formats::Extent;
 using formats::Format;
 using formats::InputFile;
 using formats::Pieces;
@@ -29,7 +31,7 @@ Tensor open_only_tensor(const InputFile& file, Format format) {
   return {.shape = {file.size()}, .data = formats::stream_range(file, 0, file.size())};
 }
 
-Array load_only_tensor(const LoadRequest& request, Format format) {
+Array load_only_tensor(const LoadRequest& request, Format format, Extent extent) {
   const InputFile file(request.path);
   if (format == Format::Bytes && (request.axes.size() > 1 || !request.selectors.empty())) {
     throw Error("file-shape",
@@ -40,7 +42,7 @@ Array load_only_tensor(const LoadRequest& request, Format format) {
                                         formats::in_quotes(request.texts().front())));
   }
   const Pieces whole{.keys = {""}, .stacked = std::vector<std::int64_t>(request.axes.size())};
-  return formats::assemble(whole, request,
+  return formats::assemble(whole, request, extent,
                            [&](const std::string&) { return open_only_tensor(file, format); });
 }
 
@@ -82,6 +84,68 @@ struct Signature {
   std::vector<std::int64_t> stacked;  // as in Pieces
 };
 
+struct Reader {
+  // As load_unnamed, with the file's name in each message.
+  Loaded load(const LoadRequest& request);
+  Loaded load_unnamed(const LoadRequest& request);
+  Loaded load_keyed(const LoadRequest& request, Format format);
+
+  const Loaded& once(Signature signature, const std::function<Loaded()>& read) {
+    const auto known = loaded.find(signature);
+    return (known != loaded.end() ? known : loaded.emplace(std::move(signature), read()).first)->second;
+  }
+
+  Extent extent = Extent::Everything;
+  formats::KeyedFiles files;
+  std::map<Signature, Loaded> loaded;
+};
+
+Loaded Reader::load_unnamed(const LoadRequest& request) {
+  const Format format = formats::format_of(request.path);
+  Signature signature(request, request.selectors);
+  if (format == Format::Csv || format == Format::Tsv) {
+    if (request.texts().empty()) signature.variable = request.variable;
+    return once(std::move(signature), [&] {
+      Loaded table = formats::read_table(InputFile(request.path), request);
+      if (extent == Extent::Headers) table.array = Array(table.array.dtype(), table.array.shape(), nullptr);
+      return table;
+    });
+  }
+  check_binary_request(request, format);
+  if (format == Format::Npz || format == Format::Safetensors || format == Format::Gguf ||
+      format == Format::ShardIndex)
+    return load_keyed(request, format);
+  return once(std::move(signature), [&] { return Loaded{load_only_tensor(request, format, extent)}; });
+}
+
+Loaded Reader::load_keyed(const LoadRequest& request, Format format) {
+  const bool is_part = files.is_part(request.path);
+  const Pieces pieces = formats::find_pieces(files.keys(request.path), request, is_part);
+  Signature signature(request, {pieces.keys.begin(), pieces.keys.end()});
+  signature.stacked = pieces.stacked;
+  return once(std::move(signature), [&] {
+    Loaded result{formats::assemble(pieces, request, extent,
+                                    [&](const std::string& key) { return files.open(request.path, key); })};
+    if (format == Format::ShardIndex) {
+      for (const std::string& key : pieces.keys) result.shards.insert(files.shard(request.path, key));
+    }
+    return result;
+  });
+}
+
+Loaded Reader::load(const LoadRequest& request) {
+  const auto in_file = [&](std::string_view message) {
+    return fmt::format("{}: {}", request.path.string(), message);
+  };
+  try {
+    Loaded result = load_unnamed(request);
+    if (result.warning) result.warning->message = in_file(result.warning->message);
+    return result;
+  } catch (const Error& error) {
+    throw Error(error.diagnostic.name, in_file(error.what()));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> LoadRequest::texts() const {
@@ -92,64 +156,19 @@ std::vector<std::string> LoadRequest::texts() const {
   return found;
 }
 
-struct Loader::State {
-  Loaded load(const LoadRequest& request);
-  Loaded load_keyed(const LoadRequest& request, Format format);
-
-  const Loaded& once(Signature signature, const std::function<Loaded()>& read) {
-    const auto known = loaded.find(signature);
-    return (known != loaded.end() ? known : loaded.emplace(std::move(signature), read()).first)->second;
-  }
-
-  formats::KeyedFiles files;
-  std::map<Signature, Loaded> loaded;
-};
-
-Loaded Loader::State::load(const LoadRequest& request) {
-  const Format format = formats::format_of(request.path);
-  Signature signature(request, request.selectors);
-  if (format == Format::Csv || format == Format::Tsv) {
-    if (request.texts().empty()) signature.variable = request.variable;
-    return once(std::move(signature), [&] { return formats::read_table(InputFile(request.path), request); });
-  }
-  check_binary_request(request, format);
-  if (format == Format::Npz || format == Format::Safetensors || format == Format::Gguf ||
-      format == Format::ShardIndex)
-    return load_keyed(request, format);
-  return once(std::move(signature), [&] { return Loaded{load_only_tensor(request, format)}; });
-}
-
-Loaded Loader::State::load_keyed(const LoadRequest& request, Format format) {
-  const bool is_part = files.is_part(request.path);
-  const Pieces pieces = formats::find_pieces(files.keys(request.path), request, is_part);
-  Signature signature(request, {pieces.keys.begin(), pieces.keys.end()});
-  signature.stacked = pieces.stacked;
-  return once(std::move(signature), [&] {
-    Loaded result{formats::assemble(pieces, request,
-                                    [&](const std::string& key) { return files.open(request.path, key); })};
-    if (format == Format::ShardIndex) {
-      for (const std::string& key : pieces.keys) result.shards.insert(files.shard(request.path, key));
-    }
-    return result;
-  });
-}
+struct Loader::State : Reader {};
 
 Loader::Loader() : state_(std::make_unique<State>()) {}
 Loader::Loader(Loader&&) noexcept = default;
 Loader& Loader::operator=(Loader&&) noexcept = default;
 Loader::~Loader() = default;
 
-Loaded Loader::load(const LoadRequest& request) {
-  const auto in_file = [&](std::string_view message) {
-    return fmt::format("{}: {}", request.path.string(), message);
-  };
-  try {
-    Loaded loaded = state_->load(request);
-    if (loaded.warning) loaded.warning->message = in_file(loaded.warning->message);
-    return loaded;
-  } catch (const Error& error) {
-    throw Error(error.diagnostic.name, in_file(error.what()));
-  }
+Loaded Loader::load(const LoadRequest& request) { return state_->load(request); }
+
+std::function<Loaded(const LoadRequest&)> header_loader() {
+  const auto reader = std::make_shared<Reader>();
+  reader->extent = Extent::Headers;
+  return [reader](const LoadRequest& request) { return reader->load(request); };
 }
 
 }  // namespace rosetta

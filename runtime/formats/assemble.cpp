@@ -220,7 +220,7 @@ Pieces find_pieces(const KeyIndex& keys, const LoadRequest& request, bool is_par
   return pieces;
 }
 
-Array assemble(const Pieces& pieces, const LoadRequest& request,
+Array assemble(const Pieces& pieces, const LoadRequest& request, Extent extent,
                const std::function<Tensor(const std::string&)>& open) {
   std::optional<std::vector<std::int64_t>> shape;
   std::set<DType> dtypes;
@@ -238,7 +238,9 @@ Array assemble(const Pieces& pieces, const LoadRequest& request,
     dtypes.insert(dtype_of_piece(piece, places, request));
   });
 
-  const Array result(common_dtype(std::move(dtypes), request.real), shape.value());
+  const DType dtype = common_dtype(std::move(dtypes), request.real);
+  const Array result =
+      extent == Extent::Headers ? Array(dtype, shape.value(), nullptr) : Array(dtype, shape.value());
   const std::vector<std::int64_t> strides = dense_strides(result.shape());
   std::vector<std::int64_t> stack_shape = pieces.stacked;
   std::ranges::replace(stack_shape, 0, 1);
@@ -253,7 +255,8 @@ Array assemble(const Pieces& pieces, const LoadRequest& request,
       if (!piece.labels.empty())
         placements.back().coordinates = match_labels(piece.labels[d], request.axes[place]);
     }
-    read_elements(std::move(piece), result, origin.offset(), std::move(placements));
+    if (extent == Extent::Everything)
+      read_elements(std::move(piece), result, origin.offset(), std::move(placements));
     origin.advance();
   });
   return result;

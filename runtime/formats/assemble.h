@@ -25,8 +25,11 @@ using KeyIndex = std::map<std::string, std::string>;
 // `is_part` says that the keys are those of one part of a split GGUF model.
 [[nodiscard]] Pieces find_pieces(const KeyIndex& keys, const LoadRequest& request, bool is_part);
 
+enum class Extent { Everything, Headers };
+
 // Reads each piece to its place in one new array. `open` is called twice per key: first for the header alone.
-[[nodiscard]] Array assemble(const Pieces& pieces, const LoadRequest& request,
+// With Extent::Headers, the array has no bytes.
+[[nodiscard]] Array assemble(const Pieces& pieces, const LoadRequest& request, Extent extent,
                              const std::function<Tensor(const std::string& key)>& open);
 
 // `[row, col]`
