@@ -29,9 +29,12 @@
 //   expressions/   how a phrase is read, and how a function is called
 //   grouping/      which lines are refused for suggesting another reading, and how they are rewritten
 //   primitives/    each built-in function's rule for types, and its nodes
+//   index/         what each name in the text proved to be, for an editor
 //
 // A mistake is thrown as an Error, which the statement that it is in reports.
 namespace rosetta::check {
+
+class Indexer;
 
 // Where random draws stand: each one written, in each call, is a new site.
 struct RandomStream {
@@ -150,6 +153,7 @@ class Context {
   Interface interface;
   FileOrder file_order;
   Recovery recovery;
+  Indexer* indexer = nullptr;  // if an index is being made
 
   Scope predefined;
   Scope top{.parent = &predefined};

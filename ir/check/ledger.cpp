@@ -301,19 +301,23 @@ std::string Ledger::describe(const Window& window) const {
   return text;
 }
 
+Listing Ledger::listed(AxisId axis) const {
+  const Entry& entry = entries_.at(axis);
+  const SizeId size = implied_size(axis);
+  std::string text = size.valid() ? describe(size) : "no size";
+  if (entry.labelled) text += fmt::format(" {{{}}}", fmt::join((*table_)[axis].labels, ", "));
+  for (const AxisId other : entry.congruent) text += fmt::format(" ≅ {}", name(other));
+  for (const AxisOrder& factors : entry.products) text += " ≅ " + joined(factors, " × ");
+  if (!entry.sum.empty()) text += " ≅ " + joined(entry.sum, " + ");
+  Listing line{name(axis), text};
+  if (size.valid() && table_->sizes.is_constant(size)) line.size = table_->sizes.most(size);
+  return line;
+}
+
 std::vector<Listing> Ledger::listing() const {
   std::vector<Listing> lines;
   for (const AxisId axis : declared_axes()) {
-    const Entry& entry = entries_.at(axis);
-    if (entry.ended) continue;
-    const SizeId size = implied_size(axis);
-    std::string text = size.valid() ? describe(size) : "no size";
-    if (entry.labelled) text += fmt::format(" {{{}}}", fmt::join((*table_)[axis].labels, ", "));
-    for (const AxisId other : entry.congruent) text += fmt::format(" ≅ {}", name(other));
-    for (const AxisOrder& factors : entry.products) text += " ≅ " + joined(factors, " × ");
-    if (!entry.sum.empty()) text += " ≅ " + joined(entry.sum, " + ");
-    lines.push_back({name(axis), text});
-    if (size.valid() && table_->sizes.is_constant(size)) lines.back().size = table_->sizes.most(size);
+    if (!entries_.at(axis).ended) lines.push_back(listed(axis));
   }
   for (const Window& window : windows_) lines.push_back({"window", describe(window)});
   return lines;

@@ -139,6 +139,7 @@ class Ledger {
   [[nodiscard]] std::string joined(const AxisOrder& axes, const std::string& separator) const;
   // `row → 2y + k − 1`
   [[nodiscard]] std::string describe(const Window& window) const;
+  [[nodiscard]] Listing listed(AxisId axis) const;
   [[nodiscard]] std::vector<Listing> listing() const;
   // "; did you mean `time`?", for an axis that was never declared; else nothing.
   [[nodiscard]] std::string suggestion(AxisId axis) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/unicode.h"
+#include "ir/check/index/indexer.h"
 #include "ir/check/lengths.h"
 #include "ir/check/missing_name.h"
 #include "ir/check/own_axes.h"
@@ -96,8 +97,9 @@ Found read_name(Context& cx, Scope& scope, const syntax::Name& name) {
   Found found = require_name(cx, scope, name);
   found.binding->must_be_read = false;
   found.binding->read_at = cx.tick();
+  if (found.binding->value.is_data()) carry_if_unassigned(cx, *found.owner, name.text);
+  if (cx.indexer != nullptr) cx.indexer->value(*found.owner, name, found.binding->value);
   if (!found.binding->value.is_data()) return found;
-  carry_if_unassigned(cx, *found.owner, name.text);
 
   std::vector<Scope*> copiers;
   for (Scope* level = &scope; level != found.owner; level = level->parent) {
@@ -279,6 +281,7 @@ Binding& bind(Context& cx, Scope& scope, const syntax::Name& name, const Value& 
   } else {
     cx.recorder.bound(scope, name.text, binding.value);
   }
+  if (cx.indexer != nullptr) cx.indexer->value(scope, name, collected_by.valid() ? Value() : binding.value);
   return binding;
 }
 
@@ -302,6 +305,7 @@ AxisOrder axes_named(Context& cx, const Scope& scope, const syntax::Name& name) 
     for (int prime = 0; prime < primes; ++prime) axis = cx.ledger.primed(axis);
   }
   if (parameter == nullptr) cx.recorder.axis(axes.front(), name.span);
+  if (cx.indexer != nullptr) cx.indexer->axes(name, axes);
   return axes;
 }
 

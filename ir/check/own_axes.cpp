@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "ir/check/index/indexer.h"
 #include "ir/check/lengths.h"
 #include "ir/check/names.h"
 
@@ -77,6 +78,7 @@ AxisId declare_in_caller(Context& cx, AxisId own, Span call) {
     return own;
   }
   const AxisId theirs = axis_named(cx, caller, {name});
+  if (cx.indexer != nullptr) cx.indexer->inherit(own, theirs);
   if (cx.ledger[theirs].order == 0) cx.ledger.note_from_call(theirs);
   const Axis given = cx.graph.axes[own];
   const SizeId size = cx.ledger[own].size;

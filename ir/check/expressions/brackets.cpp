@@ -6,6 +6,7 @@
 #include "base/unicode.h"
 #include "ir/check/expressions/expressions.h"
 #include "ir/check/expressions/reading.h"
+#include "ir/check/index/indexer.h"
 #include "ir/check/names.h"
 #include "ir/check/own_axes.h"
 #include "parser/walk.h"
@@ -119,6 +120,7 @@ std::optional<Operand> label_coordinate(Context& cx, Scope& scope, const syntax:
   const Tensor* rival = found ? found.binding->value.tensor() : nullptr;
   if (rival != nullptr && found.owner->is_function() && is_axis_parameter(scope, entry.axis.text))
     return std::nullopt;
+  if (cx.indexer != nullptr) cx.indexer->label(*name, axis);
   if (rival != nullptr && cx.is_whole(rival->node)) {
     // A loop that assigns it may make it real, which only carrying it will tell.
     rival = read_name(cx, scope, *name).binding->value.tensor();

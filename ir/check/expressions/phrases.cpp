@@ -4,6 +4,7 @@
 
 #include "ir/check/expressions/expressions.h"
 #include "ir/check/expressions/reading.h"
+#include "ir/check/index/indexer.h"
 #include "ir/check/lengths.h"
 #include "ir/check/names.h"
 #include "ir/check/primitives/primitives.h"
@@ -76,6 +77,8 @@ class PhraseEvaluator {
   void refresh(std::size_t at) {
     const syntax::Item& function = *reading_.steps[at].function;
     if (axes_claimed_[at] == cx_.axes_claimed || function.suffixes.empty()) return;
+    if (cx_.indexer != nullptr)
+      cx_.indexer->forget_axes(cover(function.suffixes[0].span, function.span), axes_claimed_[at]);
     functions_[at] = evaluate(cx_, scope_, function);
     axes_claimed_[at] = cx_.axes_claimed;
   }

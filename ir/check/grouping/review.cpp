@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ir/check/grouping/message.h"
+#include "ir/check/index/index.h"
 #include "parser/walk.h"
 
 namespace rosetta::grouping {
@@ -91,6 +92,23 @@ void Review::withdraw(Span statement) {
   for (const Span phrase : refusals_.at(statement).phrases) phrases_.erase(phrase);
   refusals_.erase(statement);
   ahead_.erase(statement);
+}
+
+std::vector<Rewritten> Review::rewritings() const {
+  const auto attempt = [&](Span statement, Rewriting rewriting) -> std::optional<std::string> {
+    try {
+      return rewritten(statement, rewriting);
+    } catch (const NoRewriting&) {
+      return std::nullopt;
+    }
+  };
+  std::set<Span> statements;
+  for (const Span statement : std::views::keys(refusals_)) statements.insert(shown(statement));
+  std::vector<Rewritten> found;
+  found.reserve(statements.size());
+  for (const Span statement : statements)
+    found.push_back({statement, attempt(statement, Rewriting::Keep), attempt(statement, Rewriting::School)});
+  return found;
 }
 
 std::vector<Diagnostic> Review::finish() {

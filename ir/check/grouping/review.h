@@ -9,6 +9,10 @@
 #include "ir/check/grouping/rewriter.h"
 #include "ir/check/grouping/roles.h"
 
+namespace rosetta {
+struct Rewritten;
+}
+
 namespace rosetta::grouping {
 
 // Holds each statement to the rules on grouping, and remembers those that break them.
@@ -23,6 +27,8 @@ class Review {
   void only_collect() { collects_ = true; }
   // Throws an Error if the statement, which is about to be checked, is refused.
   void read(check::Scope& scope, const syntax::Statement& statement);
+  // Of each statement that has been refused, as its error shows it.
+  [[nodiscard]] std::vector<Rewritten> rewritings() const;
   // The errors for statements that were only read ahead. Forgets every refusal.
   [[nodiscard]] std::vector<Diagnostic> finish();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/check/expressions/expressions.h"
+#include "ir/check/index/indexer.h"
 #include "ir/check/lengths.h"
 #include "ir/check/names.h"
 #include "ir/check/own_axes.h"
@@ -241,8 +242,10 @@ class LoopChecker {
     }
     for (const Outcome& outcome : outcomes_) bind_exits(outcome, closed, region.axis);
     for (const std::string& name : collected_names) {
-      if (!scope_.local(name)->collected_by.valid())
-        cx_.recorder.collected(scope_, name, scope_.local(name)->value);
+      const Binding& binding = *scope_.local(name);
+      if (binding.collected_by.valid()) continue;
+      cx_.recorder.collected(scope_, name, binding.value);
+      if (cx_.indexer != nullptr) cx_.indexer->value(scope_, {name, binding.span}, binding.value);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/check/expressions/expressions.h"
+#include "ir/check/index/indexer.h"
 #include "ir/check/lengths.h"
 #include "ir/check/names.h"
 #include "ir/check/statements/assigning.h"
@@ -27,6 +28,7 @@ Collection read_collection(Context& cx, const Scope& scope, const syntax::Update
                             return open->name.text;
                           }))->region;
     cx.recorder.axis(loop.axis, entry.axis.span);
+    if (cx.indexer != nullptr) cx.indexer->axes(entry.axis, {loop.axis});
     if (cx.ledger[loop.axis].per_slice) {
       throw Error("varying-axis",
                   fmt::format("in a weave each slice stops by itself, so nothing can be collected along {}",
