@@ -1,3 +1,4 @@
 add_subdirectory(driver)
+add_subdirectory(assist)
 add_subdirectory(mc)
 add_subdirectory(mrepl)

@@ -4,7 +4,7 @@ pkg_check_modules(LIBEDIT REQUIRED IMPORTED_TARGET libedit)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(rosetta_repl STATIC ${sources})
-target_link_libraries(rosetta_repl PUBLIC rosetta_driver PRIVATE rosetta_faces PkgConfig::LIBEDIT)
+target_link_libraries(rosetta_repl PUBLIC rosetta_driver rosetta_assist PRIVATE rosetta_faces PkgConfig::LIBEDIT)
 target_include_directories(rosetta_repl PUBLIC ${PROJECT_SOURCE_DIR})
 
 add_executable(mrepl main.cpp)

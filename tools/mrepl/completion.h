@@ -4,13 +4,12 @@
 #include <string_view>
 #include <vector>
 
+#include "tools/assist/completion.h"
+
 namespace rosetta::repl {
 
 // The words that a session knows.
-struct Vocabulary {
-  std::vector<std::string> names;  // of values, their fields as `P.w`, and functions
-  std::vector<std::string> axes;
-  std::vector<std::string> labels;
+struct Vocabulary : assist::Vocabulary {
   std::vector<std::string> commands;       // with their colons
   std::vector<std::string> path_commands;  // those that take a path
 };

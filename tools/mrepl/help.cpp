@@ -7,6 +7,7 @@
 
 #include "base/unicode.h"
 #include "lexer/lexer.h"
+#include "tools/assist/help.h"
 #include "tools/mrepl/columns.h"
 #include "tools/mrepl/commands.h"
 
@@ -14,39 +15,11 @@ namespace rosetta::repl {
 namespace {
 
 std::string glyph_line(const PrimitiveRow& row) {
-  std::string names(row.one.name);
-  if (row.two.exists() && row.two.name != row.one.name)
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", row.two.name);
-  return fmt::format("{} {}{}", row.glyph, padded(row.ascii, 11), names);
+  return fmt::format("{} {}{}", row.glyph, padded(row.ascii, 11), assist::names_of(row));
 }
 
 std::string command_line(const Command& command) {
   return fmt::format("{}{}\n", padded(fmt::format("{} {}", command.name, command.argument), 17), command.doc);
-}
-
-std::string explain(const PrimitiveUse& use) {
-  if (!use.exists()) return "";
-  std::string text = fmt::format("{}   {}\n  {}\n", use.form, use.name, use.doc);
-  if (!use.example.empty()) text += fmt::format("      {}\n", use.example);
-  if (!use.yields.empty()) text += fmt::format("      ⍝ gives {}\n", use.yields);
-  return text;
-}
-
-std::string explain(const PrimitiveRow& row) {
-  return explain(row.one) + explain(row.two) +
-         (row.ascii.empty() ? "" : fmt::format("Type {} as {}\n", row.glyph, row.ascii));
-}
-
-// `+.×` and `⌈/` are explained by their operators.
-const PrimitiveRow* find_operator(const std::string& topic) {
-  Sources sources;
-  for (const Token& token : tokenize(sources, sources.add("", topic))) {
-    const PrimitiveRow& row = row_of(token.primitive);
-    if (token.is(TokenKind::Glyph) &&
-        (row.kind == PrimitiveKind::Operator || token.span.end - token.span.begin == topic.size()))
-      return &row;
-  }
-  return nullptr;
 }
 
 }  // namespace
@@ -76,11 +49,7 @@ std::string explain(const std::string& topic, const Session& session, const Sour
   for (const Span definition : session.definitions(name))
     definitions += std::string(sources.text(definition)) + '\n';
   if (!definitions.empty()) return definitions;
-  if (const PrimitiveRow* row = find_primitive(name)) return explain(*row);
-  if (const PrimitiveRow* row = find_operator(topic)) return explain(*row);
-  for (const Keyword& keyword : keywords()) {
-    if (keyword.word == name) return explain(keyword.use);
-  }
+  if (const auto help = assist::explain(topic)) return *help;
   for (const Command& command : commands()) {
     if (command.name == name || command.name.substr(1) == name) return command_line(command);
   }
@@ -92,7 +61,7 @@ std::string explain(const std::string& topic, const Session& session, const Sour
       return fmt::format("{} is a letter, for use in names. Type it as {}\n", name, greek.ascii);
   }
   for (const PrimitiveRow& row : primitives()) {
-    if (row.one.name == name || row.two.name == name) return explain(row);
+    if (row.one.name == name || row.two.name == name) return assist::explain(row);
   }
   throw Error("command", fmt::format("there is no help on `{}`; `:help` lists the glyphs and words", topic));
 }

@@ -74,7 +74,7 @@ void Repl::attempt(const std::function<void()>& work) {
 
 Vocabulary Repl::vocabulary() const {
   const Session& session = workspace_->session();
-  Vocabulary words{.names = session.predefined_names()};
+  Vocabulary words{{.names = session.predefined_names()}};
   for (const Listing& name : session.names()) words.names.push_back(name.name);
   for (const Output& leaf : session.values()) words.names.push_back(leaf.port.name);
   for (const Axis& axis : session.axes()) {

@@ -1,0 +1,1 @@
+rosetta_layer(assist USES rosetta_lexer)
