@@ -1,4 +1,5 @@
 add_subdirectory(driver)
 add_subdirectory(assist)
+add_subdirectory(lsp)
 add_subdirectory(mc)
 add_subdirectory(mrepl)
