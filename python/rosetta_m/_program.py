@@ -26,23 +26,40 @@ class Options(TypedDict, total=False):
     cpu: str
 
 
+def _is_ours(path: Path) -> bool:
+    """Midnight Commander is called mc too, so this looks for the note that tools/mc/identity_note.cpp makes."""
+    try:
+        with path.open("rb") as program:
+            start = program.read(4096)
+    except OSError:
+        return False
+    return start.startswith(b"\x7fELF") and b"Rosetta M\0" in start and os.access(path, os.X_OK)
+
+
 @functools.cache
 def _companion() -> Path | None:
-    """The mc that came with this package: that of its checkout, its installation prefix or its wheel."""
-    package = Path(__file__).resolve().parent
-    beside = {"python": package / "../../build/bin/mc", "dist-packages": package / "../../../../bin/mc"}
-    candidates = [beside[package.parent.name]] if package.parent.name in beside else []
-    for wheel in importlib.metadata.distributions(name="rosetta-m", path=[str(package.parent)]):
-        candidates[:0] = [Path(file.locate()) for file in wheel.files or [] if file.name == "mc"]
-    return next((path.resolve() for path in candidates if path.is_file()), None)
+    """The mc that came with this package: by `pip --target`, in its wheel, its checkout or its prefix."""
+    site = Path(__file__).resolve().parents[1]
+    wheels = importlib.metadata.distributions(name="rosetta-m", path=[str(site)])
+    candidates = [site / "bin/mc"]
+    candidates += [Path(file.locate()) for wheel in wheels for file in wheel.files or [] if file.name == "mc"]
+    candidates += [site / ("../build/bin/mc" if site.name == "python" else "../../../bin/mc")]
+    return next((path.resolve() for path in candidates if _is_ours(path)), None)
 
 
 def find_mc() -> Path:
-    wanted = os.environ.get("ROSETTA_MC") or _companion() or "mc"
-    found = shutil.which(wanted)
-    if found is None:
-        raise Error(f"cannot find the compiler `{wanted}`; set ROSETTA_MC to its path")
-    return Path(found).absolute()
+    if wanted := os.environ.get("ROSETTA_MC"):
+        found = shutil.which(wanted)
+        if found is None:
+            raise Error(f"cannot find the compiler `{wanted}`; set ROSETTA_MC to its path")
+        return Path(found).absolute()
+    if companion := _companion():
+        return companion
+    namesakes = [path for folder in os.get_exec_path() if os.path.isfile(path := Path(folder, "mc").absolute())]
+    for path in filter(_is_ours, namesakes):
+        return path
+    other = f", and {namesakes[0]} is another program" if namesakes else ""
+    raise Error(f"cannot find the compiler `mc`{other}; set ROSETTA_MC to its path")
 
 
 def shape_flags(shapes: Shapes) -> list[str]:
