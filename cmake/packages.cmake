@@ -9,8 +9,15 @@ if(SKBUILD)
   return()
 endif()
 
-install(DIRECTORY python/rosetta_m DESTINATION lib/python3/dist-packages PATTERN __pycache__ EXCLUDE)
+install(CODE "set(package [[${PROJECT_SOURCE_DIR}/python/rosetta_m]])")
+install(SCRIPT ${CMAKE_CURRENT_LIST_DIR}/install_python.cmake)
 install(DIRECTORY docs stones examples DESTINATION share/doc/rosetta-m PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY editors/vim editors/vscode DESTINATION share/rosetta-m/editors)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(RosettaMConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/package/ DESTINATION share/cmake/RosettaM)
+install(FILES ${PROJECT_BINARY_DIR}/RosettaMConfigVersion.cmake DESTINATION share/cmake/RosettaM)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME rosetta-m)

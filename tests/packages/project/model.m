@@ -1,0 +1,3 @@
+use "the gain.m"
+X : [batch]
+Y ← gain × +/ X
