@@ -8,6 +8,7 @@
 #include "ir/derive/array_rules.h"
 #include "ir/derive/custom_rule.h"
 #include "ir/edit/dependences.h"
+#include "ir/edit/node_map.h"
 
 namespace rosetta::derive {
 namespace {
@@ -45,16 +46,16 @@ class Sweep {
 
   void send(NodeId node, Share share) {
     if (!is_active(node)) return;
-    (is_inside(node) ? inside_ : outside_)[node].push_back(std::move(share));
+    shares_of(node).push_back(std::move(share));
   }
 
   // Youngest first, so that a node has all its shares when its turn comes.
   void run() {
     const Span outer = graph_.span;
     while (!inside_.empty()) {
-      auto entry = inside_.extract(std::prev(inside_.end()));
-      graph_.span = graph_[entry.key()].span;
-      pass_back(entry.key(), std::move(entry.mapped()));
+      auto [node, shares] = inside_.take_youngest();
+      graph_.span = graph_[node].span;
+      pass_back(node, std::move(shares));
     }
     graph_.span = outer;
   }
@@ -64,6 +65,8 @@ class Sweep {
   [[nodiscard]] bool is_inside(NodeId node) const {
     return !region_.valid() || graph_[node].free.contains(region_);
   }
+
+  Shares& shares_of(NodeId node) { return is_inside(node) ? inside_[node] : outside_[node]; }
 
   Adjoint total_of(NodeId node, const Shares& shares) {
     return total(algebra_, graph_.axes_of(node), shares);
@@ -96,7 +99,7 @@ class Sweep {
     if (node.is<op::Result>() || node.is<op::Custom>()) {
       const int index = node.is<op::Result>() ? node.as<op::Result>()->index : node.as<op::Custom>()->index;
       results_[node.operands.back()].emplace(index, total_of(id, shares));
-      inside_.try_emplace(node.operands.back());
+      static_cast<void>(inside_[node.operands.back()]);  // so that it has its turn
       return;
     }
     if (derivative_.is_target(id)) derivative_.found.emplace(id, total_of(id, shares));
@@ -175,7 +178,7 @@ class Sweep {
   // The sum of a node's shares so far, which it loses. A reverse loop adds to that sum in place, so an outer
   // node's sum runs through a slot of each loop on the way.
   NodeId take(NodeId node) {
-    Shares shares = std::exchange((is_inside(node) ? inside_ : outside_)[node], {});
+    Shares shares = std::exchange(shares_of(node), {});
     if (!is_inside(node) && running_.try_emplace(node, reverse_.slots.size()).second) {
       shares.insert(shares.begin(), Share{{add_slot(node, true)}});
     }
@@ -235,7 +238,7 @@ class Sweep {
   RegionId region_;  // of the forward loop
   Loop reverse_;
 
-  std::map<NodeId, Shares> inside_;
+  NodeMap<Shares> inside_;
   std::map<NodeId, Shares> outside_;
   std::map<NodeId, Shares> carried_;
   std::map<NodeId, std::map<int, Adjoint>> results_;  // for each inner loop or rule, by its result
