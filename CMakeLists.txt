@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 # LLVM's package runs C checks, so C is enabled too.
-project(RosettaM VERSION 0.1.0 LANGUAGES C CXX)
+project(RosettaM VERSION 0.2.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -5,7 +5,11 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 if(SKBUILD)
   # pyproject.toml adds the Python package to the wheel.
-  set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
+  # The tools lie inside it, where they can find the libraries that a manylinux wheel carries.
+  set(CMAKE_INSTALL_BINDIR rosetta_m/bin)
+  foreach(tool mc mrepl)
+    install(PROGRAMS packaging/launcher DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME ${tool})
+  endforeach()
   return()
 endif()
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -75,6 +76,9 @@ std::string linker_script(std::string_view prefix) {
 }
 
 std::string find_linker() {
+  // A manylinux wheel carries one.
+  const fs::path own = fs::path(llvm::sys::fs::getMainExecutable("", nullptr)).replace_filename("rosetta-ld");
+  if (llvm::sys::fs::can_execute(own.string())) return own;
   for (const char* name : {"ld.bfd", "ld.lld-19", "ld.lld"}) {
     if (const auto on_path = llvm::sys::findProgramByName(name)) return fs::absolute(*on_path);
     if (const auto installed = llvm::sys::findProgramByName(name, {"/usr/bin"})) return *installed;

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 import os
 import re
 import tempfile
@@ -27,6 +28,7 @@ MAX_BYTES = 2 << 30
 _DIGEST_BYTES = 64
 _CHECKSUM_BYTES = 4
 _BLOCK_BYTES = 1 << 18
+_OPENMP = "libgomp.so.1"
 _OURS = re.compile(r"[0-9a-f]{64}\.(so|weights|json)")
 
 
@@ -59,7 +61,20 @@ def open_library(dependencies: object, build: Callable[[Path], object]) -> Code:
     return _open(path, weights)
 
 
+@functools.cache
+def _load_openmp() -> None:
+    """Every library needs libgomp. A manylinux wheel has one for a system that lacks it."""
+    try:
+        ctypes.CDLL(_OPENMP)
+    except OSError:
+        carried = Path(__file__).with_name("bin") / _OPENMP
+        if not carried.exists():
+            raise
+        ctypes.CDLL(str(carried))
+
+
 def _open(library: Path, weights: Path | None) -> Code:
+    _load_openmp()
     mapped = map_weights(weights) if weights else None
     return Code(ctypes.CDLL(str(library)), mapped)
 

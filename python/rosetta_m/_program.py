@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import importlib.metadata
 import os
 import shutil
 import subprocess
@@ -38,13 +37,12 @@ def _is_ours(path: Path) -> bool:
 
 @functools.cache
 def _companion() -> Path | None:
-    """The mc that came with this package: by `pip --target`, in its wheel, its checkout or its prefix."""
-    site = Path(__file__).resolve().parents[1]
-    wheels = importlib.metadata.distributions(name="rosetta-m", path=[str(site)])
-    candidates = [site / "bin/mc"]
-    candidates += [Path(file.locate()) for wheel in wheels for file in wheel.files or [] if file.name == "mc"]
-    candidates += [site / ("../build/bin/mc" if site.name == "python" else "../../../bin/mc")]
-    return next((path.resolve() for path in candidates if _is_ours(path)), None)
+    """The mc that came with this package: in its wheel, its checkout or its prefix."""
+    package = Path(__file__).resolve().parent
+    if (package / "bin/mc").is_file():
+        return package / "bin/mc"
+    beside = package / ("../../build/bin/mc" if package.parent.name == "python" else "../../../../bin/mc")
+    return beside.resolve() if _is_ours(beside) else None
 
 
 def find_mc() -> Path:

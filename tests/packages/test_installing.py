@@ -62,10 +62,6 @@ class FindingTheCompiler(InstallingCase):
         super().setUp()
         self.site = self.folder / "lib/target"
         shutil.copytree(ROOT / "python/rosetta_m", self.site / "rosetta_m")
-        # As pip writes it for --target, with a path that leads out of the target.
-        (self.site / "rosetta_m-0.1.0.dist-info").mkdir()
-        self.write("lib/target/rosetta_m-0.1.0.dist-info/METADATA", "Name: rosetta-m\nVersion: 0.1.0\n")
-        self.write("lib/target/rosetta_m-0.1.0.dist-info/RECORD", "../../bin/mc,,\n")
         (self.folder / "bin").mkdir()
         self.write("bin/mc", f"#!/bin/sh\n: > {self.folder}/ran\n").chmod(0o755)
         self.addCleanup(lambda: self.assertFalse((self.folder / "ran").exists()))
@@ -75,8 +71,11 @@ class FindingTheCompiler(InstallingCase):
         return self.shell(sys.executable, "-c", script, status=status, **environment)
 
     def test_after_pip_install_target(self):
-        (self.site / "bin").mkdir()
-        (self.site / "bin/mc").symlink_to(MC)
+        for folder in ("bin", "rosetta_m/bin"):
+            (self.site / folder).mkdir()
+        (self.site / "rosetta_m/bin/mc").symlink_to(MC)
+        shutil.copy(ROOT / "packaging/launcher", self.site / "bin/mc")
+        self.assertIn("LLVM", self.shell(PYTHON, self.site / "bin/mc", "--version"))
         self.assertEqual(self.python("import rosetta_m as m; print(m.compile('Y ← 6 × 7')())", "bin"), "42")
 
     def test_another_mc_on_the_path_is_never_run(self):
