@@ -223,8 +223,8 @@ class Painter {
 
 }  // namespace
 
-Circuit draw(const record::Record& record, flow::Selection selection, double width) {
-  Gates gates = make_gates(record, selection);
+Circuit draw(const record::Record& record, const flow::View& view, double width, const cost::Fusion*) {
+  Gates gates = make_gates(record, view);
   const std::vector<Board> boards = make_boards(gates);
   std::size_t parts = 0;
   for (const Board& board : boards) parts += board.parts.size();

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "faces/cost/fusion.h"
 #include "faces/drawing/canvas.h"
 #include "faces/flow/flow.h"
 
@@ -16,6 +17,8 @@ struct Cut {
   flow::Leaves arrays;
 };
 
+inline constexpr double kPageWidth = 1100;
+
 struct Circuit {
   flow::Flow flow;  // points into the record
   drawing::Canvas canvas;
@@ -23,7 +26,8 @@ struct Circuit {
 };
 
 // A circuit that is much wider than `width` continues in further rows. Throws an Error if it is too large to
-// lay out.
-[[nodiscard]] Circuit draw(const record::Record& record, flow::Selection selection, double width = 1100);
+// lay out. With a `fusion`, it shows the kernels.
+[[nodiscard]] Circuit draw(const record::Record& record, const flow::View& view, double width = kPageWidth,
+                           const cost::Fusion* fusion = nullptr);
 
 }  // namespace rosetta::circuit

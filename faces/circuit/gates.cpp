@@ -370,10 +370,10 @@ class Wiring {
 
 AxisOrder wires_of(const flow::Value& value) { return value.axes.empty() ? AxisOrder{AxisId()} : value.axes; }
 
-Gates make_gates(const record::Record& record, flow::Selection selection) {
-  Gates result = {.flow = flow::build(record, selection)};
+Gates make_gates(const record::Record& record, const flow::View& view) {
+  Gates result = {.flow = flow::build(record, view.selection)};
   Flow& flow = result.flow;
-  if (selection == flow::Selection::Program) flow::drop_updates(flow);
+  if (view.selection == flow::Selection::Program) flow::drop_updates(flow);
 
   flow::close_groups(flow, flow::repeated_calls(flow));
   flow::close_groups(flow, kMostOpenParts);

@@ -65,7 +65,7 @@ struct Gates {
 };
 
 // The gates point into the record.
-[[nodiscard]] Gates make_gates(const record::Record& record, flow::Selection selection);
+[[nodiscard]] Gates make_gates(const record::Record& record, const flow::View& view);
 
 // An array's wires from top to bottom: its axes, or the one line of a scalar.
 [[nodiscard]] AxisOrder wires_of(const flow::Value& value);

@@ -7,8 +7,10 @@
 #include <filesystem>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/unicode.h"
+#include "faces/cost/marks.h"
 #include "faces/cost/operations.h"
 #include "faces/cost/parameters.h"
 #include "faces/cost/places.h"
@@ -19,6 +21,7 @@ namespace {
 
 constexpr int kStatementWidth = 56;
 
+// Counts are reals, since they may be too large for 64 bits.
 struct Cost {
   std::map<NodeId, std::map<NodeId, double>> slices;  // of each parameter
   double operations = 0;
@@ -57,7 +60,7 @@ std::string with_round_figure(double count) {
 
 // Its first line, cut to fit, with nothing that a terminal would obey.
 std::string excerpt(std::string_view text, int depth) {
-  std::string line(2 * static_cast<std::size_t>(depth), ' ');
+  std::string line;
   int width = 2 * depth;
   for (char32_t character : unicode::decode(text.substr(0, text.find_first_of("\r\n")))) {
     if (character == U'\t' || unicode::is_control(character)) character = U' ';
@@ -68,43 +71,33 @@ std::string excerpt(std::string_view text, int depth) {
   return line;
 }
 
-class Table {
+class Lister {
  public:
-  Table(const record::Record& record, const Sources& sources, const Costs& costs,
-        const Parameters& parameters)
-      : record_(record), sources_(sources), costs_(costs), parameters_(parameters) {
-    add_heading("statement");
-    add_block(record.program, 0);
-    add_functions();
+  Lister(const record::Record& record, const Sources& sources, const Costs& costs,
+         const Parameters& parameters)
+      : record_(record), sources_(sources), costs_(costs), parameters_(parameters) {}
+
+  std::vector<Report::Row> statements() {
+    add_block(record_.program, 0);
+    return std::exchange(rows_, {});
   }
 
-  [[nodiscard]] std::string text() const {
-    std::array<int, kColumns> widths{};
-    for (const Row& row : rows_) {
-      for (std::size_t at = 0; at < kColumns; ++at)
-        widths[at] = std::max(widths[at], unicode::width(row[at]));
+  // The user's in the order of their files, and then the prelude's.
+  std::vector<Report::Row> functions() {
+    std::multimap<std::pair<bool, Span>, const record::Function*> functions;
+    for (const record::Function& function : record_.functions) {
+      if (costs_.contains(function.span))
+        functions.emplace(std::pair(function.prelude, function.span), &function);
     }
-    std::string text;
-    for (const Row& row : rows_) {
-      std::string line;
-      for (std::size_t at = 0; at < kColumns; ++at) {
-        const std::string padding(widths[at] - unicode::width(row[at]), ' ');
-        line += (at == kTextColumn ? row[at] + padding : padding + row[at]) + "  ";
-      }
-      text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+    for (const auto& [order, function] : functions) {
+      add_row(function->span, 0);
+      const bool has_parts = function->body.size() > 1;
+      if (has_parts) add_block(function->body, 1);
     }
-    return text;
+    return std::exchange(rows_, {});
   }
 
  private:
-  static constexpr std::size_t kColumns = 5;
-  static constexpr std::size_t kTextColumn = 1;
-  using Row = std::array<std::string, kColumns>;
-
-  void add_heading(const std::string& what) {
-    rows_.push_back({"line", what, "parameters", "operations", "stored"});
-  }
-
   [[nodiscard]] std::string line_of(Span span) const {
     if (!record_.sources.contains(span.file)) return "prelude";
     const std::string line = std::to_string(sources_.locate(span).line);
@@ -123,10 +116,11 @@ class Table {
       for (const auto& [slice, count] : slices) elements += count;
       parameters += std::min(elements, parameters_.sizes.at(parameter));
     }
-    rows_.push_back({line_of(span), excerpt(sources_.text(span), depth),
+    rows_.push_back({span, depth, line_of(span), excerpt(sources_.text(span), depth),
                      parameters > 0 ? grouped(parameters) : "-",
                      cost.operations > 0 ? grouped(cost.operations) : "-",
-                     cost.bytes > 0 ? format_bytes(cost.bytes) : "-"});
+                     cost.bytes > 0 ? format_bytes(cost.bytes) : "-",
+                     cost.operations / std::max(costs_.at(Span()).operations, 1.0)});
   }
 
   void add_block(const std::vector<record::StatementId>& block, int depth) {
@@ -139,55 +133,60 @@ class Table {
     }
   }
 
-  // The user's in the order of their files, and then the prelude's.
-  void add_functions() {
-    std::multimap<std::pair<bool, Span>, const record::Function*> functions;
-    for (const record::Function& function : record_.functions) {
-      if (costs_.contains(function.span))
-        functions.emplace(std::pair(function.prelude, function.span), &function);
-    }
-    if (functions.empty()) return;
-    rows_.emplace_back();
-    add_heading("function");
-    for (const auto& [order, function] : functions) {
-      add_row(function->span, 0);
-      const bool has_parts = function->body.size() > 1;
-      if (has_parts) add_block(function->body, 1);
-    }
-  }
-
   const record::Record& record_;
   const Sources& sources_;
   const Costs& costs_;
   const Parameters& parameters_;
   std::set<Span> listed_;
-  std::vector<Row> rows_;
+  std::vector<Report::Row> rows_;
 };
 
-std::string totals(const Cost& whole, const Parameters& parameters, const Operations& operations,
-                   const Storage& storage) {
+std::vector<Report::Total> totals(const Cost& whole, const Parameters& parameters,
+                                  const Operations& operations, const PlanSummary& plan) {
   double count = 0;
   for (const auto& [parameter, size] : parameters.sizes) count += size;
-  std::string text = "parameters   " + with_round_figure(count);
-  if (parameters.differentiated > 0)
-    text += fmt::format(", of which {} are differentiated", with_round_figure(parameters.differentiated));
-  text += fmt::format("\noperations   {}{}, of which {} are in products{}\n",
-                      operations.is_bound ? "at most " : "", with_round_figure(whole.operations),
-                      with_round_figure(operations.in_products),
-                      storage.has_checkpoints ? ", with what checkpoints recompute" : "");
-  text += fmt::format("stored       {}\n", format_bytes(whole.bytes));
-  text +=
-      fmt::format("peak memory  {}: {} of inputs and loaded data, {} of outputs, {} to work in{}\n",
-                  format_bytes(storage.inputs + storage.outputs + storage.working),
-                  format_bytes(storage.inputs), format_bytes(storage.outputs), format_bytes(storage.working),
-                  storage.threads > 1 ? fmt::format(" on {} threads", storage.threads) : "");
+  const std::string differentiated =
+      parameters.differentiated > 0
+          ? fmt::format(", of which {} are differentiated", with_round_figure(parameters.differentiated))
+          : "";
+  return {{"parameters", with_round_figure(count) + differentiated},
+          {"operations",
+           fmt::format("{}{}, of which {} are in products{}", operations.is_bound ? "at most " : "",
+                       with_round_figure(whole.operations), with_round_figure(operations.in_products),
+                       plan.has_checkpoints ? ", with what checkpoints recompute" : "")},
+          {"stored", format_bytes(whole.bytes)},
+          {"peak memory",
+           fmt::format("{}: {} of inputs and loaded data, {} of outputs, {} to work in{}",
+                       format_bytes(plan.inputs + plan.outputs + plan.working), format_bytes(plan.inputs),
+                       format_bytes(plan.outputs), format_bytes(plan.working),
+                       plan.threads > 1 ? fmt::format(" on {} threads", plan.threads) : "")}};
+}
+
+constexpr std::size_t kColumns = 5;
+constexpr std::size_t kTextColumn = 1;
+using Cells = std::array<std::string, kColumns>;
+
+std::string in_columns(const std::vector<Cells>& rows) {
+  std::array<int, kColumns> widths{};
+  for (const Cells& row : rows) {
+    for (std::size_t at = 0; at < kColumns; ++at) widths[at] = std::max(widths[at], unicode::width(row[at]));
+  }
+  std::string text;
+  for (const Cells& row : rows) {
+    std::string line;
+    for (std::size_t at = 0; at < kColumns; ++at) {
+      const std::string padding(widths[at] - unicode::width(row[at]), ' ');
+      line += (at == kTextColumn ? row[at] + padding : padding + row[at]) + "  ";
+    }
+    text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+  }
   return text;
 }
 
 }  // namespace
 
-std::string report(const record::Record& record, Program program, const Sources& sources,
-                   const Planner& plan) {
+Report report(const record::Record& record, const Program& program, const Sources& sources,
+              const Planner& plan) {
   const Places places(record, program.graph);
   const Parameters parameters = find_parameters(record, program);
   Costs costs;
@@ -196,26 +195,47 @@ std::string report(const record::Record& record, Program program, const Sources&
            [&](Cost& cost) { cost.slices[use.part.parameter][use.part.slice] = use.part.elements; });
   }
 
-  Storage storage;
+  Program lowered = program;
+  PlanSummary summary;
   try {
-    places.mark(program);
-    storage = plan(program);
+    mark_nodes(lowered, record.file);
+    summary = plan(lowered);
   } catch (Error& error) {
     error.diagnostic.span = places.source_of(error.diagnostic.span);
     throw;
   }
-  const auto place_of = [&](NodeId node) { return Places::of_mark(program.graph[node].span); };
-  const Operations operations = count_operations(program);
+  const auto place_of = [&](NodeId node) { return places.of_mark(lowered.graph[node].span); };
+  const Operations operations = count_operations(lowered);
   for (std::size_t at = 0; at < operations.of_nodes.size(); ++at) {
     if (const double count = operations.of_nodes[at]; count > 0)
       charge(costs, places, place_of(NodeId(at)), [&](Cost& cost) { cost.operations += count; });
   }
-  for (const Storage::Array& array : storage.arrays)
+  for (const PlanSummary::Array& array : summary.arrays)
     charge(costs, places, place_of(array.node), [&](Cost& cost) { cost.bytes += array.bytes; });
 
   const Cost& whole = costs[Span()];
-  return Table(record, sources, costs, parameters).text() + '\n' +
-         totals(whole, parameters, operations, storage);
+  Lister lister(record, sources, costs, parameters);
+  return {lister.statements(), lister.functions(), totals(whole, parameters, operations, summary),
+          Fusion(program.graph, lowered.graph, summary)};
+}
+
+std::string text(const Report& report) {
+  std::vector<Cells> cells;
+  const auto add = [&](const std::string& what, const std::vector<Report::Row>& rows) {
+    cells.push_back({"line", what, "parameters", "operations", "stored"});
+    for (const Report::Row& row : rows) {
+      const std::string indent(2 * static_cast<std::size_t>(row.depth), ' ');
+      cells.push_back({row.line, indent + row.text, row.parameters, row.operations, row.stored});
+    }
+  };
+  add("statement", report.statements);
+  if (!report.functions.empty()) {
+    cells.emplace_back();
+    add("function", report.functions);
+  }
+  std::string text = in_columns(cells) + '\n';
+  for (const Report::Total& total : report.totals) text += fmt::format("{:13}{}\n", total.name, total.text);
+  return text;
 }
 
 }  // namespace rosetta::cost

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/source.h"
+#include "faces/cost/fusion.h"
 #include "ir/program.h"
 #include "ir/record.h"
 
@@ -12,30 +13,39 @@
 //
 //   line  statement        parameters  operations  stored
 //      3  Y ← W +.× X              12          24    24 B
-//
-// Counts are reals, since they may be too large for 64 bits.
 namespace rosetta::cost {
 
-// What a plan keeps in memory, in bytes.
-struct Storage {
-  struct Array {
-    NodeId node;  // of the lowered graph
-    double bytes = 0;
+struct Report {
+  struct Row {
+    Span span;
+    int depth = 0;     // in loops, blocks and functions
+    std::string line;  // "7", "model.m:7" or "prelude"
+    std::string text;  // its first line, cut to fit
+    // "-" for none.
+    std::string parameters;
+    std::string operations;
+    std::string stored;
+    double share = 0;  // of the program's operations
+  };
+  struct Total {
+    std::string name;
+    std::string text;
   };
 
-  std::vector<Array> arrays;  // those that are stored whole
-  double inputs = 0;
-  double outputs = 0;
-  double working = 0;  // the most at any one time, with each thread's tiles
-  int threads = 1;
-  bool has_checkpoints = false;
+  std::vector<Row> statements;
+  std::vector<Row> functions;
+  std::vector<Total> totals;
+  Fusion fusion;
 };
 
 // Lowers the program, and plans it.
-using Planner = std::function<Storage(Program&)>;
+using Planner = std::function<PlanSummary(Program&)>;
 
 // `program` is as it was checked, with this record.
-[[nodiscard]] std::string report(const record::Record& record, Program program, const Sources& sources,
-                                 const Planner& plan);
+[[nodiscard]] Report report(const record::Record& record, const Program& program, const Sources& sources,
+                            const Planner& plan);
+
+// In columns, for a terminal.
+[[nodiscard]] std::string text(const Report& report);
 
 }  // namespace rosetta::cost

@@ -4,7 +4,7 @@
 #include <ranges>
 #include <unordered_set>
 
-#include "ir/edit/loop.h"
+#include "faces/cost/marks.h"
 
 namespace rosetta::cost {
 namespace {
@@ -114,26 +114,8 @@ void Places::follow(const Call& first, const Call& later) {
   }
 }
 
-void Places::mark(Program& program) const {
-  Graph graph;
-  graph.axes = graph_.axes;
-  std::map<RegionId, RegionId> regions;
-  std::vector<NodeId> copies(graph_.size());
-  for (const NodeId id : graph_.reachable(program.roots())) {
-    Node node = graph_[id];
-    for (NodeId& operand : node.operands) operand = copies[operand.index()];
-    if (RegionId* region = edit::region_of(node.operation)) {
-      const auto [entry, is_new] = regions.try_emplace(*region);
-      if (is_new) entry->second = graph.new_region(graph_.region_axis(*region));
-      *region = entry->second;
-    }
-    const auto place = static_cast<std::uint32_t>(of_checked(id).index());
-    graph.span = {record_.file, place, place};
-    copies[id.index()] = graph.add(std::move(node.operation), std::move(node.operands), std::move(node.type));
-  }
-  for (Output& output : program.outputs) output.node = copies[output.node.index()];
-  if (program.last_effect.valid()) program.last_effect = copies[program.last_effect.index()];
-  program.graph = std::move(graph);
+PlaceId Places::of_mark(Span mark) const {
+  return marked_node(mark).valid() ? of_checked(marked_node(mark)) : kProgram;
 }
 
 Span Places::source_of(Span mark) const {

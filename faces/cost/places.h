@@ -26,10 +26,8 @@ class Places {
   [[nodiscard]] const Place& operator[](PlaceId place) const { return places_.at(place.index()); }
   [[nodiscard]] PlaceId of_checked(NodeId node) const { return of_nodes_.at(node.index()); }
 
-  // The passes keep a node's span, and give it to the node's adjoint. So this makes each span name a place.
-  // It renumbers the nodes.
-  void mark(Program& program) const;
-  [[nodiscard]] static PlaceId of_mark(Span mark) { return PlaceId(mark.begin); }
+  // Of a node whose span is a mark: see marks.h.
+  [[nodiscard]] PlaceId of_mark(Span mark) const;
   // The statement, outside any call, that a mark stands for. A span that is no mark stays as it is.
   [[nodiscard]] Span source_of(Span mark) const;
 

@@ -323,9 +323,9 @@ class Charter {
 
 }  // namespace
 
-Chart make_chart(const record::Record& record, flow::Selection selection) {
+Chart make_chart(const record::Record& record, const flow::View& view) {
   Chart chart;
-  chart.flow = flow::build(record, selection);
+  chart.flow = flow::build(record, view.selection);
   flow::close_groups(chart.flow, kMostOpenParts);
   Charter(chart).draw();
   return chart;

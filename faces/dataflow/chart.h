@@ -40,6 +40,6 @@ struct Chart : Network {
 };
 
 // The chart points into the record.
-[[nodiscard]] Chart make_chart(const record::Record& record, flow::Selection selection);
+[[nodiscard]] Chart make_chart(const record::Record& record, const flow::View& view);
 
 }  // namespace rosetta::dataflow

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -123,6 +124,20 @@ class Links {
 enum class Selection {
   Program,    // every statement, but for those that only make up a first value for others to use
   Headlines,  // as after --only
+};
+
+// What a figure shows.
+struct View {
+  enum class Calls {
+    Open,    // each is drawn in its place
+    Closed,  // each is a box, and the function is not drawn
+  };
+
+  View(Selection chosen = Selection::Program) : selection(chosen) {}
+
+  Selection selection;
+  std::vector<std::string> weights;    // names or fields, beside what is loaded or trained
+  std::map<std::string, Calls> calls;  // by the name that a function was defined with
 };
 
 // The flow points into the record.

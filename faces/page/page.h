@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "faces/cost/cost.h"
 #include "faces/flow/flow.h"
 #include "faces/math/math.h"
 #include "ir/program.h"
@@ -15,7 +16,11 @@ namespace rosetta::page {
 struct StoneOptions {
   std::string name;  // its title, if the program's comments give none
   flow::Selection selection = flow::Selection::Program;
-  std::size_t stones = 1;  // on the page, which share its room for numbers
+  std::size_t stones = 1;            // on the page, which share its room for numbers
+  std::vector<std::string> weights;  // see flow::View
+  bool fused = false;                // whether its circuit shows the kernels at first
+  // Plans the program, so it must be called before `observe`. Throws an Error if there is no plan.
+  std::function<cost::Report()> cost;
 };
 
 // Runs the program.

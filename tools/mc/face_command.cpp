@@ -15,6 +15,7 @@
 #include "faces/subject.h"
 #include "ir/record.h"
 #include "runtime/replace_file.h"
+#include "tools/driver/plan_summary.h"
 #include "tools/driver/process.h"
 #include "tools/driver/taps.h"
 #include "tools/mc/commands.h"
@@ -35,6 +36,12 @@ flow::Selection selection_of(const FaceOptions& face) {
   return face.only.empty() ? flow::Selection::Program : flow::Selection::Headlines;
 }
 
+cost::Report cost_of(const record::Record& record, const Program& program, const Options& options,
+                     const Sources& sources) {
+  return cost::report(record, program, sources,
+                      [&](Program& lowered) { return driver::summarise_plan(lowered, options.running); });
+}
+
 std::string draw(const record::Record& record, const Options& options) {
   if (options.emit == "latex") return math::latex(record, math_options(options.face));
   if (options.emit == "m") return record.sources.at(record.file);
@@ -45,10 +52,13 @@ std::string draw(const record::Record& record, const Options& options) {
 }
 
 page::Stone make_stone(const record::Record& record, Program& program, std::optional<Checked>& forward,
-                       const std::string& file, const Options& options) {
+                       const std::string& file, const Options& options, const Sources& sources) {
   const page::StoneOptions stone = {.name = std::filesystem::path(file).stem(),
                                     .selection = selection_of(options.face),
-                                    .stones = options.files.size()};
+                                    .stones = options.files.size(),
+                                    .weights = options.face.weights,
+                                    .fused = options.face.fused,
+                                    .cost = [&] { return cost_of(record, program, options, sources); }};
   return page::make_stone(record, program, stone, [&](const std::vector<Tap>& taps) {
     const bool progress = isatty(STDERR_FILENO) != 0;
     return forward ? driver::observe_twin(program, forward->program, taps, options.running, progress)
@@ -85,7 +95,7 @@ int face_command(const Options& options, Sources& sources) {
     const record::Record record =
         subject(*checked.record, *(forward ? *forward : checked).record, options.face.only);
     if (options.emit == "html") {
-      stones.push_back(make_stone(record, checked.program, forward, file, options));
+      stones.push_back(make_stone(record, checked.program, forward, file, options, sources));
     } else {
       text = draw(record, options);
     }
