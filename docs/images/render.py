@@ -28,7 +28,16 @@ def photograph_four_faces(program: Path, moment: int, picture: Path) -> None:
         browser.find("#stone").screenshot(str(picture))
 
 
+def draw(program: Path, picture: str, *options: str) -> None:
+    subprocess.run([MC, program, *options, "-o", HERE / picture], check=True)
+
+
 if __name__ == "__main__":
     photograph_four_faces(ROOT / "stones/07-cnn.m", 6, HERE / "cnn-stone.png")
-    subprocess.run([MC, HERE / "attention.m", "--emit=ncd", "-o", HERE / "attention-circuit.svg"], check=True)
-    subprocess.run([MC, ROOT / "stones/01-one-neuron.m", "--emit=svg", "-o", HERE / "neuron-dataflow.svg"], check=True)
+    attention = ["--emit=ncd", "--weights=W_Q,W_K,W_V,W_O"]
+    draw(HERE / "attention.m", "attention-circuit.svg", *attention)
+    draw(HERE / "attention.m", "attention-fused.svg", *attention, "--fused", "--cpu=x86-64-v3")
+    transformer = ROOT / "examples/char-transformer/train.m"
+    draw(transformer, "transformer-circuit.svg", "--emit=ncd")
+    draw(transformer, "block-dataflow.svg", "--emit=svg", "--only=block")
+    draw(ROOT / "stones/10-adam.m", "adam-dataflow.svg", "--emit=svg")

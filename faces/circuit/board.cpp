@@ -20,6 +20,7 @@ class Scheduler {
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       for (const ValueId input : parts_[i].gate.inputs) readers_[input].push_back(i);
       for (const ValueId output : parts_[i].gate.outputs) makers_[output] = i;
+      is_fused_ |= parts_[i].gate.kernel > 0;
     }
   }
 
@@ -42,6 +43,7 @@ class Scheduler {
     for (Part& part : parts_) {
       if (part.gate.group == group && part.gate.role != Gate::Role::End) {
         part.column = std::max(first, ready(part.gate));
+        if (is_fused_ && part.gate.role == Gate::Role::Operation) keep_to_kernel(part);
         for (const ValueId output : part.gate.outputs) ready_[output] = part.column + 1;
         last = std::max(last, part.column);
       } else if (part.gate.group != group && (part.gate.role != Gate::Role::Source || part.gate.is_in_turn) &&
@@ -57,8 +59,16 @@ class Scheduler {
     return last;
   }
 
+  // A column belongs to one kernel.
+  void keep_to_kernel(Part& part) {
+    if (std::exchange(kernel_, part.gate.kernel) != part.gate.kernel) kernel_start_ = first_unused_;
+    part.column = std::max(part.column, kernel_start_);
+    first_unused_ = std::max(first_unused_, part.column + 1);
+  }
+
   // A box opens once all that it reads is there, and nothing outside reads from it until it has closed.
   int place_box(GroupId group, int first) {
+    first = std::max(first, first_unused_);
     for (const Part& part : parts_) {
       if (flow_.within(part.gate.group, group)) first = std::max(first, ready(part.gate));
     }
@@ -86,8 +96,8 @@ class Scheduler {
     }
     for (std::size_t i = parts_.size(); i-- > 0;) {
       const Gate& gate = parts_[i].gate;
-      if (apart[i] && !gate.enters_early && gate.role != Gate::Role::End)
-        parts_[i].column = latest(parts_[i]);
+      const bool may_move = gate.role == Gate::Role::Operation ? !is_fused_ : gate.role != Gate::Role::End;
+      if (apart[i] && !gate.enters_early && may_move) parts_[i].column = latest(parts_[i]);
     }
   }
 
@@ -115,6 +125,10 @@ class Scheduler {
   std::map<ValueId, std::size_t> makers_;
   std::map<ValueId, std::vector<std::size_t>> readers_;
   std::map<ValueId, int> ready_;  // the first column that may read it
+  bool is_fused_ = false;
+  int kernel_ = 0;  // of the last gate that was placed
+  int kernel_start_ = 0;
+  int first_unused_ = 0;
 };
 
 // Wires enter and leave a box only by its sides.
@@ -129,6 +143,7 @@ void route(Board& board) {
   std::map<ValueId, Board::Port> made;
   std::map<std::pair<Board::Port, GroupId>, Board::Port> onward;
   const std::size_t gates = board.parts.size();
+  const std::vector<int> kernels = board.kernels();
   for (std::size_t i = 0; i < gates; ++i) {
     const Part reader = board.parts[i];
     for (const ValueId input : reader.gate.inputs) {
@@ -138,8 +153,8 @@ void route(Board& board) {
         const GroupId group = lane(board, home, reader.gate.group, column);
         const auto [next, is_new] = onward.try_emplace({port, group}, Board::Port{board.parts.size(), 0});
         if (is_new) {
-          const Gate through = {
-              .role = Gate::Role::Through, .inputs = {input}, .outputs = {input}, .group = group};
+          Gate through = {.role = Gate::Role::Through, .inputs = {input}, .outputs = {input}, .group = group};
+          if (kernels[column] == reader.gate.kernel) through.tiled = reader.gate.tiled;
           board.parts.push_back({through, column, {port}});
         }
         port = next->second;
@@ -168,6 +183,12 @@ std::vector<drawing::Component> find_components(const Gates& all) {
 }
 
 }  // namespace
+
+std::vector<int> Board::kernels() const {
+  std::vector<int> all(columns);
+  for (const Part& part : parts) all[part.column] = std::max(all[part.column], part.gate.kernel);
+  return all;
+}
 
 std::vector<Board> make_boards(const Gates& gates) {
   std::vector<drawing::Component> components = find_components(gates);

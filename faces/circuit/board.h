@@ -33,6 +33,9 @@ struct Board {
   std::vector<Span> groups;  // for each of the flow's; empty for one that is not drawn
   int columns = 0;
 
+  // For each column, the one kernel that its gates are in, or 0.
+  [[nodiscard]] std::vector<int> kernels() const;
+
   // The innermost box that has this column, among the group and those around it.
   [[nodiscard]] flow::GroupId open_at(int column, flow::GroupId group) const {
     while (group.valid() && !groups[group.index()].has(column)) group = (*flow)[group].parent;

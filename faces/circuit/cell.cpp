@@ -15,14 +15,16 @@ constexpr double kOutputGap = 52;  // likewise, with room for a name
 constexpr double kLabelRoom = 14;
 constexpr double kGlyphMargin = 5;
 constexpr double kShortestWire = 16;
+constexpr double kNoteDrop = 8;
 
 double even(double y) { return 2 * std::round(y / 2); }
 
-std::vector<Cell::Port> stacked(const flow::Flow& flow, const flow::Leaves& values, double gap) {
+std::vector<Cell::Port> stacked(const flow::Flow& flow, const flow::Leaves& values, const AxisSet& tiled,
+                                double gap) {
   std::vector<Cell::Port> ports;
   for (const flow::ValueId value : values) {
     const double y = ports.empty() ? 0 : ports.back().y + ports.back().stack.height() + gap;
-    ports.push_back({Stack(flow, value), y});
+    ports.push_back({Stack(flow, value, tiled), y});
   }
   return ports;
 }
@@ -41,11 +43,10 @@ double commonest(const std::vector<double>& numbers) {
 }  // namespace
 
 Cell::Cell(const flow::Flow& flow, const Gate& gate, bool labelled)
-    : record_(flow.record),
-      gate_(&gate),
+    : gate_(&gate),
       labelled_(labelled && gate.role != Role::Through),
-      ins_(stacked(flow, gate.inputs, kInputGap)),
-      outs_(stacked(flow, gate.outputs, kOutputGap)) {
+      ins_(stacked(flow, gate.inputs, gate.tiled, kInputGap)),
+      outs_(stacked(flow, gate.outputs, gate.tiled, kOutputGap)) {
   if (gate.role == Role::Operation) {
     order_glyphs();
     place_glyphs();
@@ -97,7 +98,7 @@ Cell::Placed Cell::prepare(const Glyph& glyph) const {
   if (heights.empty()) return placed;
 
   // Like stacks meet halfway. Otherwise the fullest runs straight, and the others join it.
-  placed.y = (heights.front() + heights.back()) / 2;
+  placed.y = (heights.front() + heights.back() - placed.stencil.ins.front() - placed.stencil.ins.back()) / 2;
   const auto fullest =
       std::ranges::max_element(ins_, {}, [](const Port& port) { return port.stack.height(); });
   const bool alike = std::ranges::all_of(
@@ -138,7 +139,7 @@ void Cell::place_glyphs() {
   std::vector<double> shifts;
   double y = 0;
   for (std::size_t i = 0; i < glyphs_.size(); ++i) {
-    if (i > 0) y += even(glyphs_[i - 1].stencil.below + glyphs_[i].stencil.above);
+    if (i > 0) y += even(glyphs_[i - 1].stencil.clear + glyphs_[i].stencil.clear);
     if (!glyphs_[i].ins.empty()) shifts.push_back(even(glyphs_[i].y - y));
     glyphs_[i].y = y;
   }
@@ -174,7 +175,7 @@ void Cell::measure_operation() {
   widths_.head = middle_ + curves_out_;
 }
 
-// A named array shows all its axes, and any other those that are new.
+// An array shows the axes that are new. A named one shows them all, unless they have just run on.
 void Cell::choose_labels() {
   AxisOrder fresh;
   for (const Glyph& glyph : gate_->glyphs) {
@@ -186,7 +187,9 @@ void Cell::choose_labels() {
     const Stack& stack = port.stack;
     const bool is_source = gate_->role == Role::Source;
     AxisOrder axes = labelled_ ? stack.wires() : AxisOrder();
-    if (stack.name().empty() && !is_source) {
+    const bool runs_on =
+        ins_.size() == 1 && !gate_->glyphs.empty() && gate_->glyphs[0].kind != Glyph::Kind::Call;
+    if (!is_source && (stack.name().empty() || runs_on)) {
       std::erase_if(axes, [&](AxisId axis) { return std::ranges::count(fresh, axis) == 0; });
     }
     const double name = !labelled_ ? 0 : is_source ? kShortestWire : beside_width(stack.name());
@@ -229,30 +232,35 @@ void Cell::draw(Canvas& canvas, Point corner, Widths widths) const {
 
 void Cell::draw_operation(Canvas& canvas, Point corner, double head) const {
   const double centre = middle_ / 2;
-  const auto run = [&](AxisId axis, std::initializer_list<Point> points) {
+  const auto run = [&](const Stack& stack, AxisId axis, std::initializer_list<Point> points) {
     for (const Point* to = points.begin() + 1; to != points.end(); ++to) {
-      draw_wire(canvas, *record_, axis, corner + to[-1], corner + *to);
+      stack.draw_wire(canvas, axis, corner + to[-1], corner + *to);
     }
   };
   for (const Placed& placed : glyphs_) {
     const double half = placed.stencil.width / 2;
     for (std::size_t i = 0; i < placed.ins.size(); ++i) {
       const double y = placed.y + placed.stencil.ins[i];
-      run(placed.ins[i].axis, {{0, y}, {centre - half, y}});
+      run(ins_[placed.ins[i].stack].stack, placed.ins[i].axis, {{0, y}, {centre - half, y}});
     }
     for (std::size_t i = 0; i < placed.outs.size(); ++i) {
       const Point fork = {middle_, placed.y + placed.stencil.outs[i]};
-      run(placed.outs[i][0].axis, {{centre + half, fork.y}, fork});
+      run(outs_[placed.outs[i][0].stack].stack, placed.outs[i][0].axis, {{centre + half, fork.y}, fork});
       for (const Wire wire : placed.outs[i]) {
         const double y = height_of(outs_, wire);
-        run(wire.axis, {fork, {middle_ + curves_out_, y}, {head, y}});
+        run(outs_[wire.stack].stack, wire.axis, {fork, {middle_ + curves_out_, y}, {head, y}});
       }
       if (placed.outs[i].size() > 1) canvas.dot(corner + fork, kDotRadius, Pen::Solid);
     }
     draw_glyph(canvas, *placed.glyph, placed.stencil, corner + Point{centre, placed.y}, gate_->symbol);
   }
   if (glyphs_.empty()) return;
-  draw_function(canvas, gate_->function, corner + Point{centre, glyphs_[0].y - glyphs_[0].stencil.above - 3});
+  draw_function(canvas, gate_->function, corner + Point{centre, glyphs_[0].y - glyphs_[0].stencil.clear - 3});
+  // Beneath all the wires, so that none has to go round it.
+  const Placed& last = glyphs_.back();
+  const double foot = last.y + (last.glyph->kind == Glyph::Kind::Pass ? 2 : last.stencil.body);
+  for (const Placed& placed : glyphs_)
+    canvas.text(placed.glyph->note, corner + Point{centre, foot + kNoteDrop}, kLabelSize);
 }
 
 void Cell::draw_tail(Canvas& canvas, Point corner, double width) const {
@@ -262,7 +270,8 @@ void Cell::draw_tail(Canvas& canvas, Point corner, double width) const {
     stack.draw(canvas, start, start + Point{width, 0});
     stack.draw_labels(canvas, labels_[i], start);
     if (!labelled_ || gate_->role != Role::Operation) continue;
-    const double lift = 11 + (stack.wires()[0].valid() ? kLabelRoom : 0);
+    const bool has_label = stack.wires()[0].valid() && std::ranges::count(labels_[i], stack.wires()[0]) > 0;
+    const double lift = 13 + (has_label ? kLabelRoom - 2 : 0);
     canvas.text(stack.name(), start + Point{widths_.tail / 2, -lift}, kNameSize);
   }
 }

@@ -56,7 +56,6 @@ class Cell {
   void draw_operation(drawing::Canvas& canvas, drawing::Point corner, double head) const;
   void draw_tail(drawing::Canvas& canvas, drawing::Point corner, double width) const;
 
-  const record::Record* record_;
   const Gate* gate_;
   bool labelled_;
   std::vector<Port> ins_;

@@ -4,7 +4,9 @@
 #include <map>
 
 #include "faces/circuit/dividers.h"
+#include "faces/circuit/kernels.h"
 #include "faces/circuit/rows.h"
+#include "faces/drawing/insets.h"
 #include "faces/flow/caption.h"
 
 namespace rosetta::circuit {
@@ -22,6 +24,8 @@ constexpr double kInset = 14;  // from the side of a box to what is inside it
 constexpr double kRowGap = 26;
 constexpr double kShortestGap = 4;
 constexpr double kShortestDivider = 30;
+constexpr double kHeadingLine = 13;
+constexpr double kBandMargin = 6;
 
 // The widths of a column's stretches, from the left. Wires usually curve from the column before straight to
 // their glyphs. They first gather at their cells' ports if they must pass the side of a box, or show which of
@@ -40,12 +44,41 @@ struct Column {
   [[nodiscard]] double right() const { return neck() + cells.tail + closing; }
 };
 
+// The columns of one kernel.
+struct Band {
+  int first = 0;
+  int last = 0;
+  std::vector<drawing::Text> heading;
+};
+
+std::vector<Band> find_bands(const Board& board, const cost::Fusion* fusion) {
+  std::vector<Band> bands;
+  const std::vector<int> kernels = board.kernels();
+  for (int column = 0; fusion != nullptr && column < board.columns; ++column) {
+    const int kernel = kernels[column];
+    if (kernel == 0) continue;
+    if (column == 0 || kernels[column - 1] != kernel)
+      bands.push_back({column, column, kernel_heading(*fusion, kernel)});
+    bands.back().last = column;
+  }
+  return bands;
+}
+
+double heading_height(const std::vector<Band>& bands) {
+  std::size_t lines = 0;
+  for (const Band& band : bands) lines = std::max(lines, band.heading.size());
+  return lines == 0 ? 0 : kHeadingLine * static_cast<double>(lines) + 2 * kBandMargin;
+}
+
 // Paints one row.
 class Painter {
  public:
-  Painter(const Board& board, const Placement& placement, Circuit& circuit)
+  Painter(const Board& board, const Placement& placement, const std::vector<Band>& bands, bool is_fused,
+          Circuit& circuit)
       : board_(board),
         placement_(placement),
+        bands_(bands),
+        is_fused_(is_fused),
         canvas_(circuit.canvas),
         cuts_(circuit.cuts),
         columns_(board.columns) {
@@ -54,6 +87,7 @@ class Painter {
   }
 
   void paint() {
+    for (const Band& band : bands_) paint_band(band);
     for (std::size_t i = 0; i < board_.groups.size(); ++i) {
       if (placement_.groups[i]) paint_box(GroupId(i));
     }
@@ -72,8 +106,8 @@ class Painter {
   // How far the side of a box stands in from that of the outermost box that starts, or ends, with it.
   double inset(GroupId group, int Board::Span::* side) const {
     const GroupId parent = (*board_.flow)[group].parent;
-    const bool flush =
-        parent.valid() && board_.groups[parent.index()].*side == board_.groups[group.index()].*side;
+    const bool flush = parent.valid() && placement_.groups[parent.index()] &&
+                       board_.groups[parent.index()].*side == board_.groups[group.index()].*side;
     return flush ? inset(parent, side) + kInset : kShortestGap;
   }
 
@@ -125,6 +159,26 @@ class Painter {
       const double title = flow::group_title(*board_.flow, GroupId(i)).width(kWordSize) + 2 * kInset;
       column.cells.head += std::max(0.0, title - box_of(GroupId(i)).width());
     }
+    for (const Band& band : bands_) {
+      if (band.last != index) continue;
+      for (const drawing::Text& line : band.heading)
+        column.cells.head += std::max(0.0, line.width(kLabelSize) + 2 * kBandMargin - box_of(band).width());
+    }
+  }
+
+  Box box_of(const Band& band) const {
+    return {columns_[band.first].left + 1, placement_.extent.top - heading_height(bands_),
+            columns_[band.last].right() - 1, placement_.extent.bottom + kBandMargin};
+  }
+
+  void paint_band(const Band& band) {
+    const Box box = box_of(band);
+    canvas_.ground(box, (&band - bands_.data()) % 2 == 0 ? Pen::Kernel : Pen::OddKernel);
+    Point at = {box.left + kBandMargin, box.top + kBandMargin + kHeadingLine / 2};
+    for (const drawing::Text& line : band.heading) {
+      canvas_.text(line, at, kLabelSize, drawing::Anchor::Start);
+      at.y += kHeadingLine;
+    }
   }
 
   Box box_of(GroupId group) const {
@@ -147,7 +201,9 @@ class Painter {
       curve.bend_to({x, box.bottom - bend / 2}, {x, box.bottom - bend / 4}, {tips, box.bottom});
       canvas_.curve(curve, Pen::Bracket, group.symbol);
     };
-    if (!group.is_loop()) canvas_.ground(box, group.is_call() ? Pen::Call : Pen::Loop);
+    const drawing::Tag tag = {{}, board_.flow->function_name(id)};
+    if (!group.is_loop())
+      canvas_.ground(box, is_fused_ ? Pen::Frame : group.is_call() ? Pen::Call : Pen::Loop, tag);
     if (group.is_loop() && span.opens) bracket(box.left, box.left + 9);
     if (group.is_loop() && span.closes) bracket(box.right, box.right - 9);
     if (span.opens || !group.is_loop()) {
@@ -166,9 +222,9 @@ class Painter {
       cell.ins()[i].stack.draw(canvas_, gathered, {column.inside(), gathered.y});
     }
     for (const Cell::Entry& entry : cell.entries()) {
-      draw_wire(canvas_, *board_.flow->record, entry.wire.axis,
-                {column.inside(), approach_y({index, entry.wire.stack}) + entry.depth},
-                {column.start(), placement_.tops[index] + entry.y});
+      cell.ins()[entry.wire.stack].stack.draw_wire(
+          canvas_, entry.wire.axis, {column.inside(), approach_y({index, entry.wire.stack}) + entry.depth},
+          {column.start(), placement_.tops[index] + entry.y});
     }
   }
 
@@ -216,29 +272,50 @@ class Painter {
 
   const Board& board_;
   const Placement& placement_;
+  const std::vector<Band>& bands_;
+  bool is_fused_;
   drawing::Canvas& canvas_;
   std::vector<Cut>& cuts_;
   std::vector<Column> columns_;
 };
 
+// Beneath what the circuit has already.
+void paint_rows(const Board& board, double width, const cost::Fusion* fusion, Circuit& circuit) {
+  for (Board& row : break_into_rows(board, width)) {
+    const std::vector<Band> bands = find_bands(row, fusion);
+    const double top = circuit.cuts.empty() ? 0 : circuit.cuts.back().bottom + kRowGap;
+    const Placement placement =
+        place(row, std::max(top, circuit.canvas.bounds().bottom + kRowGap / 2) + heading_height(bands));
+    Painter(row, placement, bands, fusion != nullptr, circuit).paint();
+  }
+}
+
 }  // namespace
 
-Circuit draw(const record::Record& record, const flow::View& view, double width, const cost::Fusion*) {
-  Gates gates = make_gates(record, view);
+Circuit draw(const record::Record& record, const flow::View& view, double width, const cost::Fusion* fusion) {
+  Gates gates = make_gates(record, view, fusion);
   const std::vector<Board> boards = make_boards(gates);
   std::size_t parts = 0;
   for (const Board& board : boards) parts += board.parts.size();
   flow::check_size("circuit", parts, kMostParts);
 
   Circuit circuit;
-  double top = 0;
+  std::map<GroupId, Circuit> definitions;
   for (const Board& board : boards) {
-    for (Board& row : break_into_rows(board, width)) {
-      const Placement placement = place(row, top);
-      Painter(row, placement, circuit).paint();
-      top = placement.extent.bottom + kRowGap;
-    }
+    const GroupId definition = gates.flow.definition_around(board.parts[0].gate.group);
+    paint_rows(board, width, fusion, definition.valid() ? definitions[definition] : circuit);
   }
+  std::vector<drawing::Inset> insets;
+  for (auto& [group, definition] : definitions)
+    insets.push_back({std::move(definition.canvas), flow::group_title(gates.flow, group),
+                      gates.flow.function_name(group)});
+  const std::vector<Point> moves = drawing::add_insets(circuit.canvas, insets, width);
+  for (auto move = moves.begin(); const auto& [group, definition] : definitions) {
+    for (const Cut& cut : definition.cuts)
+      circuit.cuts.push_back({cut.x + move->x, cut.top + move->y, cut.bottom + move->y, cut.arrays});
+    ++move;
+  }
+  if (fusion != nullptr && !boards.empty()) draw_legend(circuit.canvas, width);
   circuit.flow = std::move(gates.flow);
   return circuit;
 }

@@ -17,7 +17,7 @@ struct Cut {
   flow::Leaves arrays;
 };
 
-inline constexpr double kPageWidth = 1100;
+inline constexpr double kPageWidth = 1200;
 
 struct Circuit {
   flow::Flow flow;  // points into the record

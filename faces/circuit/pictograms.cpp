@@ -75,6 +75,41 @@ Text window_note(const record::Window& window) {
   return drawing::joined(notes, ", ");
 }
 
+// The positions' wires, and then the kernels'.
+Glyph window_glyph(const record::Record& record, const std::vector<record::Window>& windows) {
+  Glyph glyph = {.kind = Shape::Window, .note = window_note(windows[0])};
+  std::vector<Text> notes;
+  bool differ = false;
+  for (const record::Window& window : windows) {
+    glyph.ins.push_back({0, window.source});
+    glyph.outs.push_back(window.position);
+    const Text note = window_note(window);
+    differ |= note.plain() != glyph.note.plain();
+    if (!note.empty()) notes.push_back(flow::axis_name(record, window.source) + Text(": ") + note);
+  }
+  for (const record::Window& window : windows) {
+    if (!has(glyph.outs, window.kernel)) glyph.outs.push_back(window.kernel);
+  }
+  if (differ) glyph.note = drawing::joined(notes, "; ");
+  return glyph;
+}
+
+// The axes of an index that is only named begin at its pentagon.
+std::vector<Glyph> index_glyphs(const Flow& flow, const Step& step, const Pictograms& wires,
+                                const std::vector<Text>& indices) {
+  const AxisOrder& axes = step.expr->axes;
+  AxisOrder fresh = wires.rest(Shape::Index, axes, {}).outs;
+  std::vector<Glyph> glyphs;
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    const auto own = std::ranges::stable_partition(fresh, [&](AxisId axis) {
+      return i + 1 < indices.size() && !has(flow[step.operands[i + 1][0]].axes, axis);
+    });
+    glyphs.push_back({Shape::Index, {{0, axes[i]}}, {own.begin(), own.end()}, indices[i]});
+    fresh.erase(own.begin(), own.end());
+  }
+  return glyphs;
+}
+
 std::vector<Glyph> call_glyphs(const Flow& flow, const Step& step, const Pictograms& wires,
                                const std::vector<Text>& options) {
   Text title = flow::step_title(flow, step);
@@ -89,6 +124,7 @@ std::vector<Glyph> call_glyphs(const Flow& flow, const Step& step, const Pictogr
              .note = name == "softmax" ? Text() : Text("log")}};
   }
   if (axes.empty()) return {wires.whole(Shape::Call, title)};
+  if (step.inputs().size() > options.size() + 1) return {wires.whole(Shape::Box, title)};
   const Glyph glyph = wires.rest(Shape::Box, axes, title);
   return {axes_of(glyph.ins) == glyph.outs ? glyph : wires.rest(Shape::Word, axes, title)};
 }
@@ -109,15 +145,32 @@ std::vector<Glyph> contraction(const Flow& flow, const Gate& gate, const AxisOrd
   return cups;
 }
 
+Glyph embedding(const Flow& flow, const Gate& gate, const Text& table) {
+  Glyph lookup = Pictograms(flow, gate)
+                     .rest(Shape::Linear, {}, drawing::Run{"E", drawing::Cut::Bold, {}, {}, gate.symbol});
+  lookup.note = table;
+  return lookup;
+}
+
 std::vector<Glyph> pictograms(const Flow& flow, const Step& step, const Gate& gate,
                               const std::vector<Text>& indices) {
   const Pictograms wires(flow, gate);
   const Text title = flow::step_title(flow, step);
   const AxisOrder axes = flow::step_axes(flow, step);
-  if (step.kind == Step::Kind::Closed) return {wires.whole(Shape::Call, title)};
+  if (step.kind == Step::Kind::Closed) {
+    Glyph call = wires.whole(Shape::Call, title);
+    call.call = flow.function_name(step.closed);
+    return {call};
+  }
+  if (step.kind == Step::Kind::Mask) {
+    Glyph mask =
+        step.mask.is_causal ? wires.rest(Shape::Causal, axes, {}) : wires.rest(Shape::Box, axes, title);
+    mask.note = step.mask.rule;
+    return {mask};
+  }
   if (step.kind == Step::Kind::Test) return {wires.whole(Shape::Word, title)};
   if (step.kind == Step::Kind::Update)
-    return {wires.rest(Shape::Box, axes, title + Text(" ") + joined(indices, ", "))};
+    return {wires.whole(Shape::Box, title + Text(" ") + joined(indices, ", "))};
   if (step.kind != Step::Kind::Primitive) return {};
 
   std::vector<Glyph> glyphs;
@@ -126,23 +179,14 @@ std::vector<Glyph> pictograms(const Flow& flow, const Step& step, const Gate& ga
       if (step.expr->fold != record::Fn::Add) return {wires.rest(Shape::Word, axes, title)};
       for (const AxisId axis : axes) glyphs.push_back({.kind = Shape::Dot, .ins = wires.along({axis})});
       return glyphs;
-    case Kind::Window:
-      for (const record::Window& window : step.expr->windows) {
-        glyphs.push_back(
-            {Shape::Window, {{0, window.source}}, {window.position, window.kernel}, {}, window_note(window)});
-      }
-      return glyphs;
+    case Kind::Window: return {window_glyph(*flow.record, step.expr->windows)};
     case Kind::Rename:
       for (const record::Renaming& renaming : step.expr->renamings) {
         const bool is_bar = renaming.from.size() + renaming.to.size() > 2;
         glyphs.push_back({is_bar ? Shape::Bar : Shape::Rename, wires.along(renaming.from), renaming.to});
       }
       return glyphs;
-    case Kind::Index:
-      for (std::size_t i = 0; i < indices.size(); ++i) {
-        glyphs.push_back({.kind = Shape::Index, .ins = {{0, axes[i]}}, .label = indices[i]});
-      }
-      return glyphs;
+    case Kind::Index: return index_glyphs(flow, step, wires, indices);
     case Kind::Join:
     case Kind::Split:
     case Kind::Stack:

@@ -13,6 +13,9 @@ namespace rosetta::circuit {
 [[nodiscard]] std::vector<Glyph> contraction(const flow::Flow& flow, const Gate& gate,
                                              const AxisOrder& summed, const drawing::Text& weights);
 
+// The E from which a table's other axes begin, for a gate whose inputs are the indices into it.
+[[nodiscard]] Glyph embedding(const flow::Flow& flow, const Gate& gate, const drawing::Text& table);
+
 // Adds a glyph for every wire that has none, so that each input wire ends in exactly one, and each output
 // wire comes from one.
 void complete_glyphs(const flow::Flow& flow, Gate& gate);

@@ -11,24 +11,34 @@ namespace {
 
 using drawing::kClusterPull;
 using drawing::Sketch;
-using flow::cluster_of;
 
 constexpr double kStackGap = 18;
 constexpr std::size_t kMostThoroughParts = 400;
 
-bool may_swap(const Gate& gate) { return gate.commutes && gate.inputs.size() == 2; }
+// A definition's panel holds all its rows, so it is no box of any one.
+drawing::ClusterId box_of(const flow::Flow& flow, flow::GroupId group) {
+  return group.valid() && flow[group].is_definition ? drawing::ClusterId() : flow::cluster_of(group);
+}
+
+bool may_swap(const Gate& gate) {
+  return (gate.commutes || !gate.swapped_function.empty()) && gate.inputs.size() == 2;
+}
 
 std::vector<Cell> make_cells(const Board& board) {
   std::vector<bool> read_on(board.parts.size());  // by more than an end, which has labels of its own
   std::vector<bool> ends(board.parts.size());
   for (const Board::Part& part : board.parts) {
-    for (const Board::Port feed : part.feeds)
+    if (part.gate.role == Gate::Role::Through) continue;
+    for (Board::Port feed : part.feeds) {
+      while (board.parts[feed.part].gate.role == Gate::Role::Through) feed = board.parts[feed.part].feeds[0];
       (part.gate.role == Gate::Role::End ? ends : read_on)[feed.part] = true;
+    }
   }
   std::vector<Cell> cells;
   for (std::size_t i = 0; i < board.parts.size(); ++i) {
     const Gate& gate = board.parts[i].gate;
-    cells.emplace_back(*board.flow, gate, read_on[i] || !ends[i] || gate.outputs.size() > 1);
+    cells.emplace_back(*board.flow, gate,
+                       read_on[i] || !ends[i] || gate.role == Gate::Role::Source || gate.outputs.size() > 1);
   }
   return cells;
 }
@@ -51,7 +61,7 @@ Placement lay_out(const Board& board, double top, bool loose) {
   Placement placement = {.cells = make_cells(board)};
   Sketch sketch = {.node_gap = kStackGap, .hurried = board.parts.size() > kMostThoroughParts};
   for (const flow::Group& group : board.flow->groups) {
-    sketch.clusters.push_back({cluster_of(group.parent), kWordSize});
+    sketch.clusters.push_back({box_of(*board.flow, group.parent), kWordSize});
   }
   std::map<Board::Port, int> readers;
   for (const Board::Part& part : board.parts) {
@@ -61,7 +71,7 @@ Placement lay_out(const Board& board, double top, bool loose) {
     const Board::Part& part = board.parts[i];
     const Cell& cell = placement.cells[i];
     sketch.nodes.push_back(
-        {.height = cell.height(), .cluster = cluster_of(part.gate.group), .column = part.column});
+        {.height = cell.height(), .cluster = box_of(*board.flow, part.gate.group), .column = part.column});
     const std::vector<int> weights = stiffness(cell);
     for (std::size_t input = 0; input < part.feeds.size(); ++input) {
       const Board::Port feed = part.feeds[input];
@@ -103,6 +113,7 @@ void uncross(Board& board, const Placement& placement) {
     if (!may_swap(part.gate) || placement.out_y(part.feeds[0]) <= placement.out_y(part.feeds[1])) continue;
     std::swap(part.feeds[0], part.feeds[1]);
     std::swap(part.gate.inputs[0], part.gate.inputs[1]);
+    if (!part.gate.commutes) std::swap(part.gate.function, part.gate.swapped_function);
     for (Glyph& glyph : part.gate.glyphs) {
       for (Wire& wire : glyph.ins) wire.stack = 1 - wire.stack;
     }

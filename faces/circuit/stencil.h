@@ -18,15 +18,14 @@ struct Stencil {
   std::vector<double> outs;
   double width = 0;
   double body = 0;   // half the height of its shape
-  double above = 0;  // the room it needs, lettering included
-  double below = 0;
-  double room = 0;  // its width with its note
+  double clear = 0;  // the room it needs, and the same below
+  double room = 0;   // its width with its note
 };
 
 // `natural` gives the heights at which its input wires could run straight in, if they are neighbours.
 [[nodiscard]] Stencil measure(const Glyph& glyph, std::vector<double> natural, std::size_t outs);
 
-// Draws all but the wires, which stop at its left side and start from its right.
+// Draws all but the note and the wires, which stop at its left side and start from its right.
 void draw_glyph(drawing::Canvas& canvas, const Glyph& glyph, const Stencil& stencil, drawing::Point centre,
                 record::SymbolId symbol);
 

@@ -17,19 +17,16 @@ constexpr double kNameGap = 7;
 
 }  // namespace
 
-void draw_wire(Canvas& canvas, const record::Record& record, AxisId axis, Point from, Point to) {
-  if (to.x <= from.x) return;
-  Curve curve = {{from}};
-  from.y == to.y ? curve.line_to(to) : curve.s_curve_to(to);
-  canvas.curve(curve, axis.valid() ? Pen::Wire : Pen::Scalar, flow::axis_symbol(record, axis));
-}
-
 double curve_width(double rise) { return rise == 0 ? 0 : std::round(8 + 4.4 * std::sqrt(std::abs(rise))); }
 
 double beside_width(const Text& text) { return text.empty() ? 0 : text.width(kNameSize) + 2 * kNameGap; }
 
-Stack::Stack(const flow::Flow& flow, flow::ValueId value)
-    : record_(flow.record), wires_(wires_of(flow[value])), name_(flow::value_name(flow, value)) {}
+Stack::Stack(const flow::Flow& flow, flow::ValueId value, AxisSet tiled)
+    : record_(flow.record),
+      wires_(wires_of(flow[value])),
+      name_(flow::value_name(flow, value)),
+      pen_(flow[value].is_stored ? Pen::Wire : Pen::Unstored),
+      tiled_(std::move(tiled)) {}
 
 double Stack::height() const { return kPitch * static_cast<double>(wires_.size() - 1); }
 
@@ -42,10 +39,18 @@ double Stack::label_width(const AxisOrder& axes) const {
   return width;
 }
 
+void Stack::draw_wire(Canvas& canvas, AxisId axis, Point from, Point to) const {
+  if (to.x <= from.x) return;
+  Curve curve = {{from}};
+  from.y == to.y ? curve.line_to(to) : curve.s_curve_to(to);
+  if (tiled_.contains(axis)) canvas.curve(curve, Pen::Tiled);
+  canvas.curve(curve, axis.valid() ? pen_ : Pen::Scalar, flow::axis_symbol(*record_, axis));
+}
+
 void Stack::draw(Canvas& canvas, Point from, Point to) const {
   Point down;
   for (const AxisId axis : wires_) {
-    draw_wire(canvas, *record_, axis, from + down, to + down);
+    draw_wire(canvas, axis, from + down, to + down);
     down.y += kPitch;
   }
 }

@@ -216,7 +216,7 @@ Report report(const record::Record& record, const Program& program, const Source
   const Cost& whole = costs[Span()];
   Lister lister(record, sources, costs, parameters);
   return {lister.statements(), lister.functions(), totals(whole, parameters, operations, summary),
-          Fusion(program.graph, lowered.graph, summary)};
+          Fusion(program, lowered.graph, summary)};
 }
 
 std::string text(const Report& report) {

@@ -21,11 +21,14 @@ bool is_given(const Node& node) {
          node.is<op::Gradient>() || node.is<op::Effect>();
 }
 
-// The same elements as its first operand has, under another name or in other places.
-bool is_alias(const Graph& graph, NodeId id) {
+// The operand whose elements it has, under another name or in other places; or no valid id.
+NodeId original_of(const Graph& graph, NodeId id) {
   const Node& node = graph[id];
-  return node.is<op::Variable>() || node.is<op::Enter>() || node.is<op::Detach>() || node.is<op::Weave>() ||
-         (node.is<op::View>() && volume(graph, id) == volume(graph, node.operands[0]));
+  if (node.is<op::Determinant>()) return node.operands.back();
+  const bool is_alias = node.is<op::Variable>() || node.is<op::Enter>() || node.is<op::Detach>() ||
+                        node.is<op::Custom>() || node.is<op::Weave>() ||
+                        (node.is<op::View>() && volume(graph, id) == volume(graph, node.operands[0]));
+  return is_alias ? node.operands[0] : NodeId();
 }
 
 // Reads an array where it lies.
@@ -57,23 +60,30 @@ double woven_volume(const Graph& graph, NodeId node, const RegionSet& weaves) {
 
 }  // namespace
 
-Fusion::Fusion(const Graph& checked, const Graph& lowered, const PlanSummary& plan)
-    : graph_(checked), fates_(checked.size()), kernels_(plan.kernels) {
-  std::vector<std::vector<const Work*>> works(checked.size());
+Fusion::Fusion(const Program& checked, const Graph& lowered, const PlanSummary& plan)
+    : graph_(checked.graph), fates_(graph_.size()), kernels_(plan.kernels) {
+  find_work(lowered, plan);
+  follow_aliases(checked.outputs);
+}
+
+void Fusion::find_work(const Graph& lowered, const PlanSummary& plan) {
+  std::vector<std::vector<const Work*>> works(graph_.size());
   for (const Work& work : plan.work) {
     const NodeId origin = marked_node(lowered[work.node].span);
-    if (origin.valid() && !lowered[work.node].operands.empty()) works[origin.index()].push_back(&work);
+    if (origin.valid() && !is_given(graph_[origin]) && !original_of(graph_, origin).valid() &&
+        !lowered[work.node].operands.empty())
+      works[origin.index()].push_back(&work);
   }
 
   // A value is computed no later than its first user, which tells its work from its adjoint's. One that the
   // passes folded into that user goes with it.
-  std::vector<Fate> first_users(checked.size(), {.kernel = kAfterAll});
+  std::vector<Fate> first_users(graph_.size(), {.kernel = kAfterAll});
   RegionSet weaves;
-  for (std::size_t at = checked.size(); at-- > 0;) {
+  for (std::size_t at = graph_.size(); at-- > 0;) {
     const NodeId id(at);
-    if (const auto* weave = checked[id].as<op::Weave>()) weaves.insert(weave->region);
+    if (const auto* weave = graph_[id].as<op::Weave>()) weaves.insert(weave->region);
     const auto is_whole = [&](const Work* work) {
-      return static_cast<double>(volume(lowered, work->node)) == woven_volume(checked, id, weaves);
+      return static_cast<double>(volume(lowered, work->node)) == woven_volume(graph_, id, weaves);
     };
     std::vector<const Work*>& own = works[at];
     std::erase_if(own, [&](const Work* work) { return work->kernel > first_users[at].kernel; });
@@ -87,19 +97,29 @@ Fusion::Fusion(const Graph& checked, const Graph& lowered, const PlanSummary& pl
               is_whole(*chosen) && plan.stored.contains((*chosen)->node)};
     }
     const Fate& limit = fate.kernel > 0 ? fate : first_users[at];
-    for (const NodeId operand : checked[id].operands) {
+    for (const NodeId operand : graph_[id].operands) {
       if (limit.kernel < first_users[operand.index()].kernel) first_users[operand.index()] = limit;
     }
-    if (fate.kernel != kAfterAll && !is_given(checked[id])) fates_[at] = fate;
+    if (fate.kernel == kAfterAll) fate.kernel = 0;  // nothing computes it
+    if (!is_given(graph_[id])) fates_[at] = fate;
   }
+}
 
-  for (std::size_t at = 0; at < checked.size(); ++at) {
+void Fusion::follow_aliases(const std::vector<Output>& outputs) {
+  // Even one that the passes found to be a constant, or equal to another value.
+  for (const Output& output : outputs) {
+    for (NodeId node = output.node; node.valid();
+         node = graph_[node].is<op::View>() ? NodeId() : original_of(graph_, node))
+      fates_[node.index()].is_stored = true;
+  }
+  for (std::size_t at = 0; at < graph_.size(); ++at) {
     const NodeId id(at);
-    if (!is_alias(checked, id) && !is_slice(checked, id)) continue;
-    const Fate& source = fates_[checked[id].operands[0].index()];
-    const bool is_stored = fates_[at].is_stored && fates_[at].kernel > 0;
-    if (is_alias(checked, id) && (source.kernel > 0 || !checked[id].is<op::View>())) fates_[at] = source;
-    fates_[at].is_stored = is_stored || source.is_stored;
+    const NodeId original = original_of(graph_, id);
+    if (!original.valid() && !is_slice(graph_, id)) continue;
+    const Fate source = (*this)[original.valid() ? original : graph_[id].operands[0]];
+    const bool is_stored = fates_[at].is_stored || source.is_stored;
+    if (original.valid()) fates_[at] = source;
+    fates_[at].is_stored = is_stored;
   }
 }
 
@@ -107,7 +127,7 @@ std::set<int> Fusion::kernels_after(NodeId latest, std::span<const NodeId> resul
   std::set<int> kernels;
   const auto is_new = [&](NodeId node) { return !latest.valid() || node > latest; };
   for (const NodeId node : graph_.reachable(results, is_new)) {
-    const bool works = !graph_.axes_of(node).empty() && !is_alias(graph_, node);
+    const bool works = !graph_.axes_of(node).empty() && !original_of(graph_, node).valid();
     if (works || std::ranges::count(results, node) > 0) kernels.insert((*this)[node].kernel);
   }
   kernels.erase(0);

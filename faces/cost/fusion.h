@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/graph.h"
 #include "ir/plan_summary.h"
+#include "ir/program.h"
 
 namespace rosetta::cost {
 
@@ -22,7 +22,7 @@ class Fusion {
 
   Fusion() = default;
   // `lowered` was made from a copy of `checked` that had marks.
-  Fusion(const Graph& checked, const Graph& lowered, const PlanSummary& plan);
+  Fusion(const Program& checked, const Graph& lowered, const PlanSummary& plan);
 
   [[nodiscard]] const Fate& operator[](NodeId node) const { return fates_.at(node.index()); }
   [[nodiscard]] const std::vector<PlanSummary::Split>& splits(int kernel) const {
@@ -32,6 +32,9 @@ class Fusion {
   [[nodiscard]] std::set<int> kernels_after(NodeId latest, std::span<const NodeId> results) const;
 
  private:
+  void find_work(const Graph& lowered, const PlanSummary& plan);
+  void follow_aliases(const std::vector<Output>& outputs);
+
   Graph graph_;
   std::vector<Fate> fates_;
   std::vector<std::vector<PlanSummary::Split>> kernels_;

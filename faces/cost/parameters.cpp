@@ -129,17 +129,14 @@ class Finder {
     }
   }
 
-  // NumPy's files hold data sets too, so a program that has weights to train is taken to load its data so.
-  [[nodiscard]] bool holds_weights(std::string_view load) const {
+  [[nodiscard]] bool loads_weights(std::string_view load) const {
     load.remove_prefix(load.find('"') + 1);
-    const std::string_view path = load.substr(0, load.find('"'));
-    if (path.ends_with(".npy") || path.ends_with(".npz")) return found_.differentiated == 0;
-    return path.ends_with(".safetensors") || path.ends_with(".gguf") || path.ends_with(".json");
+    return holds_weights(load.substr(0, load.find('"')), found_.differentiated > 0);
   }
 
   void add_loaded() {
     for (const auto& event : record_.provenance.events) {
-      if (event.kind != record::Provenance::Event::Kind::Load || !holds_weights(event.text)) continue;
+      if (event.kind != record::Provenance::Event::Kind::Load || !loads_weights(event.text)) continue;
       for (const auto& loaded : event.values) {
         const NodeId node = loaded.value.node;
         if (!counted_.contains(node) && !is_whole_data(node)) found_.sizes.emplace(node, volume(node));
@@ -202,6 +199,11 @@ class Finder {
 };
 
 }  // namespace
+
+bool holds_weights(std::string_view path, bool trains) {
+  if (path.ends_with(".npy") || path.ends_with(".npz")) return !trains;
+  return path.ends_with(".safetensors") || path.ends_with(".gguf") || path.ends_with(".json");
+}
 
 Parameters find_parameters(const record::Record& record, const Program& program) {
   return Finder(record, program).run();

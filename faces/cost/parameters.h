@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <string_view>
 #include <vector>
 
 #include "ir/program.h"
@@ -26,6 +27,10 @@ struct Parameters {
   double differentiated = 0;
   std::vector<Use> uses;  // where each is made, and where it is computed with
 };
+
+// Whether a file is one of weights. NumPy's hold data sets too, so a program that trains is taken to load its
+// data so.
+[[nodiscard]] bool holds_weights(std::string_view path, bool trains);
 
 // `program` is as it was checked.
 [[nodiscard]] Parameters find_parameters(const record::Record& record, const Program& program);

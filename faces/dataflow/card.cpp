@@ -56,7 +56,7 @@ double Card::radius() const {
 }
 
 void Card::draw(Canvas& canvas, Box box) const {
-  if (!node_.is_stub) canvas.box(box, radius(), node_.pen, node_.symbol);
+  if (!node_.is_stub) canvas.box(box, radius(), node_.pen, {node_.symbol, node_.call});
   const double centre = box.centre().x;
   canvas.text(node_.title, {centre, box.top + kPadding + kTitleLine / 2}, title_size());
   const double top = write_block(canvas, node_.details, {centre, box.top + kPadding + kTitleLine}) + 1;

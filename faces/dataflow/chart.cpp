@@ -7,6 +7,7 @@
 
 #include "faces/dataflow/labels.h"
 #include "faces/flow/caption.h"
+#include "faces/flow/model.h"
 
 namespace rosetta::dataflow {
 namespace {
@@ -19,7 +20,7 @@ using flow::Step;
 using flow::ValueId;
 using record::Kind;
 
-constexpr std::size_t kMostOpenParts = 150;
+constexpr std::size_t kMostOpenParts = 220;
 // In steps. In a larger flow, element-wise ones are joined into formulas.
 constexpr std::size_t kMostSpeltOut = 45;
 constexpr std::size_t kLongestFormula = 6;  // steps
@@ -40,6 +41,8 @@ class Charter {
     for (const Step& step : flow_.steps) {
       if (step.kind == Step::Kind::Carry) {
         carry(step);
+      } else if (keeps_its_name(step)) {
+        nodes_[step.results[0]] = node_of(step.operands[0][0]);
       } else if (only_renames(step)) {
         connect(step.inputs(), node_of(step.results[0]), returning_.contains(&step));
       } else if (slices_a_source(step)) {
@@ -52,6 +55,7 @@ class Charter {
       if (flow_.values[i].shown && flow_.values[i].symbol.valid()) output(ValueId(i));
       if (flow_.values[i].next.valid()) feed_back(ValueId(i));
     }
+    name_slices();
     move_sources_in();
   }
 
@@ -66,6 +70,13 @@ class Charter {
       const bool starts = step.is(Kind::Gradient) && trains(*step.expr) && loop_of(step.group).valid();
       if (starts || std::ranges::any_of(step.inputs(), continues)) returning_.insert(&step);
     }
+  }
+
+  // As a function's L does when its caller calls it L too.
+  bool keeps_its_name(const Step& step) const {
+    return step.kind == Step::Kind::Alias && flow_[step.results[0]].field.empty() &&
+           flow::value_name(flow_, step.results[0]).plain() ==
+               flow::value_name(flow_, step.operands[0][0]).plain();
   }
 
   // A change of storage order is no operation: the edges show it.
@@ -115,6 +126,14 @@ class Charter {
       inner_.insert(steps.begin() + 1, steps.end());
       for (const Step* part : steps) ends_[part] = &step;
       if (steps.size() > 1 || returning_.contains(&step)) formulas_.insert(&step);
+    }
+  }
+
+  void name_slices() {
+    for (const auto& [first, index] : names_) {
+      Chart::Node& node = chart_.nodes[index];
+      if (!node.values.empty() && !flow_[node.values[0]].indices.empty())
+        node.title = flow::tuple_name(flow_, node.values);
     }
   }
 
@@ -202,7 +221,8 @@ class Charter {
                             .details = words.details,
                             .pen = pen,
                             .symbol = step.symbol,
-                            .group = step.group});
+                            .group = step.group,
+                            .call = step.closed.valid() ? flow_.function_name(step.closed) : ""});
 
     for (Operation::Operand operand : words.operands) {
       // A formula names what it updates, so the edge that leads to the next iteration is enough.
@@ -325,8 +345,7 @@ class Charter {
 
 Chart make_chart(const record::Record& record, const flow::View& view) {
   Chart chart;
-  chart.flow = flow::build(record, view.selection);
-  flow::close_groups(chart.flow, kMostOpenParts);
+  chart.flow = flow::model(record, view, kMostOpenParts);
   Charter(chart).draw();
   return chart;
 }

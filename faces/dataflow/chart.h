@@ -16,6 +16,7 @@ struct Network {
     drawing::Pen pen = drawing::Pen::Operation;
     record::SymbolId symbol;
     flow::GroupId group;
+    std::string call;      // the function, if it is a closed call
     flow::Leaves values;   // those that it names, or makes and leaves unnamed
     bool is_stub = false;  // where an edge breaks off at one row, or goes on in another
 

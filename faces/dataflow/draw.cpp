@@ -3,6 +3,7 @@
 #include "faces/dataflow/dataflow.h"
 #include "faces/dataflow/routes.h"
 #include "faces/dataflow/rows.h"
+#include "faces/drawing/insets.h"
 #include "faces/flow/caption.h"
 
 namespace rosetta::dataflow {
@@ -12,6 +13,7 @@ using namespace drawing;
 
 constexpr std::size_t kMostParts = 1200;
 constexpr double kRowGap = 22;
+constexpr double kInsetsWidth = 1200;
 
 // What a layout costs: its nodes and edges, with a long edge counted once for every few ranks that it
 // crosses.
@@ -72,7 +74,9 @@ class Painter {
   }
 
   void frame(flow::GroupId group, Box box) {
-    canvas_.ground(placed(box), flow_[group].is_call() ? Pen::Call : Pen::Loop);
+    if (flow_[group].is_definition) return;  // one panel holds all its rows
+    canvas_.ground(placed(box), flow_[group].is_call() ? Pen::Call : Pen::Loop,
+                   {{}, flow_.function_name(group)});
     const Text title = flow::group_title(flow_, group);
     const Point start = placed(Point{box.left, box.top} + kTitlePlace);
     downwards_ ? canvas_.text_downwards(title, start, kTitleSize)
@@ -117,12 +121,15 @@ bool can_draw(const Chart& chart) { return count_parts(chart) <= kMostParts; }
 Canvas draw(const Chart& chart, const Options& options) {
   flow::check_size("dataflow", count_parts(chart), kMostParts);
   Canvas canvas;
-  if (options.downwards) {
-    Painter(canvas, chart.flow, chart, options).paint();
-    return canvas;
+  std::vector<Inset> insets;
+  for (const auto& [group, part] : split_off_definitions(chart)) {
+    if (group.valid())
+      insets.push_back({{}, flow::group_title(chart.flow, group), chart.flow.function_name(group)});
+    for (const Network& row :
+         options.downwards ? std::vector{part} : break_into_rows(chart.flow, part, options.panels))
+      Painter(group.valid() ? insets.back().canvas : canvas, chart.flow, row, options).paint();
   }
-  for (const Network& row : break_into_rows(chart, options.panels))
-    Painter(canvas, chart.flow, row, options).paint();
+  add_insets(canvas, insets, options.downwards ? 0 : kInsetsWidth);
   return canvas;
 }
 

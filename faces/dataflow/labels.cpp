@@ -74,7 +74,7 @@ Text Labeller::name_of(const Leaves& operand) const {
   if (const Text slice = maker != nullptr ? slice_name(*maker) : Text(); !slice.empty()) return slice;
   if (operand.size() == 1) return flow::value_name(flow_, operand.front());
   if (first.symbol.valid() && first.first_leaf == flow_[operand.back()].first_leaf) {
-    return drawing::name_text((*flow_.record)[first.symbol].name, first.symbol);
+    return flow::tuple_name(flow_, operand);
   }
   std::vector<Text> names;
   for (const ValueId leaf : operand) names.push_back(flow::value_name(flow_, leaf));
@@ -174,6 +174,7 @@ std::vector<Text> Labeller::details(const Step& step) const {
   const record::Record& record = *flow_.record;
   std::vector<Text> lines;
   if (step.expr == nullptr) return lines;
+  if (step.kind == Step::Kind::Mask) return {step.mask.rule};
   const AxisOrder axes = flow::step_axes(flow_, step);
   if (step.is(Kind::GradeUp) || step.is(Kind::GradeDown)) {
     const Text sorted = flow::axis_name(record, axes[0]).inked(Ink::Summed);

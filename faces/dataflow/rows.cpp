@@ -22,11 +22,12 @@ constexpr double kRankGap = 28;
 constexpr double kSlackCost = 6;  // of an empty row, in broken edges
 
 // Roughly, for each rank: its widest node, and its widest label.
-std::vector<double> rank_widths(const Chart& chart, const std::vector<int>& ranks, const PanelSizes& panels) {
+std::vector<double> rank_widths(const flow::Flow& flow, const Network& chart, const std::vector<int>& ranks,
+                                const PanelSizes& panels) {
   std::vector<double> nodes(std::ranges::max(ranks) + 1);
   std::vector<double> labels(nodes.size());
   for (std::size_t i = 0; i < ranks.size(); ++i)
-    nodes[ranks[i]] = std::max(nodes[ranks[i]], Card(chart.flow, chart.nodes[i], panels).size().width);
+    nodes[ranks[i]] = std::max(nodes[ranks[i]], Card(flow, chart.nodes[i], panels).size().width);
   for (const Chart::Edge& edge : chart.edges)
     labels[ranks[edge.from]] = std::max(labels[ranks[edge.from]], block_size(edge.lines).width);
   for (std::size_t rank = 0; rank < nodes.size(); ++rank) nodes[rank] += labels[rank] + kRankGap;
@@ -34,14 +35,14 @@ std::vector<double> rank_widths(const Chart& chart, const std::vector<int>& rank
 }
 
 // Whether no edge leads to each node.
-std::vector<bool> find_sources(const Chart& chart) {
+std::vector<bool> find_sources(const Network& chart) {
   std::vector<bool> sources(chart.nodes.size(), true);
   for (const Chart::Edge& edge : chart.edges) sources[edge.to] = false;
   return sources;
 }
 
 // Parts that no edge joins, such as training and testing, follow each other instead of sharing every row.
-void set_parts_end_to_end(const Chart& chart, std::vector<int>& ranks) {
+void set_parts_end_to_end(const Network& chart, std::vector<int>& ranks) {
   std::vector<std::pair<std::size_t, std::size_t>> links;
   for (const Chart::Edge& edge : chart.edges) links.emplace_back(edge.from, edge.to);
   int free_rank = 0;
@@ -53,7 +54,7 @@ void set_parts_end_to_end(const Chart& chart, std::vector<int>& ranks) {
 }
 
 // So that no row ends with a source or an operation that only a later row reads.
-void move_up_to_readers(const Chart& chart, std::vector<int>& ranks) {
+void move_up_to_readers(const Network& chart, std::vector<int>& ranks) {
   const std::vector<bool> sources = find_sources(chart);
   std::vector<std::vector<std::size_t>> readers(ranks.size());
   for (const Chart::Edge& edge : chart.edges) readers[edge.from].push_back(edge.to);
@@ -69,14 +70,13 @@ void move_up_to_readers(const Chart& chart, std::vector<int>& ranks) {
 }
 
 // For each rank, the cost of starting a row there. A name breaks best, and an operation from its name worst.
-std::vector<double> break_costs(const Chart& chart, const std::vector<int>& ranks) {
+std::vector<double> break_costs(const flow::Flow& flow, const Network& chart, const std::vector<int>& ranks) {
   std::vector<double> costs(std::ranges::max(ranks) + 1);
   for (const Chart::Edge& edge : chart.edges) {
     const bool named = !chart.nodes[edge.from].is_operation();
     const auto [first, last] = std::minmax(ranks[edge.from], ranks[edge.to]);
-    const flow::GroupId group =
-        chart.flow.common_group(chart.nodes[edge.from].group, chart.nodes[edge.to].group);
-    const bool in_a_call = group.valid() && !chart.flow[group].is_loop();
+    const flow::GroupId group = flow.common_group(chart.nodes[edge.from].group, chart.nodes[edge.to].group);
+    const bool in_a_call = group.valid() && !flow[group].is_loop() && !flow[group].is_definition;
     const double cost = named ? 0.5 : chart.nodes[edge.to].is_operation() || edge.feedback ? 1 : 3;
     for (int rank = first + 1; rank <= last; ++rank) costs[rank] += in_a_call ? 2 * cost : cost;
   }
@@ -106,8 +106,9 @@ std::vector<std::size_t> choose_rows(const std::vector<double>& widths, const st
 
 class Breaker {
  public:
-  Breaker(const Chart& chart, std::vector<std::size_t> row_of)
-      : chart_(chart),
+  Breaker(const flow::Flow& flow, const Network& chart, std::vector<std::size_t> row_of)
+      : flow_(flow),
+        chart_(chart),
         row_of_(std::move(row_of)),
         rows_(std::ranges::max(row_of_) + 1),
         sources_(find_sources(chart)) {
@@ -149,7 +150,7 @@ class Breaker {
       entry->second = add(row, std::move(node));
     }
     flow::GroupId& group = rows_[row].nodes[entry->second].group;
-    group = chart_.flow.common_group(group, reader);
+    group = flow_.common_group(group, reader);
     return entry->second;
   }
 
@@ -168,7 +169,8 @@ class Breaker {
     return source.is_operation() ? number : number + Text(" ") + source.title;
   }
 
-  const Chart& chart_;
+  const flow::Flow& flow_;
+  const Network& chart_;
   std::vector<std::size_t> row_of_;  // for each node
   std::vector<std::size_t> places_;  // and its index there
   std::vector<Network> rows_;
@@ -180,19 +182,36 @@ class Breaker {
 
 }  // namespace
 
-std::vector<Network> break_into_rows(const Chart& chart, const PanelSizes& panels) {
+std::map<flow::GroupId, Network> split_off_definitions(const Chart& chart) {
+  std::map<flow::GroupId, Network> parts;
+  const auto part_of = [&](std::size_t node) -> Network& {
+    return parts[chart.flow.definition_around(chart.nodes[node].group)];
+  };
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < chart.nodes.size(); ++i) {
+    places.push_back(part_of(i).nodes.size());
+    part_of(i).nodes.push_back(chart.nodes[i]);
+  }
+  for (const Chart::Edge& edge : chart.edges) {
+    Chart::Edge& moved = part_of(edge.to).edges.emplace_back(edge);
+    moved.from = places[edge.from];
+    moved.to = places[edge.to];
+  }
+  return parts;
+}
+
+std::vector<Network> break_into_rows(const flow::Flow& flow, const Network& chart, const PanelSizes& panels) {
   if (chart.nodes.empty()) return {};
   std::vector<int> ranks = rank_nodes(chart);
-  const std::vector<double> widths = rank_widths(chart, ranks, panels);
-  if (std::reduce(widths.begin(), widths.end()) <= kWidestUnbroken)
-    return {static_cast<const Network&>(chart)};
+  const std::vector<double> widths = rank_widths(flow, chart, ranks, panels);
+  if (std::reduce(widths.begin(), widths.end()) <= kWidestUnbroken) return {chart};
   set_parts_end_to_end(chart, ranks);
   move_up_to_readers(chart, ranks);
   const std::vector<std::size_t> rows =
-      choose_rows(rank_widths(chart, ranks, panels), break_costs(chart, ranks));
+      choose_rows(rank_widths(flow, chart, ranks, panels), break_costs(flow, chart, ranks));
   std::vector<std::size_t> row_of;
   for (const int rank : ranks) row_of.push_back(rows[rank]);
-  return Breaker(chart, std::move(row_of)).rows();
+  return Breaker(flow, chart, std::move(row_of)).rows();
 }
 
 }  // namespace rosetta::dataflow

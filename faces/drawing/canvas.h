@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "faces/drawing/geometry.h"
@@ -29,6 +31,12 @@ enum class Pen {
   Window,
   Call,
   Loop,
+  Definition,
+  Frame,
+  Kernel,
+  OddKernel,
+  Tiled,
+  Unstored,
 };
 
 // The SVG attributes `fill`, `stroke` and so on of a pen, which DOT borrows.
@@ -37,8 +45,11 @@ struct Paint {
   std::string_view fill;
   std::string_view stroke;
   double width = 1;
-  std::string_view dashes;
+  std::array<double, 2> dashes{};  // on, then off
+
+  [[nodiscard]] bool is_dashed() const { return dashes[1] > 0; }
 };
+[[nodiscard]] const Paint& paint(Ink ink);
 [[nodiscard]] const Paint& paint(Pen pen);
 
 enum class Anchor { Start, Middle, End };
@@ -52,6 +63,32 @@ struct Stroke {
   record::SymbolId symbol;
 };
 
+// What the page can tell of a shape.
+struct Tag {
+  Tag(record::SymbolId of = {}, std::string function = "") : symbol(of), call(std::move(function)) {}
+
+  record::SymbolId symbol;
+  std::string call;  // the name of the function that it stands for
+};
+
+struct Shape {
+  enum class Kind { Box, Dot, Polygon };
+  Kind kind = Kind::Box;
+  Box box;
+  double radius = 0;
+  std::vector<Point> corners;
+  Pen pen = Pen::Solid;
+  Tag tag;
+};
+
+struct Label {
+  Text text;
+  Point at;  // on the baseline
+  double size = 0;
+  Anchor anchor = Anchor::Start;
+  bool is_downwards = false;
+};
+
 // A figure being drawn, with y downwards. It grows to hold whatever is drawn on it.
 class Canvas {
  public:
@@ -61,12 +98,14 @@ class Canvas {
   void text_downwards(const Text& text, Point at, double size);
   void curve(const Curve& curve, Pen pen, record::SymbolId symbol = {});
   void polygon(const std::vector<Point>& corners, Pen pen, record::SymbolId symbol = {});
-  void box(Box box, double radius, Pen pen, record::SymbolId symbol = {});
+  void box(Box box, double radius, Pen pen, Tag tag = {});
   // A box that stands behind everything else.
-  void ground(Box box, Pen pen);
+  void ground(Box box, Pen pen, Tag tag = {});
   void dot(Point centre, double radius, Pen pen, record::SymbolId symbol = {});
   // An empty group, with its origin at the box's corner, where the page writes the numbers of this panel.
   void panel(Box box, std::size_t index);
+  // All that another has, moved.
+  void add(Canvas other, Point by);
 
   [[nodiscard]] Box bounds() const { return bounds_; }
   // The boxes that the lettering takes, and every curve.
@@ -75,14 +114,21 @@ class Canvas {
 
   // An <svg> element, which is also a whole file.
   [[nodiscard]] std::string svg(std::string_view title, Fonts fonts = Fonts::Carried) const;
+  // One page of the figure's size, with its fonts. Throws an Error for a letter that they lack.
+  [[nodiscard]] std::string pdf() const;
 
  private:
-  void write(const Text& text, double size, Box box, const std::string& placing);
+  void write(Label label, Box box);
+  // With a margin.
+  [[nodiscard]] Box paper() const;
+  // Curves that meet end to end become one, so that dashes keep their rhythm. From the back.
+  [[nodiscard]] std::vector<Stroke> joined_curves() const;
 
   // From the back, with the curves between the first two.
-  std::string grounds_;
-  std::string shapes_;
-  std::string texts_;
+  std::vector<Shape> grounds_;
+  std::vector<Shape> shapes_;
+  std::vector<Label> labels_;
+  std::vector<std::pair<Point, std::size_t>> panels_;
   Box bounds_ = Box::none();
   std::vector<Box> lettering_;
   std::vector<Stroke> curves_;

@@ -40,12 +40,16 @@ struct Box {
   [[nodiscard]] double height() const { return bottom - top; }
   [[nodiscard]] Point centre() const { return {(left + right) / 2, (top + bottom) / 2}; }
 
+  [[nodiscard]] Box moved(Point by) const { return {left + by.x, top + by.y, right + by.x, bottom + by.y}; }
+
   void include(Box other) {
     *this = {std::min(left, other.left), std::min(top, other.top), std::max(right, other.right),
              std::max(bottom, other.bottom)};
   }
   void include(Point point) { include(around(point, {})); }
 };
+
+inline constexpr double kQuarterCircle = 0.5523;  // how far its control points lie along its tangents
 
 // Cubic Béziers end to end: a first point, then three for each piece.
 struct Curve {

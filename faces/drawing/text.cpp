@@ -8,6 +8,8 @@ namespace rosetta::drawing {
 namespace {
 
 constexpr std::size_t kLongestName = 40;
+constexpr std::u32string_view kSubscripts = U"₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓᵦᵧᵨᵩᵪ";
+constexpr std::u32string_view kPlain = U"0123456789aehijklmnoprstuvxβγρφχ";
 
 // In ems.
 double advance(char32_t character) {
@@ -28,9 +30,25 @@ double advance(char32_t character) {
 // Accents, subscripts and primes do not make a letter a word, and a digit is no letter.
 bool is_one_letter(std::string_view name) {
   const auto is_letter = [](char32_t character) {
-    return unicode::width(character) > 0 && character != U'′' && (character < U'₀' || character > U'ₜ');
+    return unicode::width(character) > 0 && character != U'′' &&
+           kSubscripts.find(character) == std::u32string_view::npos;
   };
   return std::ranges::count_if(unicode::decode(name), is_letter) == 1 && (name[0] < '0' || name[0] > '9');
+}
+
+// The fonts have no subscript letters, and no ⍺ or ⍵.
+Text in_plain_letters(std::u32string_view letters, Cut cut, record::SymbolId symbol) {
+  Text text;
+  for (char32_t letter : letters) {
+    Run run = {.cut = cut, .symbol = symbol};
+    if (const std::size_t at = kSubscripts.find(letter); at != std::u32string_view::npos) {
+      letter = kPlain[at];
+      run = {.cut = letter > U'9' ? Cut::Italic : Cut::Upright, .level = Level::Subscript, .symbol = symbol};
+    }
+    if (text.empty() || text.runs.back().level != run.level || text.runs.back().cut != run.cut) text += run;
+    text.runs.back().text += unicode::encode(letter == U'⍺' ? U'α' : letter == U'⍵' ? U'ω' : letter);
+  }
+  return text;
 }
 
 }  // namespace
@@ -72,20 +90,33 @@ Text& Text::operator+=(const Text& other) {
   return *this;
 }
 
+double drop(Level level) {
+  return level == Level::Subscript ? 0.22 : level == Level::Superscript ? -0.36 : 0;
+}
+
+std::optional<Accented> accented_capital(std::string_view text) {
+  constexpr std::u32string_view kCombining = U"\u0302\u0303\u0304\u0307";
+  constexpr std::u32string_view kSpacing = U"ˆ˜¯˙";
+  const std::u32string letters = unicode::decode(text);
+  const std::size_t accent = letters.size() == 2 ? kCombining.find(letters[1]) : std::u32string_view::npos;
+  if (accent == std::u32string_view::npos) return {};
+  const std::string letter = unicode::encode(letters[0]);
+  if (unicode::fold_case(letter) == letter) return {};
+  return Accented{letter, unicode::encode(kSpacing[accent]), 0.5 * Text(letter).width(1), 0.21};
+}
+
 Text name_text(std::string_view name, record::SymbolId symbol) {
   const std::u32string letters = unicode::decode(name);
-  if (letters.size() > kLongestName) return {unicode::encode(letters.substr(0, kLongestName)) + "…", symbol};
-  const std::size_t end = std::min(letters.find_first_of(U"_₀₁₂₃₄₅₆₇₈₉"), letters.size());
-  const std::string stem = unicode::encode(letters.substr(0, end));
-  if (!is_one_letter(stem) || name.ends_with('_')) return {std::string(name), symbol};
+  if (letters.size() > kLongestName)
+    return in_plain_letters(letters.substr(0, kLongestName) + U'…', Cut::Upright, symbol);
+  const std::size_t end = std::min(letters.find_first_of(U"_0123456789"), letters.size());
+  if (!is_one_letter(unicode::encode(letters.substr(0, end))) || name.ends_with('_'))
+    return in_plain_letters(letters, Cut::Upright, symbol);
 
-  const Text text = Run{.text = stem, .cut = Cut::Italic, .symbol = symbol};
-  if (end == letters.size()) return text;
-  std::u32string script = letters.substr(letters[end] == U'_' ? end + 1 : end);
-  for (char32_t& character : script) {
-    if (character >= U'₀' && character <= U'₉') character = U'0' + (character - U'₀');
-  }
-  return text + name_text(unicode::encode(script), symbol).at(Level::Subscript);
+  const Text stem = in_plain_letters(letters.substr(0, end), Cut::Italic, symbol);
+  if (end == letters.size()) return stem;
+  return stem + name_text(unicode::encode(letters.substr(letters[end] == U'_' ? end + 1 : end)), symbol)
+                    .at(Level::Subscript);
 }
 
 Text joined(const std::vector<Text>& parts, const std::string& separator) {

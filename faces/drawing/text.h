@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,8 +43,21 @@ struct Text {
   friend Text operator+(Text left, const Text& right) { return left += right; }
 };
 
-// A name as mathematics sets it: a lone letter in italics, with what follows `_` as its subscript, and a
-// word upright.
+// How far below the baseline, in ems.
+[[nodiscard]] double drop(Level level);
+
+// Text fonts leave a combining accent at the height of a small letter, where a capital hides it. So a
+// capital's is set by hand, as a spacing accent.
+struct Accented {
+  std::string letter;
+  std::string accent;
+  double back = 0;  // from the letter's end, in ems
+  double up = 0;
+};
+[[nodiscard]] std::optional<Accented> accented_capital(std::string_view text);
+
+// A name as mathematics sets it: a lone letter in italics, with its digits or what follows `_` as its
+// subscript, and a word upright.
 [[nodiscard]] Text name_text(std::string_view name, record::SymbolId symbol = {});
 [[nodiscard]] Text joined(const std::vector<Text>& parts, const std::string& separator);
 

@@ -8,8 +8,10 @@
 
 #include "faces/flow/caption.h"
 #include "faces/flow/flow.h"
+#include "faces/flow/patterns.h"
 #include "faces/flow/prune.h"
 #include "faces/flow/weaves.h"
+#include "faces/flow/weights.h"
 #include "faces/walk.h"
 
 namespace rosetta::flow {
@@ -39,7 +41,8 @@ std::span<const ExprId> operands_read(const Expr& expr) {
 
 class Builder {
  public:
-  Builder(const record::Record& record, Selection selection) : record_(record) {
+  Builder(const record::Record& record, Selection selection, Calls defined)
+      : record_(record), selection_(selection), defined_(std::move(defined)) {
     flow_.record = &record;
     for (const Statement& statement : record.statements) {
       if (selection == Selection::Headlines && statement.kind == Statement::Kind::Define &&
@@ -55,6 +58,7 @@ class Builder {
     for (const record::StatementId statement : record_.program) run(record_[statement]);
     for (const auto& [name, leaves] : state_) feed_back(leaves, names_[name]);
     if (!has_output_) show(names_[last_assigned_]);
+    for (const Definition& definition : std::exchange(definitions_, {})) define(definition);
     for (const GroupId group : weaves_.tangled()) flow_.groups[group.index()].tangled = true;
     settle_targets();
     return std::move(flow_);
@@ -72,6 +76,14 @@ class Builder {
     const Statement* statement;
     Leaves slice;
     AxisSet waiting;  // for the loops over these to end
+  };
+  // A call, as it was met.
+  struct Definition {
+    const Expr* call;
+    std::vector<Leaves> arguments;
+    std::unordered_map<SymbolId, Leaves> names;
+    AxisOrder woven;
+    Context context;
   };
   // What a block of an `if` leaves behind.
   struct Path {
@@ -132,6 +144,8 @@ class Builder {
     const bool is_state = statement.kind == Statement::Kind::State;
     if (value.empty() || is_state || statement.kind == Statement::Kind::Input) value = fresh(target.value);
     assign(target, value);
+    for (const ValueId leaf : statement.kind == Statement::Kind::Input ? names_[target.symbol] : Leaves())
+      flow_[leaf].is_argument = true;
     if (is_state) {
       for (const ValueId leaf : state_[target.symbol] = names_[target.symbol]) flow_[leaf].is_state = true;
     }
@@ -358,26 +372,28 @@ class Builder {
     names_[symbol] = leaves;
   }
 
-  // Parameters are only other words for their arguments, unless the function is drawn alone.
-  void bind(const Expr& target, Leaves value, bool is_alone) {
-    if (target.kind == Kind::Name) names_[target.symbol] = is_alone ? parameter(target, value) : value;
+  // Parameters are only other words for their arguments, except in a definition.
+  void bind(const Expr& target, Leaves value, bool is_definition) {
+    if (target.kind == Kind::Name)
+      names_[target.symbol] = is_definition ? stand_ins(target, value, true) : value;
     for (std::size_t i = 0; i < target.operands.size(); ++i) {
-      bind(record_[target.operands[i]], copied(part_of(value, target.value, i)), is_alone);
+      bind(record_[target.operands[i]], copied(part_of(value, target.value, i)), is_definition);
     }
   }
 
-  // Sources in an argument's place, under the parameter's name.
-  Leaves parameter(const Expr& target, const Leaves& argument) {
-    const std::vector<Leaf> types = leaves_of(target.value);
+  // A definition's sources, under this name.
+  Leaves stand_ins(const Expr& name, const Leaves& originals, bool are_arguments) {
+    const std::vector<Leaf> types = leaves_of(name.value);
     Leaves leaves;
     for (std::size_t i = 0; i < types.size(); ++i) {
-      const ValueId given = argument.at(i);
-      leaves.push_back(add({.symbol = target.symbol,
+      const ValueId original = originals.at(i);
+      leaves.push_back(add({.symbol = name.symbol,
                             .field = types[i].field,
-                            .axes = flow_[given].axes,
-                            .trained = flow_[given].trained || slices_of_weights_.contains(given)}));
+                            .axes = weaves_.woven(types[i].type->axes, {{original}}),
+                            .stands_for = original,
+                            .is_argument = are_arguments}));
       flow_[leaves.back()].first_leaf = leaves.front();
-      flow_[leaves.back()].group = {};
+      flow_[leaves.back()].group = flow_.definition_around(context_.group);
     }
     return leaves;
   }
@@ -424,7 +440,7 @@ class Builder {
       case Kind::Position:
       case Kind::Label:
       case Kind::Size: return {add({.literal = literal_text(record_, expr), .axes = expr.value.axes})};
-      case Kind::Load: return fresh(expr.value, expr.text.ends_with(".safetensors"));
+      case Kind::Load: return fresh(expr.value, loads_weights(record_, expr));
       case Kind::Name: return read(expr);
       case Kind::Tuple: return Step{.operands = std::move(operands)}.inputs();
       case Kind::Field: return copied(part_of(operands[0], record_[expr.operands[0]].value, expr.part));
@@ -443,10 +459,6 @@ class Builder {
     }
     tap(results, expr.value);
     if (expr.kind == Kind::Gradient || expr.kind == Kind::Jacobian) note_derivative(expr, operands[0]);
-    if (expr.kind == Kind::Index && flow_[operands[0][0]].trained &&
-        std::all_of(operands.begin() + 1, operands.end(),
-                    [&](const Leaves& index) { return flow_[index[0]].is_literal(); }))
-      slices_of_weights_.insert(results.begin(), results.end());
     add_step(Step::Kind::Primitive, &expr, std::move(operands), results);
     return results;
   }
@@ -472,6 +484,8 @@ class Builder {
   }
 
   Leaves read(const Expr& expr) {
+    if (!names_.contains(expr.symbol) && outer_names_.contains(expr.symbol))
+      names_[expr.symbol] = stand_ins(expr, outer_names_[expr.symbol], false);
     if (!names_.contains(expr.symbol)) name(expr.symbol, expr.value, fresh(expr.value));
     const Leaves& leaves = names_[expr.symbol];
     tap(leaves, expr.value);
@@ -479,17 +493,49 @@ class Builder {
   }
 
   Leaves call(const Expr& expr, const std::vector<Leaves>& arguments) {
-    const record::Function& function = record_[expr.function];
     const Context outer = context_;
-    // A function that was asked for is drawn at its first call, apart from all that stands around that.
-    const bool is_alone = chosen_functions_.erase(function.symbol) > 0 && !outer.headline;
-    if (is_alone) context_.group = {};
-    context_.headline |= is_alone;
-    enter({.function = expr.function, .symbol = expr.symbol.valid() ? expr.symbol : function.symbol});
+    enter_call(expr);
+    flow_.groups.back().arguments = Step{.operands = arguments}.inputs();
     weaves_.enter(context_.group);
-    context_.in_function = true;
     context_.tappable &= first_calls_[expr.function] == &expr;
+    const bool is_chosen = chosen_functions_.erase(record_[expr.function].symbol) > 0;
+    if (defined_.erase(&expr) > 0 || is_chosen)
+      definitions_.push_back({&expr, arguments, names_, weaves_.axes(), context_});
+    const Leaves result = run_function(expr, arguments, false);
+    context_ = outer;
+    tap(result, expr.value);
+    return result;
+  }
 
+  // A woven function is drawn with the woven wire, unless it is tangled with that.
+  void define(const Definition& definition) {
+    const Expr& expr = *definition.call;
+    const bool is_tangled = std::ranges::any_of(
+        weaves_.tangled(), [&](GroupId group) { return flow_.within(definition.context.group, group); });
+    context_ = {.tappable = definition.context.tappable && !is_tangled,
+                .headline = definition.context.headline || selection_ == Selection::Headlines};
+    enter_call(expr);
+    flow_.groups.back().is_definition = true;
+    names_.clear();
+    counters_.clear();
+    outer_names_ = definition.names;
+    weaves_.open(is_tangled ? AxisOrder() : definition.woven);
+    const SymbolId function = record_[expr.function].symbol;
+    name(function, expr.value, run_function(expr, definition.arguments, true));
+    show(names_[function]);
+    while (!weaves_.axes().empty()) weaves_.close();
+  }
+
+  void enter_call(const Expr& expr) {
+    enter({.function = expr.function,
+           .symbol = expr.symbol.valid() ? expr.symbol : record_[expr.function].symbol,
+           .call = &expr,
+           .headline = context_.headline});
+    context_.in_function = true;
+  }
+
+  Leaves run_function(const Expr& expr, const std::vector<Leaves>& arguments, bool is_definition) {
+    const record::Function& function = record_[expr.function];
     // A call may stand inside another of the same function, whose names are the same symbols.
     std::map<SymbolId, Leaves> hidden;
     for (const auto& locals : {assigned_in(record_, function.body), parameters_of(record_, function)}) {
@@ -498,18 +544,12 @@ class Builder {
       }
     }
     for (std::size_t i = 0; i < std::min(arguments.size(), function.parameters.size()); ++i) {
-      if (function.parameters[i].valid()) bind(record_[function.parameters[i]], arguments[i], is_alone);
+      if (function.parameters[i].valid()) bind(record_[function.parameters[i]], arguments[i], is_definition);
     }
     Leaves result;
     for (const record::StatementId statement : function.body) result = run(record_[statement]);
     for (const SymbolId local : reassigned(function.body)) names_.erase(local);
     for (auto& [local, leaves] : hidden) names_[local] = std::move(leaves);
-    if (is_alone) {
-      context_.group = {};
-      name(function.symbol, expr.value, result);
-    }
-    context_ = outer;
-    tap(result, expr.value);
     return result;
   }
 
@@ -570,16 +610,19 @@ class Builder {
   bool is_parameter(SymbolId name) const { return record_[name].role == record::Role::Parameter; }
 
   const record::Record& record_;
+  Selection selection_;
+  Calls defined_;  // until they are first met
   Flow flow_;
   Context context_;
   std::unordered_map<SymbolId, Leaves> names_;
+  std::unordered_map<SymbolId, Leaves> outer_names_;  // around the call that is being defined
+  std::vector<Definition> definitions_;
   std::map<SymbolId, Collection> collecting_;
   std::map<SizeId, std::pair<std::size_t, GroupId>> counters_;  // each `until`, and where its loop stands
   std::map<SymbolId, Leaves> state_;                            // as a call starts
   std::unordered_map<record::FunctionId, const Expr*> first_calls_;
   std::set<SymbolId> chosen_functions_;  // until they are first called
   Leaves presumed_weights_;              // sources whose names some derivative takes
-  std::set<ValueId> slices_of_weights_;
   std::set<ValueId> made_;
   Weaves weaves_{flow_};
   SymbolId last_assigned_;
@@ -588,13 +631,13 @@ class Builder {
 
 }  // namespace
 
-Flow build(const record::Record& record, Selection selection) {
-  Flow flow = Builder(record, selection).build();
-  if (selection == Selection::Headlines) {
-    keep_headlines(flow);
-  } else {
-    drop_initialisers(flow);
-  }
+Flow build(const record::Record& record, const View& view, const Calls& defined) {
+  Flow flow = Builder(record, view.selection, defined).build();
+  name_weights(flow, view.weights);
+  fold_patterns(flow);
+  const std::vector<bool> first_values = find_first_values(flow);
+  hand_on_weights(flow);
+  view.selection == Selection::Headlines ? keep_headlines(flow) : drop_initialisers(flow, first_values);
   fold_settings(flow);
   return flow;
 }

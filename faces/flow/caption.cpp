@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "ir/elementary.h"
 #include "runtime/array.h"
@@ -199,17 +200,33 @@ Text axis_list(const record::Record& record, const AxisOrder& axes, const std::s
   return drawing::joined(names, separator);
 }
 
-Text value_name(const Flow& flow, ValueId id) {
-  const Value& value = flow[id];
-  if (!value.symbol.valid()) return value.literal;
-  const Text name = name_text((*flow.record)[value.symbol].name, value.symbol);
-  return value.field.empty() ? name : name + Text(value.field, value.symbol);
+Text value_name(const Flow& flow, ValueId id) { return tuple_name(flow, {id}); }
+
+Text tuple_name(const Flow& flow, const Leaves& leaves) {
+  const Value& first = flow[leaves.front()];
+  if (!first.symbol.valid()) return first.literal;
+  std::string fields = first.field;
+  for (const ValueId leaf : leaves) {
+    while (!(flow[leaf].field + ".").starts_with(fields + ".")) fields.erase(fields.rfind('.'));
+  }
+  std::vector<Text> parts;
+  for (const auto part : std::views::split((*flow.record)[first.symbol].name + fields, '.'))
+    parts.push_back(name_text({part.begin(), part.end()}, first.symbol));
+  const Text name = drawing::joined(parts, ".");
+  return first.indices.empty() ? name : name + Text("[") + drawing::joined(first.indices, ", ") + Text("]");
 }
 
 Text group_title(const Flow& flow, GroupId id) {
   const Group& group = flow[id];
   if (group.is_loop()) return Text("for ", group.symbol) + axis_and_size(*flow.record, group.axis);
-  return group.is_block() ? group.heading : function_name(*flow.record, group.symbol);
+  if (group.is_block()) return group.heading;
+  if (!group.is_definition) return function_name(*flow.record, group.symbol);
+  const record::Function& function = (*flow.record)[group.function];
+  std::vector<Text> parameters;
+  for (const record::ExprId parameter : function.parameters) {
+    if (parameter.valid()) parameters.push_back(target_text(*flow.record, parameter));
+  }
+  return applied(function_name(*flow.record, function.symbol), drawing::joined(parameters, ", "));
 }
 
 Text literal_text(const record::Record& record, const record::Expr& expr) {
@@ -294,6 +311,7 @@ Text step_title(const Flow& flow, const Step& step) {
     case Step::Kind::Collect: return {"collect"};
     case Step::Kind::Choose:
     case Step::Kind::Test: return {std::string(step.keyword), step.symbol};
+    case Step::Kind::Mask: return {step.mask.is_causal ? "causal mask" : "mask", step.symbol};
     case Step::Kind::Closed: return group_title(flow, step.closed);
     case Step::Kind::Primitive: break;
   }
@@ -309,7 +327,7 @@ Text step_title(const Flow& flow, const Step& step) {
 }
 
 AxisOrder step_axes(const Flow& flow, const Step& step) {
-  if (step.expr == nullptr) return {};
+  if (step.expr == nullptr || step.kind == Step::Kind::Mask) return step.mask.axes;
   return step.is(Kind::Call) ? (*flow.record)[step.expr->function].axes : step.expr->axes;
 }
 

@@ -21,6 +21,8 @@ inline constexpr double kWidestLiteral = 9;  // in ems; a longer formula is draw
 
 // Its name and field, or its literal; nothing for the result of an operation that has no name.
 [[nodiscard]] Text value_name(const Flow& flow, ValueId value);
+// What some arrays of one tuple have in common, such as Θ.blocks.
+[[nodiscard]] Text tuple_name(const Flow& flow, const Leaves& leaves);
 [[nodiscard]] Text group_title(const Flow& flow, GroupId group);
 
 // An expression that reads no array, such as a number or a size.

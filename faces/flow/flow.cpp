@@ -40,7 +40,14 @@ void absorb(const Flow& flow, const Links& links, const Step& step, Step& closed
   for (const ValueId input : step.inputs()) {
     const bool own = inside(links.maker(input)) ||
                      (links.maker(input) == nullptr && flow.within(flow[input].group, closed.closed));
-    if (!own && std::ranges::count(closed.operands, Leaves{input}) == 0) closed.operands.push_back({input});
+    if (own) continue;
+    // The arrays of one tuple are one operand.
+    const auto tuple = std::ranges::find_if(closed.operands, [&](const Leaves& operand) {
+      return operand[0] == input ||
+             (flow[input].first_leaf.valid() && flow[operand[0]].first_leaf == flow[input].first_leaf);
+    });
+    Leaves& operand = tuple == closed.operands.end() ? closed.operands.emplace_back() : *tuple;
+    if (std::ranges::count(operand, input) == 0) operand.push_back(input);
   }
   for (const ValueId result : step.results) {
     if (flow[result].shown || (flow[result].is_loss && links.readers(result).empty()) ||
@@ -49,6 +56,20 @@ void absorb(const Flow& flow, const Links& links, const Step& step, Step& closed
       closed.results.push_back(result);
     }
   }
+}
+
+// A call's arguments come first, each as often as it is given.
+void order_operands(const Leaves& arguments, std::vector<Leaves>& operands) {
+  std::vector<Leaves> ordered;
+  for (const ValueId argument : arguments) {
+    const auto given =
+        std::ranges::find(operands, argument, [](const Leaves& operand) { return operand[0]; });
+    if (given != operands.end()) ordered.push_back(*given);
+  }
+  for (const Leaves& operand : operands) {
+    if (std::ranges::count(arguments, operand[0]) == 0) ordered.push_back(operand);
+  }
+  operands = std::move(ordered);
 }
 
 }  // namespace
@@ -69,6 +90,17 @@ GroupId Flow::common_group(GroupId a, GroupId b) const {
   return a;
 }
 
+GroupId Flow::definition_around(GroupId group) const {
+  while (group.valid() && !(*this)[group].is_definition) group = (*this)[group].parent;
+  return group;
+}
+
+std::string Flow::function_name(GroupId group) const {
+  const record::SymbolId symbol =
+      (*this)[group].is_call() ? (*record)[(*this)[group].function].symbol : record::SymbolId();
+  return symbol.valid() ? (*record)[symbol].name : "";
+}
+
 Links::Links(const Flow& flow) : makers_(flow.values.size()), readers_(flow.values.size()) {
   for (const Step& step : flow.steps) {
     for (const ValueId result : step.results) makers_[result.index()] = &step;
@@ -81,19 +113,14 @@ bool is_setting(const Flow& flow, const Links& links, ValueId value) {
          !flow[value].is_state && links.maker(value) == nullptr;
 }
 
-std::vector<bool> repeated_calls(const Flow& flow) {
-  std::vector<bool> has_steps(flow.groups.size());
-  for (const Step& step : flow.steps) {
-    for (GroupId group = step.group; group.valid() && !has_steps[group.index()]; group = flow[group].parent)
-      has_steps[group.index()] = true;
-  }
-  std::set<Span> called;  // by their definitions
-  std::vector<bool> repeats;
-  for (const Group& group : flow.groups) {
-    repeats.push_back(has_steps[repeats.size()] && group.is_call() &&
-                      !called.insert((*flow.record)[group.function].span).second);
-  }
-  return repeats;
+void dissolve(Flow& flow, const std::vector<GroupId>& groups) {
+  const std::set<GroupId> gone(groups.begin(), groups.end());
+  const auto move_out = [&](GroupId& group) {
+    while (gone.contains(group)) group = flow[group].parent;
+  };
+  for (Group& group : flow.groups) move_out(group.parent);
+  for (Step& step : flow.steps) move_out(step.group);
+  for (Value& value : flow.values) move_out(value.group);
 }
 
 void close_groups(Flow& flow, const std::vector<bool>& chosen) {
@@ -107,6 +134,7 @@ void close_groups(Flow& flow, const std::vector<bool>& chosen) {
       steps.push_back(step);
       continue;
     }
+    if (flow[group].is_definition) continue;
     if (steps.empty() || steps.back().closed != group) {
       steps.push_back({.kind = Step::Kind::Closed,
                        .symbol = flow[group].symbol,
@@ -116,8 +144,12 @@ void close_groups(Flow& flow, const std::vector<bool>& chosen) {
     steps.back().headline |= step.headline;
     absorb(flow, links, step, steps.back());
   }
+  for (Step& step : steps) {
+    if (closing_of(step.closed).valid()) order_operands(flow[step.closed].arguments, step.operands);
+  }
   for (Value& value : flow.values) {
     if (!closing_of(value.group).valid()) continue;
+    value.shown &= !flow[closing_of(value.group)].is_definition;
     value.group = flow[closing_of(value.group)].parent;
     value.next = {};
   }
@@ -127,13 +159,11 @@ void close_groups(Flow& flow, const std::vector<bool>& chosen) {
 void close_groups(Flow& flow, std::size_t limit) {
   constexpr int kDeepestDrawn = 8;
   if (flow.groups.empty()) return;
-  const bool crowded = parts_drawn(flow) > limit;
-  const std::vector<bool> repeats = repeated_calls(flow);
   std::vector<bool> chosen;
   std::vector<int> depths;
   for (const Group& group : flow.groups) {
     depths.push_back(group.parent.valid() ? depths[group.parent.index()] + 1 : 0);
-    chosen.push_back((crowded && repeats[chosen.size()]) || group.tangled || depths.back() > kDeepestDrawn);
+    chosen.push_back(depths.back() > kDeepestDrawn);
   }
   close_groups(flow, chosen);
 

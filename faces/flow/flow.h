@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,17 +20,21 @@ using Leaves = std::vector<ValueId>;  // an array, or a tuple's arrays in order
 
 // One array. One that no step makes is a source.
 struct Value {
-  record::SymbolId symbol;  // the name it was assigned to, if any
-  std::string field;        // its place in that name's tuple, such as ".w"
-  ValueId first_leaf;       // the same for all the leaves that one assignment gave one name
-  drawing::Text literal;    // how to write it, if it is only numbers, sizes and coordinates
-  drawing::Text given;      // the literal that a block of an `if` assigned to its name
-  AxisOrder axes;           // inside a weave, the woven axis too
-  NodeId node;              // in the checker's graph; none in a function after its first call
+  record::SymbolId symbol;             // the name it was assigned to, if any
+  std::string field;                   // its place in that name's tuple, such as ".w"
+  std::vector<drawing::Text> indices;  // of a slice of weights, which has their name
+  ValueId first_leaf;                  // the same for all the leaves that one assignment gave one name
+  drawing::Text literal;               // how to write it, if it is only numbers, sizes and coordinates
+  drawing::Text given;                 // the literal that a block of an `if` assigned to its name
+  AxisOrder axes;                      // inside a weave, the woven axis too
+  NodeId node;                         // in the checker's graph; none in a function after its first call
   GroupId group;
-  ValueId next;  // of a carried value: what it holds in the next iteration, or the next call
+  ValueId next;              // of a carried value: what it holds in the next iteration, or the next call
+  ValueId stands_for;        // of a source: what it is drawn again for, or is at the first call
+  bool is_stored = true;     // unless a plan was asked, and fuses it away
+  bool is_argument = false;  // an input of the program, or a parameter in a definition
   bool is_state = false;
-  bool trained = false;    // by a derivative here, or before it was saved in a safetensors file
+  bool trained = false;    // here or elsewhere: see weights.h
   bool is_target = false;  // of a derivative, or what one starts as
   bool is_loss = false;    // what a derivative is taken of
   bool shown = false;      // an output, or printed or saved
@@ -49,7 +54,13 @@ struct Step {
     Choose,     // (condition, what its block leaves, what the other leaves), after an `if`
     Test,       // (condition) of `until`, `assert`, or an `if` that chooses no value
                 // Its only result is the count of an `until`, if that is read.
+    Mask,       // (array); `expr` is the `where` or the arithmetic that applies it
     Closed,     // the whole of the group `closed`
+  };
+  struct Mask {
+    drawing::Text rule;  // "t ≥ key"
+    AxisOrder axes;
+    bool is_causal = false;  // it keeps a triangle
   };
   Kind kind = Kind::Primitive;
   const record::Expr* expr = nullptr;
@@ -59,6 +70,7 @@ struct Step {
   GroupId group;
   GroupId closed;
   std::string_view keyword;  // of a Choose or a Test
+  Mask mask;
   bool headline = false;
   bool in_condition = false;
 
@@ -68,7 +80,8 @@ struct Step {
   [[nodiscard]] Leaves inputs() const;
 };
 
-// A loop, a block of an `if`, or one call of a function of the user's.
+// A loop, a block of an `if`, or one call of a function of the user's. A definition is a call that stands
+// apart from the rest, with sources for its parameters and for the other names that it reads.
 struct Group {
   GroupId parent;
   AxisId axis;  // of a loop
@@ -76,6 +89,10 @@ struct Group {
   record::SymbolId symbol;  // the `for`, or the function's name
   bool tangled = false;     // it can only be drawn closed: see Weaves
   drawing::Text heading;    // of a block: "if x < 1", or "else"
+  const record::Expr* call = nullptr;
+  Leaves arguments;
+  bool is_definition = false;
+  bool headline = false;
 
   [[nodiscard]] bool is_call() const { return function.valid(); }
   [[nodiscard]] bool is_block() const { return !is_loop() && !is_call(); }
@@ -100,6 +117,10 @@ struct Flow {
   // No valid id stands for the whole program. A group is within itself.
   [[nodiscard]] bool within(GroupId inner, GroupId outer) const;
   [[nodiscard]] GroupId common_group(GroupId a, GroupId b) const;
+  // The definition that a group is within, if any.
+  [[nodiscard]] GroupId definition_around(GroupId group) const;
+  // As it was defined; empty for a function that has no name, or a group that is no call.
+  [[nodiscard]] std::string function_name(GroupId group) const;
 };
 
 // For each value, the step that makes it and those that read it. It points into the flow.
@@ -140,16 +161,18 @@ struct View {
   std::map<std::string, Calls> calls;  // by the name that a function was defined with
 };
 
-// The flow points into the record.
-[[nodiscard]] Flow build(const record::Record& record, Selection selection);
+using Calls = std::set<const record::Expr*>;
 
-// For each group, whether it is a call of a function whose steps the flow has shown before.
-[[nodiscard]] std::vector<bool> repeated_calls(const Flow& flow);
+// The whole flow, which points into the record. After the program's own values, steps and groups come the
+// definitions: of the functions that `defined` calls, and of those that are headlines.
+[[nodiscard]] Flow build(const record::Record& record, const View& view, const Calls& defined = {});
 
-// Draws calls and loops closed, repeated calls and then the innermost first, until about `limit` steps and
-// names are left.
+// Moves what is in these groups to their parents.
+void dissolve(Flow& flow, const std::vector<GroupId>& groups);
+
+// Draws calls and loops closed, the innermost first, until about `limit` steps and names are left.
 void close_groups(Flow& flow, std::size_t limit);
-// Replaces the steps of each chosen group by one.
+// Replaces the steps of each chosen group by one. Those of a definition just go.
 void close_groups(Flow& flow, const std::vector<bool>& chosen);
 
 // Refuses a figure that has more than `limit` parts, since layout time grows fast.

@@ -14,7 +14,18 @@ bool any_of(const Leaves& leaves, Predicate holds) {
   return std::ranges::any_of(leaves, [&](ValueId value) { return holds(value.index()); });
 }
 
-// Keeps the steps that `needed` values come from, without looking behind the `given` ones.
+// State is a source in a flow, so no step reads what it starts from.
+std::set<record::SymbolId> names_that_start_state(const record::Record& record) {
+  std::set<record::SymbolId> names;
+  for (const record::Statement& statement : record.statements) {
+    if (statement.kind != record::Statement::Kind::State) continue;
+    each_expr(record, statement.value, [&](const record::Expr& expr) { names.insert(expr.symbol); });
+  }
+  return names;
+}
+
+}  // namespace
+
 void keep_needed(Flow& flow, std::vector<bool> needed, const std::vector<bool>& given) {
   std::vector<bool> kept(flow.steps.size());
   const auto wanted = [&](std::size_t value) { return needed[value] && !given[value]; };
@@ -39,40 +50,18 @@ void keep_needed(Flow& flow, std::vector<bool> needed, const std::vector<bool>& 
   flow.steps = std::move(steps);
 }
 
-// Without marks, every statement that computes something from a name is a headline.
-bool has_marked_headlines(const Flow& flow) {
-  return std::ranges::any_of(flow.steps, [&](const Step& step) {
-    return step.kind == Step::Kind::Primitive && !step.headline && !step.in_condition &&
-           any_of(step.inputs(), [&](std::size_t input) { return flow.values[input].symbol.valid(); });
-  });
-}
-
-// State is a source in a flow, so no step reads what it starts from.
-std::set<record::SymbolId> names_that_start_state(const record::Record& record) {
-  std::set<record::SymbolId> names;
-  for (const record::Statement& statement : record.statements) {
-    if (statement.kind != record::Statement::Kind::State) continue;
-    each_expr(record, statement.value, [&](const record::Expr& expr) { names.insert(expr.symbol); });
-  }
-  return names;
-}
-
-bool is_gradient(const Step& step) { return step.is(record::Kind::Gradient); }
-
-}  // namespace
-
 void keep_headlines(Flow& flow) {
   std::erase_if(flow.steps, [](const Step& step) { return !step.headline; });
   const Links links(flow);
   for (std::size_t i = 0; i < flow.values.size(); ++i) {
     Value& value = flow.values[i];
-    value.shown = value.headline && !value.group.valid();
+    value.shown = value.group.valid() ? value.shown && flow[value.group].is_definition : value.headline;
     const Step* maker = links.maker(ValueId(i));
     if (maker == nullptr || maker->kind != Step::Kind::Carry) value.next = {};
   }
 }
 
-void drop_initialisers(Flow& flow) {
+std::vector<bool> find_first_values(Flow& flow) {
   const Links links(flow);
   const std::size_t count = flow.values.size();
   // What each value's own statement reads.
@@ -117,9 +106,13 @@ void drop_initialisers(Flow& flow) {
       value.trained |= given[result.index()] && is_parameter(result) && value.is_target;
     }
   }
-  std::vector<bool> needed(count);
-  for (std::size_t i = 0; i < count; ++i) needed[i] = flow.values[i].symbol.valid() || flow.values[i].shown;
-  keep_needed(flow, needed, given);
+  return given;
+}
+
+void drop_initialisers(Flow& flow, const std::vector<bool>& first_values) {
+  std::vector<bool> needed;
+  for (const Value& value : flow.values) needed.push_back(value.symbol.valid() || value.shown);
+  keep_needed(flow, needed, first_values);
 }
 
 void fold_settings(Flow& flow) {
@@ -140,33 +133,6 @@ void fold_settings(Flow& flow) {
   std::erase_if(flow.steps, [&](const Step& step) {
     return step.is(record::Kind::Map) && flow[step.results[0]].is_literal();
   });
-}
-
-void drop_updates(Flow& flow) {
-  const std::size_t count = flow.values.size();
-  const bool marked = has_marked_headlines(flow);
-  std::vector<bool> needed(count);
-  std::vector<bool> given(count);
-  std::vector<bool> learnt(count);  // from a gradient
-  const Links links(flow);
-  for (const Step& step : flow.steps) {
-    const bool learns =
-        is_gradient(step) || any_of(step.inputs(), [&](std::size_t input) { return learnt[input]; });
-    for (const ValueId result : step.results) {
-      Value& value = flow[result];
-      const bool headline = marked && step.headline && value.symbol.valid();
-      const bool unread = value.symbol.valid() && links.readers(result).empty();
-      // Weights that an operation makes without a gradient are part of the model.
-      given[result.index()] = value.trained && !headline && (learns || step.kind != Step::Kind::Primitive);
-      learnt[result.index()] = learns && !value.trained;
-      needed[result.index()] = headline || value.shown || value.is_loss || (unread && !learns);
-    }
-  }
-  for (const Value& value : flow.values) {
-    if (value.is_state && value.next.valid() && !learnt[value.next.index()])
-      needed[value.next.index()] = true;
-  }
-  keep_needed(flow, needed, given);
 }
 
 }  // namespace rosetta::flow

@@ -11,6 +11,12 @@ void Weaves::open(const AxisOrder& axes) {
   for (const AxisId axis : axes) open_.push_back({axis});
 }
 
+AxisOrder Weaves::axes() const {
+  AxisOrder axes;
+  for (const Weave& weave : open_) axes.push_back(weave.axis);
+  return axes;
+}
+
 void Weaves::enter(GroupId call) {
   for (Weave& weave : open_) {
     if (!weave.call.valid()) weave.call = call;

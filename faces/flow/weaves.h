@@ -17,6 +17,7 @@ class Weaves {
   // Outermost first.
   void open(const AxisOrder& axes);
   void close() { open_.pop_back(); }
+  [[nodiscard]] AxisOrder axes() const;
   // The first call inside a weave is its function.
   void enter(GroupId call);
 

@@ -1,4 +1,4 @@
-"""The DOT, SVG and trace that `mc` writes, as other programs read them."""
+"""The DOT, SVG, PDF and trace that `mc` writes, as other programs read them."""
 
 import base64
 import json
@@ -7,6 +7,7 @@ import subprocess
 import unittest
 from xml.etree import ElementTree
 
+import numpy as np
 from mc_case import ROOT, McCase
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -44,6 +45,8 @@ class FigureFilesTest(McCase):
     def test_a_program_that_computes_nothing_still_has_figures(self):
         program = self.write("empty.m", "axis i = 2\n")
         for face in ("--emit=svg", "--emit=ncd"):
+            self.mc(program, face, "-o", "blank.pdf")
+            self.assertEqual(self.poppler("pdftotext", "blank.pdf", "-").strip(), "")
             self.assertEqual(labels(self.mc(program, face).stdout), [])
         self.assertIn("</html>", self.mc(program, "--emit=html").stdout)
 
@@ -64,10 +67,60 @@ class FigureFilesTest(McCase):
         self.assertEqual(self.mc(stone, "--emit=html").stdout.count(fonts[0]), 1)
 
     def test_a_file_never_holds_another_format_than_its_name_says(self):
-        for face, name in [("ncd", "x.pdf"), ("svg", "x.PNG"), ("latex", "x.pdf"), ("dot", "x.svg")]:
+        for face, name in [("ncd", "x.eps"), ("svg", "x.PNG"), ("latex", "x.pdf"), ("dot", "x.svg")]:
             run = self.mc(ROOT / "stones/01-one-neuron.m", f"--emit={face}", "-o", name, status=2)
             self.assertIn(f"--emit={face} writes", run.stderr)
             self.assertFalse((self.folder / name).exists())
+
+    def poppler(self, *command):
+        run = subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8", check=True)
+        self.assertEqual(run.stderr, "")
+        return run.stdout
+
+    def test_a_pdf_is_one_page_with_the_svgs_size_and_text_and_its_own_fonts(self):
+        source = (
+            "axis ось = 2\nX̂ : [ось, j=3] ⋄ W₁ : [j]\nf ← {sin ⍵}\nℓₜ ← X̂ +.× W₁\nloss₂ ← f f ℓₜ\nΘ′ ← loss₂ ≤ √≢[j]\n"
+        )
+        program = self.write("model.m", source)
+        for options in (["--emit=svg"], ["--emit=ncd", "--weights=W₁"], ["--emit=ncd", "--fused"]):
+            svg = self.mc(program, *options).stdout
+            self.mc(program, *options, "-o", "x.PDF")
+            text = "".join(self.poppler("pdftotext", "-raw", "x.PDF", "-").split())
+            self.assertEqual(text, "".join("".join(labels(svg)).split()).replace("ˆ", "\u0302"))
+            width, height = (0.75 * int(ElementTree.fromstring(svg).get(side)) for side in ("width", "height"))
+            self.assertRegex(
+                self.poppler("pdfinfo", "x.PDF"), rf"Pages: +1\n(.*\n)*Page size: +{width:g} x {height:g} "
+            )
+            fonts = self.poppler("pdffonts", "x.PDF").splitlines()[2:]
+            self.assertGreater(len(fonts), 1)
+            for font in fonts:
+                self.assertRegex(font, "M-figure.* yes yes yes ")  # embedded, a subset, and mapped to Unicode
+            self.mc(program, *options, "-o", "again.pdf")
+            self.assertEqual((self.folder / "again.pdf").read_bytes(), (self.folder / "x.PDF").read_bytes())
+
+    def test_pdflatex_includes_a_figure(self):
+        self.mc(ROOT / "stones/09-attention.m", "--emit=ncd", "-o", "figure.pdf")
+        body = r"\usepackage{graphicx}\begin{document}\includegraphics[width=\linewidth]{figure}\end{document}"
+        self.write("paper.tex", r"\documentclass{article}" + body)
+        subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=self.folder, capture_output=True, check=True)
+        self.assertIn("query", self.poppler("pdftotext", "paper.pdf", "-"))
+
+    def test_a_pdf_refuses_a_letter_that_its_fonts_lack(self):
+        program = self.write("han.m", "X : [i=2]\n値 ← sin X\n")
+        self.assertIn("no `値`", self.mc(program, "--emit=ncd", "-o", "x.pdf", status=1).stderr)
+        self.assertFalse((self.folder / "x.pdf").exists())
+
+    def test_options_that_can_mean_nothing_are_refused(self):
+        stone = ROOT / "stones/01-one-neuron.m"
+        self.assertIn("`V`", self.mc(stone, "--emit=ncd", "--weights=W,V", status=1).stderr)
+        self.assertIn("--emit=ncd", self.mc(stone, "--emit=svg", "--fused", status=2).stderr)
+
+    def test_loaded_arrays_are_weights_unless_they_may_be_the_data(self):
+        np.save(self.folder / "w.npy", np.ones((3, 2)))
+        np.save(self.folder / "x.npy", np.ones(3))
+        for data, layers in [("X : [i]", 1), ('X : [i] ← load "x.npy"', 0)]:
+            program = self.write("model.m", f'W : [i, j] ← load "w.npy"\n{data}\nY ← X +.× W\n')
+            self.assertEqual(labels(self.mc(program, "--emit=ncd").stdout).count("L"), layers)
 
     def test_a_function_that_is_never_called_is_refused_and_not_drawn_blank(self):
         program = self.write("unused.m", "f X ← sin X\nY ← 1\n")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <set>
 
 #include "codegen/fit.h"
 #include "codegen/plan/lifetime.h"
@@ -37,12 +38,9 @@ void add_memory(const Program& program, const Planned& planned, PlanSummary& sum
   }
 }
 
-bool only_copies(const plan::Nest& nest) {
-  return nest.exprs.size() == 1 && nest.exprs[0].kind == plan::Expr::Kind::Load;
-}
-
 // Which node each write to a buffer is of. A buffer names one node, but one that works in place holds several
-// in turn. The plan keeps no note of them, so its first two stages are made again and compared.
+// in turn. The plan keeps no note of them, so its first two stages are made again, with each store
+// blaming the node that it is of.
 class Contents {
  public:
   explicit Contents(const Program& program) {
@@ -55,26 +53,24 @@ class Contents {
     }
     Plan plan = plan::lower_to_nests(program);
     values_.resize(plan.buffers.size());
-    std::deque<NodeId> written;
-    for (const plan::Nest& nest : plan.all<plan::Nest>()) {
-      const plan::Buffer& buffer = plan[nest.stores[0].access.buffer];
-      if (!only_copies(nest)) written.push_back(buffer.carried ? first_values.at(buffer.node) : buffer.node);
+    std::set<BufferId> started;
+    for (plan::Nest& nest : plan.all<plan::Nest>()) {
+      plan::Store& store = nest.stores[0];
+      const plan::Buffer& buffer = plan[store.access.buffer];
+      const bool starts_slot = buffer.carried && started.insert(store.access.buffer).second;
+      store.check = starts_slot ? first_values.at(buffer.node) : buffer.node;
     }
     plan::drop_copies(plan);
-    for (const plan::Nest& nest : plan.all<plan::Nest>()) {
-      if (only_copies(nest)) continue;
-      values_[nest.stores[0].access.buffer.index()].push_back(written.front());
-      written.pop_front();
-    }
+    for (const plan::Nest& nest : plan.all<plan::Nest>())
+      values_[nest.stores[0].access.buffer.index()].push_back(nest.stores[0].check);
   }
 
   // Unlike a packed copy, or the partial results of a sum.
   [[nodiscard]] bool holds_values(BufferId buffer) const { return buffer.index() < values_.size(); }
 
-  // For the writes in their order. No valid id if the nest only moves a loop's value on.
-  NodeId next(const Plan& plan, const plan::Nest& nest, BufferId buffer) {
-    if (!holds_values(buffer) || values_[buffer.index()].empty() || only_copies(nest))
-      return plan[buffer].carried ? NodeId() : plan[buffer].node;
+  // For the writes in their order.
+  NodeId next(const Plan& plan, BufferId buffer) {
+    if (!holds_values(buffer) || values_[buffer.index()].empty()) return plan[buffer].node;
     std::deque<NodeId>& values = values_[buffer.index()];
     const NodeId value = values.front();
     if (values.size() > 1) values.pop_front();
@@ -120,14 +116,13 @@ class WorkFinder {
       for (const plan::Store& store : stage.nest.stores) {
         const auto behind =
             std::ranges::find(kernel.written_behind, store.access.buffer, &plan::WrittenBehind::staging);
-        add(stage.nest, behind == kernel.written_behind.end() ? store.access.buffer : behind->destination,
-            work);
+        add(behind == kernel.written_behind.end() ? store.access.buffer : behind->destination, work);
       }
     }
   }
 
-  void add(const plan::Nest& nest, BufferId buffer, PlanSummary::Work work) {
-    NodeId node = contents_.next(plan_, nest, buffer);
+  void add(BufferId buffer, PlanSummary::Work work) {
+    NodeId node = contents_.next(plan_, buffer);
     if (!node.valid()) return;
     const bool is_padded = graph_[node].is<op::View>() && graph_[node].operands.size() == 2;
     if (is_padded) node = graph_[node].operands[0];  // the buffer holds the source, and no window of it
@@ -137,7 +132,7 @@ class WorkFinder {
     for (std::vector<NodeId> waiting = {node}; !waiting.empty();) {
       work.node = waiting.back();
       waiting.pop_back();
-      const bool is_own = work.node == node && !is_padded && !only_copies(nest);
+      const bool is_own = work.node == node && !is_padded;
       if ((!is_own && !is_fused(work.node)) || !seen.insert(work.node).second) continue;
       summary_.work.push_back(work);
       std::ranges::copy(graph_[work.node].operands, std::back_inserter(waiting));

@@ -36,15 +36,18 @@ std::optional<Array> read_number(const std::string& text, DType dtype) {
   return array;
 }
 
+std::string ending_of(const std::string& path) {
+  return unicode::fold_case(std::filesystem::path(path).extension().string());
+}
+
 // A picture's name promises its format.
 void check_picture_format(const Options& options) {
   constexpr std::array kPictures = {".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".eps", ".ps", ".svg"};
-  const std::string ending =
-      unicode::fold_case(std::filesystem::path(options.destination).extension().string());
-  const bool writes_svg = options.emit == "svg" || options.emit == "ncd";
-  if (std::ranges::count(kPictures, ending) == 0 || (writes_svg && ending == ".svg")) return;
+  const std::string ending = ending_of(options.destination);
+  const bool draws = options.emit == "svg" || options.emit == "ncd";
+  if (std::ranges::count(kPictures, ending) == 0 || (draws && (ending == ".svg" || ending == ".pdf"))) return;
   throw UsageError(fmt::format("-o {}: --emit={} writes {}, not {}; convert its output with another program",
-                               options.destination, options.emit, writes_svg ? "SVG" : "text", ending));
+                               options.destination, options.emit, draws ? "SVG or PDF" : "text", ending));
 }
 
 void check_destination(const Options& options) {
@@ -111,7 +114,11 @@ std::vector<std::int64_t> read_shape(const std::string& text) {
   return shape;
 }
 
+bool names_a_pdf(const Options& options) { return ending_of(options.destination) == ".pdf"; }
+
 void check_combination(const Options& options) {
+  if (options.face.fused && options.emit != "ncd" && options.emit != "html")
+    throw UsageError("--fused needs --emit=ncd or --emit=html");
   const bool takes_several = options.check || options.format || !options.fix.empty();
   const bool runs =
       options.emit == "trace" || (options.emit.empty() && options.destination.empty() && !takes_several);

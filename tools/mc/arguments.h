@@ -23,6 +23,9 @@ namespace rosetta::mc {
 // Sizes with commas between them.
 [[nodiscard]] std::vector<std::int64_t> read_shape(const std::string& text);
 
+// Whether -o names a PDF file.
+[[nodiscard]] bool names_a_pdf(const Options& options);
+
 void check_combination(const Options& options);
 
 }  // namespace rosetta::mc

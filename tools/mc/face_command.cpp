@@ -18,6 +18,7 @@
 #include "tools/driver/plan_summary.h"
 #include "tools/driver/process.h"
 #include "tools/driver/taps.h"
+#include "tools/mc/arguments.h"
 #include "tools/mc/commands.h"
 
 namespace rosetta::mc {
@@ -42,13 +43,25 @@ cost::Report cost_of(const record::Record& record, const Program& program, const
                       [&](Program& lowered) { return driver::summarise_plan(lowered, options.running); });
 }
 
-std::string draw(const record::Record& record, const Options& options) {
+std::string picture(const drawing::Canvas& canvas, const record::Record& record, const Options& options) {
+  return names_a_pdf(options) ? canvas.pdf() : canvas.svg(record.title);
+}
+
+std::string draw(const record::Record& record, const Program& program, const Options& options,
+                 const Sources& sources) {
   if (options.emit == "latex") return math::latex(record, math_options(options.face));
   if (options.emit == "m") return record.sources.at(record.file);
-  if (options.emit == "ncd")
-    return circuit::draw(record, selection_of(options.face)).canvas.svg(record.title);
-  const dataflow::Chart chart = dataflow::make_chart(record, selection_of(options.face));
-  return options.emit == "dot" ? dataflow::dot(chart) : dataflow::draw(chart).svg(record.title);
+  flow::View view = selection_of(options.face);
+  view.weights = options.face.weights;
+  if (options.emit == "ncd") {
+    const cost::Fusion fusion =
+        options.face.fused ? cost_of(record, program, options, sources).fusion : cost::Fusion();
+    return picture(
+        circuit::draw(record, view, circuit::kPageWidth, options.face.fused ? &fusion : nullptr).canvas,
+        record, options);
+  }
+  const dataflow::Chart chart = dataflow::make_chart(record, view);
+  return options.emit == "dot" ? dataflow::dot(chart) : picture(dataflow::draw(chart), record, options);
 }
 
 page::Stone make_stone(const record::Record& record, Program& program, std::optional<Checked>& forward,
@@ -97,7 +110,7 @@ int face_command(const Options& options, Sources& sources) {
     if (options.emit == "html") {
       stones.push_back(make_stone(record, checked.program, forward, file, options, sources));
     } else {
-      text = draw(record, options);
+      text = draw(record, checked.program, options, sources);
     }
   }
   if (!stones.empty()) text = page::document(stones, math_options(options.face).style);

@@ -141,7 +141,7 @@ output L
 )");
   EXPECT_THAT(glyphs(checked, Shape::Linear), ElementsAre("L^+W, b: in → out"));
   EXPECT_THAT(glyphs(checked, Shape::Cup), testing::IsEmpty());
-  EXPECT_EQ(figures::count_curves(draw(*checked.record, Selection::Program).canvas, Pen::Bracket), 2);
+  EXPECT_EQ(figures::count_curves(draw(*checked.record, Selection::Program).canvas, Pen::Bracket), 0);
 }
 
 TEST(Circuit, RearrangingHasItsOwnPictograms) {
@@ -168,8 +168,8 @@ S ← +/[i → node=I] V
 T ← ⍒[node→k] 0.1 rmsnorm[b] S
 output λ, T
 )");
-  EXPECT_THAT(glyphs(checked, Shape::Box), ElementsAre("eigh: i j → j i", "Σ by I: i i → node",
-                                                       "rmsnorm 0.1: b → b", "argsort↓: node → k"));
+  EXPECT_THAT(glyphs(checked, Shape::Box),
+              ElementsAre("eigh: i j → j i", "Σ by I: i → node", "rmsnorm 0.1: b → b", "argsort↓: node → k"));
 }
 
 TEST(Circuit, ALongOneContinuesInRows) {

@@ -23,6 +23,7 @@ using flow::Selection;
 using flow::Step;
 using flow::ValueId;
 using Words = std::vector<std::string>;
+using figures::words_on;
 using testing::Contains;
 using testing::IsEmpty;
 using testing::UnorderedElementsAre;
@@ -34,28 +35,48 @@ bool goes_without_saying(const Flow& flow, const Step& step, ValueId input) {
   return step.is(record::Kind::Window) && flow[input].literal.plain() == "0";
 }
 
-// The operations that outputs and losses come from. Weights are taken as they are, however they were learnt.
-std::vector<const Step*> on_the_way(const Flow& flow, const flow::Links& links) {
+// What comes from a gradient, in this iteration or an earlier one.
+std::set<ValueId> find_learnt(const Flow& flow) {
   std::set<ValueId> learnt;
+  const auto is_learnt = [&](ValueId value) { return learnt.contains(value) && !flow[value].trained; };
+  for (int sweep = 0; sweep < 2; ++sweep) {
+    for (std::size_t i = 0; i < flow.values.size(); ++i) {
+      if (flow.values[i].next.valid() && is_learnt(flow.values[i].next)) learnt.emplace(i);
+    }
+    for (const Step& step : flow.steps) {
+      if (step.is(record::Kind::Gradient) || std::ranges::any_of(step.inputs(), is_learnt))
+        learnt.insert(step.results.begin(), step.results.end());
+    }
+  }
+  return learnt;
+}
+
+// The operations that outputs and losses come from. Weights are taken as they are, however they were learnt.
+// So are the optimiser's state and each batch of a data set, if `drawn` has no step for them.
+std::vector<const Step*> on_the_way(const Flow& flow, const flow::Links& links, const Flow& drawn) {
+  const std::set<ValueId> learnt = find_learnt(flow);
+  const flow::Links drawn_links(drawn);
   std::vector<ValueId> waiting;
   for (const Step& step : flow.steps) {
-    const flow::Leaves inputs = step.inputs();
-    if (step.is(record::Kind::Gradient)) waiting.push_back(inputs[0]);
-    if (step.is(record::Kind::Gradient) ||
-        std::ranges::any_of(inputs, [&](ValueId input) { return learnt.contains(input); }))
-      learnt.insert(step.results.begin(), step.results.end());
+    if (step.is(record::Kind::Gradient)) waiting.push_back(step.operands[0][0]);
   }
+  const bool trains = !waiting.empty();
   for (std::size_t i = 0; i < flow.values.size(); ++i) {
-    if (flow.values[i].shown) waiting.emplace_back(i);
+    const bool is_trained = flow.values[i].trained || learnt.contains(ValueId(i));
+    if (flow.values[i].shown && (drawn.values[i].shown || !is_trained)) waiting.emplace_back(i);
   }
+  const auto is_given = [&](const Step& step, ValueId value) {
+    if (flow[value].trained) return learnt.contains(value) || step.expr == nullptr;
+    if (!trains || drawn_links.maker(value) != nullptr || drawn_links.readers(value).empty()) return false;
+    const bool is_batch = step.is(record::Kind::Index) && links.maker(step.operands[0][0]) == nullptr;
+    return is_batch || (step.kind == Step::Kind::Carry && learnt.contains(value));
+  };
   std::vector<const Step*> steps;
   for (std::set<const Step*> seen; !waiting.empty();) {
     const ValueId value = waiting.back();
     waiting.pop_back();
     const Step* step = links.maker(value);
-    if (step == nullptr || (flow[value].trained && (learnt.contains(value) || !step->expr)) ||
-        !seen.insert(step).second)
-      continue;
+    if (step == nullptr || is_given(*step, value) || !seen.insert(step).second) continue;
     if (!hands_on(*step)) steps.push_back(step);
     std::ranges::copy(step->inputs(), std::back_inserter(waiting));
     if (step->kind == Step::Kind::Carry && flow[value].next.valid()) waiting.push_back(flow[value].next);
@@ -63,20 +84,21 @@ std::vector<const Step*> on_the_way(const Flow& flow, const flow::Links& links) 
   return steps;
 }
 
-std::string words_on(const Gate& gate) {
-  std::string words = gate.function.plain();
-  for (const circuit::Glyph& glyph : gate.glyphs)
-    words += " " + glyph.label.plain() + " " + glyph.note.plain();
-  return words;
+flow::Calls definitions_in(const Flow& flow) {
+  flow::Calls calls;
+  for (const flow::Group& group : flow.groups) {
+    if (group.is_definition) calls.insert(group.call);
+  }
+  return calls;
 }
 
 // Compares a circuit's gates with the flow before anything was left out of it or closed.
 class CircuitAudit {
  public:
   explicit CircuitAudit(const record::Record& record)
-      : whole_(flow::build(record, Selection::Program)),
-        links_(whole_),
-        drawn_(circuit::make_gates(record, Selection::Program)) {
+      : drawn_(circuit::make_gates(record, {})),
+        whole_(flow::build(record, {}, definitions_in(drawn_.flow))),
+        links_(whole_) {
     for (const Gate& gate : drawn_.gates) {
       for (const ValueId output : gate.outputs) makers_[output] = &gate;
     }
@@ -84,7 +106,7 @@ class CircuitAudit {
 
   [[nodiscard]] Words omissions(int& operations) const {
     Words found;
-    for (const Step* step : on_the_way(whole_, links_)) {
+    for (const Step* step : on_the_way(whole_, links_, drawn_.flow)) {
       ++operations;
       const std::string title = flow::step_title(whole_, *step).plain();
       const std::set<const Gate*> gates = gates_of(*step);
@@ -133,7 +155,11 @@ class CircuitAudit {
 
   // On a wire, by name, or as a part of itself.
   bool takes(const Gate& gate, ValueId value) const {
-    if (std::ranges::count(gate.inputs, value) > 0) return true;
+    std::string words = words_on(gate);
+    for (const ValueId input : gate.inputs) {
+      if (input == value || drawn_.flow[input].stands_for == value) return true;
+      words.insert(0, drawn_.flow[input].literal.plain() + " ");
+    }
     const Step* maker = links_.maker(value);
     const Step* closed = closing(maker != nullptr ? maker->group : whole_[value].group);
     if (closed != nullptr && closed->results == gate.outputs) return true;
@@ -141,7 +167,6 @@ class CircuitAudit {
     const std::string name =
         shown.symbol.valid() ? drawing::name_text((*whole_.record)[shown.symbol].name, shown.symbol).plain()
                              : shown.literal.plain();
-    const std::string words = words_on(gate);
     if (!name.empty() && (words.find(name) != std::string::npos || words.ends_with("…"))) return true;
     if (maker == nullptr) return false;
     if (hands_on(*maker) || (selects_weights(*maker) && !shown.symbol.valid())) {
@@ -151,9 +176,9 @@ class CircuitAudit {
     return gates_of(*maker).contains(&gate);
   }
 
+  circuit::Gates drawn_;
   Flow whole_;
   flow::Links links_;
-  circuit::Gates drawn_;
   std::map<ValueId, const Gate*> makers_;
 };
 
@@ -172,7 +197,7 @@ Words dataflow_omissions(const record::Record& record) {
   };
   Words found;
   const flow::Links links(chart.flow);
-  for (const Step* step : on_the_way(chart.flow, links)) {
+  for (const Step* step : on_the_way(chart.flow, links, chart.flow)) {
     const std::string title = flow::step_title(chart.flow, *step).plain();
     const ValueId result = step->results[0];
     std::set<std::size_t> near = nodes_of(result);
@@ -203,7 +228,10 @@ Words dataflow_omissions(const record::Record& record) {
                               words.find("…") != std::string::npos ||
                               goes_without_saying(chart.flow, *step, input);
       const auto brings = [&](const dataflow::Chart::Edge& edge) {
-        return holds(edge.from, input) && near.contains(edge.to);
+        const bool is_its_tuple =
+            !value.field.empty() &&
+            chart.nodes[edge.from].title.plain() == drawing::name_text(record[value.symbol].name).plain();
+        return (holds(edge.from, input) || is_its_tuple) && near.contains(edge.to);
       };
       const bool is_joined = nodes_of(input).empty() || std::ranges::any_of(chart.edges, brings) ||
                              std::ranges::count(chart.flow.values, result, &flow::Value::next) > 0;
@@ -216,8 +244,9 @@ Words dataflow_omissions(const record::Record& record) {
 
 TEST(Figures, DrawEveryOperationOnTheWayToAnOutputWithAllItsInputs) {
   std::vector<figures::Sample> samples = figures::samples();
-  for (const char* path : {"examples/heat-equation.m", "examples/char-transformer/train.m",
-                           "examples/gaussian-process.m", "examples/graph-network.m"})
+  for (const char* path :
+       {"examples/heat-equation.m", "examples/char-transformer/train.m", "examples/gaussian-process.m",
+        "examples/penguins/penguins.m", "examples/trainer/step.m", "examples/graph-network.m"})
     samples.push_back({path, figures::checked_file(path)});
   int operations = 0;
   for (const figures::Sample& sample : samples) {
@@ -227,24 +256,10 @@ TEST(Figures, DrawEveryOperationOnTheWayToAnOutputWithAllItsInputs) {
   EXPECT_GT(operations, 1000);
 }
 
-// The operations of a circuit, each as its words and then the names of its input wires.
-Words operations(const record::Record& record, Selection selection = Selection::Program) {
-  const circuit::Gates drawn = circuit::make_gates(record, selection);
-  Words all;
-  for (const Gate& gate : drawn.gates) {
-    if (gate.role != Gate::Role::Operation) continue;
-    std::string text = words_on(gate) + "(";
-    for (const ValueId input : gate.inputs) text += flow::value_name(drawn.flow, input).plain();
-    std::erase(text, ' ');
-    all.push_back(text + ")");
-  }
-  return all;
-}
-
 Words operations_of(const std::string& source, const Words& only = {}) {
   const Checked checked = figures::checked(source);
-  return operations(subject(*checked.record, *checked.record, only),
-                    only.empty() ? Selection::Program : Selection::Headlines);
+  return figures::operations(subject(*checked.record, *checked.record, only),
+                             only.empty() ? Selection::Program : Selection::Headlines);
 }
 
 TEST(Circuit, ShowsTheModelOfAGradientInAWeaveOrOutsideAnyLoop) {
@@ -265,7 +280,7 @@ for step = 2 {
 x ← ⍳[i]
 y ← 2 f x
 )"),
-              Contains("fW,2(x)"));
+              Contains("f2,W(x)"));
 }
 
 TEST(Circuit, LeavesOutHowStateIsFirstMade) {
@@ -280,7 +295,7 @@ X : [i=3] ⋄ M : [i, j=2]
 X ← g cos X
 for step = 2 { Y ← M f X ⋄ Y ← Y + M f sin X }
 )";
-  EXPECT_THAT(operations_of(source, {"f"}), UnorderedElementsAre("(AZ)", "tanh()"));
+  EXPECT_THAT(operations_of(source, {"f"}), UnorderedElementsAre("f:(AZ)", "f:tanh()"));
   const Checked checked = figures::checked(source);
   const record::Record record = subject(*checked.record, *checked.record, {"f"});
   Words titles;

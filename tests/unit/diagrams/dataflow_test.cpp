@@ -69,16 +69,16 @@ TEST(Dataflow, StateLeadsToTheNextCall) {
   EXPECT_EQ(std::ranges::count(chart.edges, true, &Chart::Edge::feedback), 1);
 }
 
-TEST(Dataflow, CallsAreBoxesUntilThereAreTooMany) {
+TEST(Dataflow, AFunctionIsDrawnOnceHoweverOftenItIsCalled) {
   const auto count = [](int times, const std::string& title) {
     const Checked checked = figures::checked(calls(times));
     const Chart chart = make_chart(*checked.record, Selection::Program);
     return std::ranges::count(chart.nodes, title, [](const Chart::Node& node) { return node.title.plain(); });
   };
-  EXPECT_EQ(count(10, "tanh"), 10);
-  EXPECT_EQ(count(10, "f"), 0);
-  EXPECT_EQ(count(50, "tanh(sin(cos(X)))"), 1);
-  EXPECT_EQ(count(50, "f"), 49);
+  EXPECT_EQ(count(1, "tanh"), 1);
+  EXPECT_EQ(count(1, "f"), 0);
+  EXPECT_EQ(count(10, "tanh"), 1);
+  EXPECT_EQ(count(10, "f"), 11) << "each call, and the definition's result";
 }
 
 TEST(Dataflow, AChartTooLargeToLayOutIsRefusedButStillWrittenAsDot) {
@@ -105,10 +105,12 @@ TEST(Dataflow, NoLabelMeetsAnotherOrAnEdge) {
 
 TEST(Dataflow, ALongChartGoesOnInRowsAndLosesNoEdge) {
   const Checked checked = figures::checked(calls(20));
-  const Chart chart = make_chart(*checked.record, Selection::Program);
+  flow::View view;
+  view.calls["f"] = flow::View::Calls::Open;
+  const Chart chart = make_chart(*checked.record, view);
   EXPECT_LT(draw(chart).bounds().width(), 1500);
 
-  const std::vector<Network> rows = break_into_rows(chart, {});
+  const std::vector<Network> rows = break_into_rows(chart.flow, chart, {});
   EXPECT_GT(rows.size(), 2);
   std::size_t arrivals = 0;
   for (const Network& row : rows) {

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "base/render.h"
+#include "faces/flow/caption.h"
 #include "generator/generator.h"
 
 namespace rosetta::figures {
@@ -89,6 +90,28 @@ std::string find_collision(const drawing::Canvas& canvas) {
     }
   }
   return "";
+}
+
+std::string words_on(const circuit::Gate& gate) {
+  std::string words = gate.function.plain();
+  for (const circuit::Glyph& glyph : gate.glyphs)
+    words += " " + glyph.label.plain() + " " + glyph.note.plain();
+  return words;
+}
+
+std::vector<std::string> operations(const record::Record& record, const flow::View& view) {
+  const circuit::Gates drawn = circuit::make_gates(record, view);
+  std::vector<std::string> all;
+  for (const circuit::Gate& gate : drawn.gates) {
+    if (gate.role != circuit::Gate::Role::Operation) continue;
+    const flow::GroupId definition = drawn.flow.definition_around(gate.group);
+    std::string text =
+        (definition.valid() ? drawn.flow.function_name(definition) + ":" : "") + words_on(gate) + "(";
+    for (const flow::ValueId input : gate.inputs) text += flow::value_name(drawn.flow, input).plain();
+    std::erase(text, ' ');
+    all.push_back(text + ")");
+  }
+  return all;
 }
 
 int count_curves(const drawing::Canvas& canvas, drawing::Pen pen) {
