@@ -12,6 +12,7 @@ namespace rosetta::flow {
 namespace {
 
 constexpr int kMostStepsInPlace = 8;
+constexpr std::size_t kMostDefinitions = 64;  // more than any figure has room for
 
 Flow pruned(const record::Record& record, const View& view, const Calls& defined) {
   Flow flow = build(record, view, defined);
@@ -51,7 +52,7 @@ Calls choose_definitions(const Flow& flow, const View& view) {
   std::map<Span, GroupId> first_calls;
   std::vector<bool> hidden(flow.groups.size());  // within a call whose steps are not drawn
   Calls defined;
-  for (std::size_t i = 0; i < flow.groups.size(); ++i) {
+  for (std::size_t i = 0; i < flow.groups.size() && defined.size() < kMostDefinitions; ++i) {
     const Group& group = flow.groups[i];
     hidden[i] = group.parent.valid() && hidden[group.parent.index()];
     if (hidden[i] || !group.is_call() || steps[i] == 0) continue;

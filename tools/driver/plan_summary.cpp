@@ -107,7 +107,11 @@ class WorkFinder {
       if (split.tiles() > 1) splits.push_back({split.name, split.tile});
     }
     for (const plan::Kernel::Stage& stage : kernel.stages) {
-      if (stage.nest.is_pack) continue;
+      if (stage.nest.is_pack) {
+        const BufferId packed = stage.nest.stores[0].access.buffer;
+        note_storage(plan_[packed].node, packed);
+        continue;
+      }
       PlanSummary::Work work = {.kernel = static_cast<int>(summary_.kernels.size())};
       for (const plan::SplitId split : kernel.splits.ids()) {
         if (stage.is_cut_by(split) && kernel.splits[split].tiles() > 1)
@@ -126,7 +130,7 @@ class WorkFinder {
     if (!node.valid()) return;
     const bool is_padded = graph_[node].is<op::View>() && graph_[node].operands.size() == 2;
     if (is_padded) node = graph_[node].operands[0];  // the buffer holds the source, and no window of it
-    if (contents_.holds_values(buffer) && plan_[buffer].home != Home::Scratch) summary_.stored.insert(node);
+    note_storage(node, buffer);
 
     std::set<NodeId> seen;
     for (std::vector<NodeId> waiting = {node}; !waiting.empty();) {
@@ -137,6 +141,14 @@ class WorkFinder {
       summary_.work.push_back(work);
       std::ranges::copy(graph_[work.node].operands, std::back_inserter(waiting));
     }
+  }
+
+  // A value may be kept only as a packed copy. A smaller buffer that the planner added has its flags.
+  void note_storage(NodeId node, BufferId buffer) {
+    if (!node.valid() || plan_[buffer].home == Home::Scratch) return;
+    if (contents_.holds_values(buffer) ||
+        plan_[buffer].volume() >= static_cast<double>(graph_.axes.volume(graph_.axes_of(node))))
+      summary_.stored.insert(node);
   }
 
   [[nodiscard]] bool is_fused(NodeId node) const {

@@ -4,8 +4,9 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
-#include "base/error.h"
 #include "faces/circuit/circuit.h"
 #include "faces/cost/marks.h"
 #include "faces/flow/caption.h"
@@ -120,6 +121,27 @@ TEST(Fusion, WhatALoopCarriesIsStoredAndAJoinIsWork) {
   });
   ASSERT_NE(join, fused.gates.gates.end());
   EXPECT_TRUE(fused.gates.flow[join->outputs[0]].is_stored);
+}
+
+TEST(Fusion, AProductThatAnotherKernelReadsIsStoredEvenIfOnlyInPanels) {
+  int handed_over = 0;
+  for (const char* path : {"docs/images/attention.m", "examples/char-transformer/train.m", "examples/lstm.m",
+                           "examples/heat-equation.m"}) {
+    const Checked checked = figures::checked_file(path);
+    const Fused fused(checked);
+    std::map<flow::ValueId, int> products;  // and their kernels
+    for (const Gate& gate : fused.gates.gates) {
+      if (gate.role != Gate::Role::Operation || gate.kernel == 0) continue;
+      for (const flow::ValueId input : gate.inputs) {
+        if (!products.contains(input) || products[input] == gate.kernel) continue;
+        ++handed_over;
+        EXPECT_TRUE(fused.gates.flow[input].is_stored) << path << ", kernel " << gate.kernel;
+      }
+      const bool renames_one = gate.step->is(record::Kind::Rename) && products.contains(gate.inputs[0]);
+      if (gate.step->is(record::Kind::Inner) || renames_one) products[gate.outputs[0]] = gate.kernel;
+    }
+  }
+  EXPECT_GT(handed_over, 5);
 }
 
 TEST(Fusion, EveryOutputIsStoredAndNoLabelIsTouched) {
