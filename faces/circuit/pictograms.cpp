@@ -163,8 +163,8 @@ std::vector<Glyph> pictograms(const Flow& flow, const Step& step, const Gate& ga
     return {call};
   }
   if (step.kind == Step::Kind::Mask) {
-    Glyph mask =
-        step.mask.is_causal ? wires.rest(Shape::Causal, axes, {}) : wires.rest(Shape::Box, axes, title);
+    if (!step.mask.is_causal) return {wires.rest(Shape::Box, axes, title + Text(" ") + step.mask.rule)};
+    Glyph mask = wires.rest(Shape::Causal, axes, {});
     mask.note = step.mask.rule;
     return {mask};
   }

@@ -52,7 +52,9 @@ class Charter {
       }
     }
     for (std::size_t i = 0; i < flow_.values.size(); ++i) {
-      if (flow_.values[i].shown && flow_.values[i].symbol.valid()) output(ValueId(i));
+      const bool is_last_loss =
+          flow_.values[i].is_loss && nodes_.contains(ValueId(i)) && links_.readers(ValueId(i)).empty();
+      if ((flow_.values[i].shown || is_last_loss) && flow_.values[i].symbol.valid()) output(ValueId(i));
       if (flow_.values[i].next.valid()) feed_back(ValueId(i));
     }
     name_slices();
@@ -305,14 +307,11 @@ class Charter {
     const auto [entry, is_new] =
         names_.try_emplace(value.symbol.valid() ? value.first_leaf : id, chart_.nodes.size());
     if (is_new) {
-      const bool is_parameter =
-          value.symbol.valid() && (record_[value.symbol].role == record::Role::Parameter ||
-                                   (value.trained && links_.maker(id) == nullptr));
       chart_.nodes.push_back({
           .title = value.symbol.valid() ? drawing::name_text(record_[value.symbol].name, value.symbol)
                                         : value.literal,
           .details = notes_on(value),
-          .pen = is_parameter                  ? Pen::Parameter
+          .pen = value.trained                 ? Pen::Parameter
                  : links_.maker(id) == nullptr ? Pen::Input
                                                : Pen::Result,
           .symbol = value.symbol,

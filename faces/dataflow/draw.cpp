@@ -46,7 +46,8 @@ class Painter {
     Box extent = Box::none();
     for (const Box box : routes_.cells) extent.include(box);
     for (const std::optional<Box>& box : routes_.frames) extent.include(box.value_or(Box::none()));
-    shift_ = {-extent.left, std::max(canvas.bounds().bottom + kRowGap, 0.0) - extent.top};
+    const double top = std::max(canvas.bounds().bottom + kRowGap, 0.0);
+    shift_ = (downwards_ ? Point{top, 0} : Point{0, top}) - Point{extent.left, extent.top};
   }
 
   void paint() {
@@ -122,7 +123,8 @@ Canvas draw(const Chart& chart, const Options& options) {
   flow::check_size("dataflow", count_parts(chart), kMostParts);
   Canvas canvas;
   std::vector<Inset> insets;
-  for (const auto& [group, part] : split_off_definitions(chart)) {
+  for (const Network& part : split_into_parts(chart)) {
+    const flow::GroupId group = chart.flow.definition_around(part.nodes[0].group);
     if (group.valid())
       insets.push_back({{}, flow::group_title(chart.flow, group), chart.flow.function_name(group)});
     for (const Network& row :

@@ -41,7 +41,7 @@ std::vector<bool> find_sources(const Network& chart) {
   return sources;
 }
 
-// Parts that no edge joins, such as training and testing, follow each other instead of sharing every row.
+// Parts of one box that no edge joins follow each other instead of sharing every row.
 void set_parts_end_to_end(const Network& chart, std::vector<int>& ranks) {
   std::vector<std::pair<std::size_t, std::size_t>> links;
   for (const Chart::Edge& edge : chart.edges) links.emplace_back(edge.from, edge.to);
@@ -182,20 +182,28 @@ class Breaker {
 
 }  // namespace
 
-std::map<flow::GroupId, Network> split_off_definitions(const Chart& chart) {
-  std::map<flow::GroupId, Network> parts;
-  const auto part_of = [&](std::size_t node) -> Network& {
-    return parts[chart.flow.definition_around(chart.nodes[node].group)];
-  };
-  std::vector<std::size_t> places;
+std::vector<Network> split_into_parts(const Chart& chart) {
+  std::vector<std::pair<std::size_t, std::size_t>> links;
+  for (const Chart::Edge& edge : chart.edges) links.emplace_back(edge.from, edge.to);
+  std::map<flow::GroupId, std::size_t> members;
   for (std::size_t i = 0; i < chart.nodes.size(); ++i) {
-    places.push_back(part_of(i).nodes.size());
-    part_of(i).nodes.push_back(chart.nodes[i]);
+    for (flow::GroupId group = chart.nodes[i].group; group.valid(); group = chart.flow[group].parent)
+      links.emplace_back(i, members.try_emplace(group, i).first->second);
+  }
+  std::vector<Network> parts;
+  std::vector<std::pair<std::size_t, std::size_t>> places(
+      chart.nodes.size());  // each node's part, and its index there
+  for (const drawing::Component& component : drawing::connected_components(chart.nodes.size(), links)) {
+    Network& part = parts.emplace_back();
+    for (const std::size_t node : component) {
+      places[node] = {parts.size() - 1, part.nodes.size()};
+      part.nodes.push_back(chart.nodes[node]);
+    }
   }
   for (const Chart::Edge& edge : chart.edges) {
-    Chart::Edge& moved = part_of(edge.to).edges.emplace_back(edge);
-    moved.from = places[edge.from];
-    moved.to = places[edge.to];
+    Chart::Edge& moved = parts[places[edge.to].first].edges.emplace_back(edge);
+    moved.from = places[edge.from].second;
+    moved.to = places[edge.to].second;
   }
   return parts;
 }

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "faces/dataflow/card.h"
 
 namespace rosetta::dataflow {
 
-// The part in each definition, and under no valid id the rest.
-[[nodiscard]] std::map<flow::GroupId, Network> split_off_definitions(const Chart& chart);
+// The parts that share no edge and no box, such as training, testing and each definition, in order.
+[[nodiscard]] std::vector<Network> split_into_parts(const Chart& chart);
 
 // Breaks a wide chart into rows, where few edges pass. A broken edge goes on under its value's name or, if
 // that would not tell which it is, under a number. A source is drawn again.

@@ -81,6 +81,17 @@ TEST(Dataflow, AFunctionIsDrawnOnceHoweverOftenItIsCalled) {
   EXPECT_EQ(count(10, "f"), 11) << "each call, and the definition's result";
 }
 
+TEST(Dataflow, TrainingComesBeforeTestingAndOnlyWeightsAreGold) {
+  const Checked checked = figures::checked_file("examples/heat-equation.m");
+  const Chart chart = make_chart(*checked.record, Selection::Program);
+  for (const Chart::Node& node : chart.nodes)
+    EXPECT_EQ(node.pen == drawing::Pen::Parameter, node.title.plain().starts_with("Θ")) << node.title.plain();
+  std::vector<std::string> results;
+  for (const Network& part : split_into_parts(chart))
+    results.push_back(std::ranges::find(part.nodes, drawing::Pen::Output, &Chart::Node::pen)->title.plain());
+  EXPECT_THAT(results, testing::ElementsAre("L", "learned", "temperature"));
+}
+
 TEST(Dataflow, AChartTooLargeToLayOutIsRefusedButStillWrittenAsDot) {
   const Checked checked = figures::checked(calls(1000));
   const Chart chart = make_chart(*checked.record, Selection::Program);
