@@ -15,8 +15,10 @@
 #include "faces/subject.h"
 #include "ir/record.h"
 #include "runtime/replace_file.h"
+#include "tools/driver/plan_summary.h"
 #include "tools/driver/process.h"
 #include "tools/driver/taps.h"
+#include "tools/mc/arguments.h"
 #include "tools/mc/commands.h"
 
 namespace rosetta::mc {
@@ -35,20 +37,41 @@ flow::Selection selection_of(const FaceOptions& face) {
   return face.only.empty() ? flow::Selection::Program : flow::Selection::Headlines;
 }
 
-std::string draw(const record::Record& record, const Options& options) {
+cost::Report cost_of(const record::Record& record, const Program& program, const Options& options,
+                     const Sources& sources) {
+  return cost::report(record, program, sources,
+                      [&](Program& lowered) { return driver::summarise_plan(lowered, options.running); });
+}
+
+std::string picture(const drawing::Canvas& canvas, const record::Record& record, const Options& options) {
+  return names_a_pdf(options) ? canvas.pdf() : canvas.svg(record.title);
+}
+
+std::string draw(const record::Record& record, const Program& program, const Options& options,
+                 const Sources& sources) {
   if (options.emit == "latex") return math::latex(record, math_options(options.face));
   if (options.emit == "m") return record.sources.at(record.file);
-  if (options.emit == "ncd")
-    return circuit::draw(record, selection_of(options.face)).canvas.svg(record.title);
-  const dataflow::Chart chart = dataflow::make_chart(record, selection_of(options.face));
-  return options.emit == "dot" ? dataflow::dot(chart) : dataflow::draw(chart).svg(record.title);
+  flow::View view = selection_of(options.face);
+  view.weights = options.face.weights;
+  if (options.emit == "ncd") {
+    const cost::Fusion fusion =
+        options.face.fused ? cost_of(record, program, options, sources).fusion : cost::Fusion();
+    return picture(
+        circuit::draw(record, view, circuit::kPageWidth, options.face.fused ? &fusion : nullptr).canvas,
+        record, options);
+  }
+  const dataflow::Chart chart = dataflow::make_chart(record, view);
+  return options.emit == "dot" ? dataflow::dot(chart) : picture(dataflow::draw(chart), record, options);
 }
 
 page::Stone make_stone(const record::Record& record, Program& program, std::optional<Checked>& forward,
-                       const std::string& file, const Options& options) {
+                       const std::string& file, const Options& options, const Sources& sources) {
   const page::StoneOptions stone = {.name = std::filesystem::path(file).stem(),
                                     .selection = selection_of(options.face),
-                                    .stones = options.files.size()};
+                                    .stones = options.files.size(),
+                                    .weights = options.face.weights,
+                                    .fused = options.face.fused,
+                                    .cost = [&] { return cost_of(record, program, options, sources); }};
   return page::make_stone(record, program, stone, [&](const std::vector<Tap>& taps) {
     const bool progress = isatty(STDERR_FILENO) != 0;
     return forward ? driver::observe_twin(program, forward->program, taps, options.running, progress)
@@ -85,9 +108,9 @@ int face_command(const Options& options, Sources& sources) {
     const record::Record record =
         subject(*checked.record, *(forward ? *forward : checked).record, options.face.only);
     if (options.emit == "html") {
-      stones.push_back(make_stone(record, checked.program, forward, file, options));
+      stones.push_back(make_stone(record, checked.program, forward, file, options, sources));
     } else {
-      text = draw(record, options);
+      text = draw(record, checked.program, options, sources);
     }
   }
   if (!stones.empty()) text = page::document(stones, math_options(options.face).style);
