@@ -1,6 +1,7 @@
 #include "faces/math/context.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace rosetta::math {
 
@@ -41,16 +42,18 @@ Index Context::label(AxisId axis, std::int64_t coordinate) const {
 }
 
 Phrase Context::size(AxisId axis) const {
-  if (record.axes[axis].formula.valid()) return length(axis).phrase();
-  const SymbolId name = names.size_name(axis);
-  return name.valid() ? set(names.look(name), name) : number(record.axes.size(axis), names.symbol(axis));
+  const Index size = length(axis);
+  return size.constant() ? number(size.offset, names.symbol(axis)) : size.phrase();
 }
 
-Phrase Context::last(AxisId axis) const {
-  return names.size_name(axis).valid() ? minus(size(axis), whole(1)) : (length(axis) + -1).phrase();
-}
+Phrase Context::last(AxisId axis) const { return (length(axis) + -1).phrase(); }
 
 Index Context::length(AxisId axis) const {
+  const std::optional<Phrase> symbol = names.size(axis);
+  return symbol ? Index::of(*symbol) : count(axis);
+}
+
+Index Context::count(AxisId axis) const {
   const SizeId formula = record.axes[axis].formula;
   return formula.valid() ? length(formula) : Index{.offset = record.axes.size(axis)};
 }
@@ -86,20 +89,14 @@ Phrase Context::variable(SymbolId symbol, const std::vector<std::string>& fields
   if (const auto time = clock.find(symbol); time != clock.end()) {
     indices.insert(indices.begin(), time->second.formula());
   }
-  if (fields.empty()) return set(names.look(symbol), symbol, indices);
-  std::vector<Formula> path{set(names.look(symbol), symbol).formula};
-  for (std::size_t at = 0; at + 1 < fields.size(); ++at)
-    path.push_back(set(look_of(fields[at]), symbol).formula);
-  const Phrase last = set(look_of(fields.back()), symbol, indices);
-  path.push_back(last.formula);
-  return {separated(path, leaf(Form::Sign, ".", symbol)), last.level};
+  return fields.empty() ? set(names.look(symbol), symbol, indices) : names.field(symbol, fields, indices);
 }
 
-Formula Context::distribution(const record::Expr& draw) const {
+Formula Context::distribution(const record::Expr& draw, const Phrase& spread) const {
   if (draw.kind == Kind::Shuffle) {
     return applied(leaf(Form::Function, "permutations", draw.symbol), {size(draw.axes[0])}).formula;
   }
-  return applied(leaf(Form::Sign, draw.kind == Kind::Normal ? "𝒩" : "𝒰", draw.symbol), {whole(0), whole(1)})
+  return applied(leaf(Form::Sign, draw.kind == Kind::Normal ? "𝒩" : "𝒰", draw.symbol), {whole(0), spread})
       .formula;
 }
 
@@ -112,8 +109,10 @@ Phrase Context::draw(const record::Expr& draw, const std::vector<Formula>& indic
     }
     const Look& look = draw_letters_[draw.span];
     draws_[&draw] = look;
-    explanations_.push_back(row({leaf(Form::Comma, ","), leaf(Form::Gap, ""),
-                                 compared(set(look, draw.symbol), "∼", {distribution(draw)}).formula}));
+    const Formula law = distribution(draw);
+    if (distributions_.empty() || !same(distributions_.back().second, law))
+      distributions_.push_back({{}, law});
+    distributions_.back().first.push_back(set(look, draw.symbol).formula);
   }
   // Each slice of a weave draws afresh.
   std::vector<Formula> all;
@@ -122,18 +121,45 @@ Phrase Context::draw(const record::Expr& draw, const std::vector<Formula>& indic
   return set(draws_[&draw], draw.symbol, all);
 }
 
-Formula Context::take_draws() {
-  if (draws_.empty()) return nullptr;
-  draws_.clear();
-  Formula all = row(explanations_);
-  explanations_.clear();
-  return all;
+Look Context::mask(const Formula& entries) {
+  const auto known = std::ranges::find_if(masks_, [&](const Formula& other) { return same(other, entries); });
+  const auto place = static_cast<int>(known - masks_.begin());
+  if (known == masks_.end()) masks_.push_back(entries);
+  return names.mask(place);
 }
 
-AxisOrder Context::subscript_order(const record::Expr& expr, AxisOrder axes) const {
+void Context::explain(const Formula& clause) {
+  if (std::ranges::none_of(clauses_, [&](const Formula& said) { return same(said, clause); }))
+    clauses_.push_back(clause);
+}
+
+Formula Context::take_clauses() {
+  for (const auto& [letters, law] : std::exchange(distributions_, {}))
+    explain(compared({listed(letters)}, "∼", {law}).formula);
+  draws_.clear();
+  std::vector<Formula> all;
+  for (const Formula& clause : std::exchange(clauses_, {}))
+    all.push_back(row({leaf(Form::Comma, ","), leaf(Form::Gap, ""), clause}));
+  return all.empty() ? nullptr : row(std::move(all));
+}
+
+AxisOrder Context::shown(AxisOrder stored) const {
+  AxisOrder axes = layout.ordered(std::move(stored));
+  std::erase_if(axes, [&](AxisId axis) { return hidden.contains(axis); });
+  return axes;
+}
+
+AxisOrder Context::subscript_order(const record::Expr& expr, AxisOrder stored) const {
+  // The steps of a recurrence have their time first.
+  if (expr.kind == Kind::Name && histories.contains(expr.symbol)) {
+    AxisOrder axes = layout.ordered({stored.begin() + 1, stored.end()});
+    axes.insert(axes.begin(), stored[0]);
+    return axes;
+  }
+  AxisOrder axes = layout.ordered(std::move(stored));
   if (expr.kind != Kind::Call || !defined_by.contains(expr.function)) return axes;
-  const AxisOrder& defined =
-      record[record[record[defined_by.at(expr.function)].body.back()].value].value.axes;
+  const AxisOrder defined =
+      layout.ordered(record[record[record[defined_by.at(expr.function)].body.back()].value].value.axes);
   std::ranges::stable_sort(axes, {}, [&](AxisId axis) {
     return std::ranges::find_if(
         defined, [&](AxisId other) { return record.axes[other].name == record.axes[axis].name; });
@@ -168,13 +194,10 @@ record::Value assigned_type(const record::Record& record, record::ExprId target)
   return slice;
 }
 
-Access access_of(const record::Record& record, record::ExprId id) {
-  const record::Expr& expr = record[id];
-  if (expr.kind == Kind::Name) return {expr.symbol};
-  if (expr.kind != Kind::Field) return {};
-  Access access = access_of(record, expr.operands[0]);
-  access.fields.push_back(expr.text);
-  return access;
+bool only_renames(const record::Expr& rename) {
+  return std::ranges::all_of(rename.renamings, [](const record::Renaming& arrow) {
+    return arrow.from.size() + arrow.to.size() == 2;
+  });
 }
 
 std::vector<record::ExprId> spread_arguments(const record::Record& record,

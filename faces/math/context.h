@@ -6,13 +6,15 @@
 #include <vector>
 
 #include "faces/math/index.h"
+#include "faces/math/layout.h"
 
 namespace rosetta::math {
 
 // What is in force at one place in a program, for every style alike.
 class Context {
  public:
-  explicit Context(const record::Record& program) : record(program), names(program) {}
+  Context(const record::Record& program, Style style)
+      : record(program), names(program, style), layout(program, style) {}
 
   // An index for the axis, which is no other's until it is released.
   [[nodiscard]] Index bind(AxisId axis);
@@ -24,8 +26,10 @@ class Context {
   [[nodiscard]] Index label(AxisId axis, std::int64_t coordinate) const;
   [[nodiscard]] Phrase size(AxisId axis) const;
   [[nodiscard]] Phrase last(AxisId axis) const;  // size − 1
-  // A size to work out coordinates with: a number, unless it is found at run time.
+  // A size to work out coordinates with.
   [[nodiscard]] Index length(AxisId axis) const;
+  // The same as a number, unless it is found at run time.
+  [[nodiscard]] Index count(AxisId axis) const;
   [[nodiscard]] Index length(SizeId size) const;
   // The most that a size can be, if the caller chooses it or a loop counts it.
   [[nodiscard]] std::optional<Index> bound(AxisId axis) const;
@@ -44,20 +48,29 @@ class Context {
   }
 
   // 𝒩(0, 1), and the like.
-  [[nodiscard]] Formula distribution(const record::Expr& draw) const;
+  [[nodiscard]] Formula distribution(const record::Expr& draw, const Phrase& spread = whole(1)) const;
   // A letter for a random draw, which the equation explains at its end.
   [[nodiscard]] Phrase draw(const record::Expr& draw, const std::vector<Formula>& indices);
-  // Those explanations, or null.
-  [[nodiscard]] Formula take_draws();
+  // The letter of the mask that has these entries.
+  [[nodiscard]] Look mask(const Formula& entries);
+  // Something else for its end to say.
+  void explain(const Formula& clause);
+  // All those explanations, or null.
+  [[nodiscard]] Formula take_clauses();
 
   // The axes of an expression's array, in the order of its subscripts. A call's follow its definition's.
-  [[nodiscard]] AxisOrder subscript_order(const record::Expr& expr, AxisOrder axes) const;
+  [[nodiscard]] AxisOrder subscript_order(const record::Expr& expr, AxisOrder stored) const;
+  // Those of an array that have a subscript in this statement, in order.
+  [[nodiscard]] AxisOrder shown(AxisOrder stored) const;
 
   // Empty for a program's own function.
   [[nodiscard]] std::string_view prelude_name(record::FunctionId id) const;
 
   const record::Record& record;
   const Names names;
+  const Layout layout;
+  AxisSet hidden;    // the batch axes that the statement in hand only maps over
+  AxisSet left_out;  // those that any statement has hidden
   std::map<AxisId, Index> loops;
   std::map<AxisId, Index> weaves;
   std::map<record::FunctionId, record::FunctionId> defined_by;  // of signatures that another's lines cover
@@ -77,18 +90,17 @@ class Context {
   std::set<Look> in_use_;
   std::map<const record::Expr*, Look> draws_;
   std::map<Span, Look> draw_letters_;  // no two draws of a program share one
-  std::vector<Formula> explanations_;
+  std::vector<std::pair<std::vector<Formula>, Formula>>
+      distributions_;  // each after the letters that have it
+  std::vector<Formula> clauses_;
+  std::vector<Formula> masks_;
 };
 
 // The type of what a target is given: for an update, what the same indices would read.
 [[nodiscard]] record::Value assigned_type(const record::Record& record, record::ExprId target);
 
-// A name and the fields that follow it, as in P.w; no symbol if the expression is anything else.
-struct Access {
-  SymbolId symbol;
-  std::vector<std::string> fields;
-};
-[[nodiscard]] Access access_of(const record::Record& record, record::ExprId id);
+// Whether a ρ neither splits nor fuses.
+[[nodiscard]] bool only_renames(const record::Expr& rename);
 
 // The operands that a call's arguments are, with a tuple spread out where the header takes it apart.
 [[nodiscard]] std::vector<record::ExprId> spread_arguments(const record::Record& record,

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include "faces/math/index_style.h"
-#include "faces/math/math.h"
+#include "faces/math/matrix_style.h"
 
 namespace rosetta::math {
 
@@ -23,6 +23,8 @@ struct Equation {
 class Equations {
  public:
   Equations(Context& context, Style style);
+  Equations(const Equations&) = delete;  // its styles refer to each other
+  Equations& operator=(const Equations&) = delete;
 
   // For a statement that has a target. `defines` picks = over ←.
   [[nodiscard]] std::vector<Equation> assignment(const record::Statement& statement, bool defines);
@@ -41,16 +43,29 @@ class Equations {
  private:
   struct Target {
     record::ExprId target;
-    IndexStyle::Path path;
+    IndexStyle::Path path;  // in the value
+    bool is_field = false;  // of the target, by that same path
   };
+  using At = IndexStyle::At;
 
+  void hide_batch(record::ExprId value, record::ExprId target = {});
+  [[nodiscard]] std::vector<Equation> by_field(const record::Statement& statement, const Formula& relation);
   [[nodiscard]] std::optional<Equation> data(const record::Statement& statement, const Formula& relation);
+  [[nodiscard]] Equation membership(const record::Statement& statement, record::Value type);
   [[nodiscard]] Phrase space(const record::Value& type) const;
   [[nodiscard]] std::vector<Equation> by_element(const record::Statement& statement,
                                                  const std::vector<Target>& leaves, const Formula& relation);
-  [[nodiscard]] Equation element(const record::Statement& statement, const std::vector<Target>& leaves,
+  [[nodiscard]] Equation element(const record::Statement& statement, const Target& leaf,
                                  const Formula& relation);
-  [[nodiscard]] Phrase any_element(record::ExprId id, const AxisOrder& axes);
+  [[nodiscard]] Equation simultaneous(const record::Statement& statement, const std::vector<Target>& leaves,
+                                      const Formula& relation);
+  [[nodiscard]] AxisOrder axes_of(const Target& leaf) const;
+  [[nodiscard]] Phrase assigned(const record::Statement& statement, const Target& leaf, At at);
+  [[nodiscard]] Phrase source(record::ExprId value, const IndexStyle::Path& path, const AxisOrder& axes,
+                              At at);
+  [[nodiscard]] Phrase array(record::ExprId value, const IndexStyle::Path& path, const AxisOrder& axes,
+                             const std::function<void(const At&)>& write_left);
+  [[nodiscard]] Phrase whole_value(record::ExprId value);
   [[nodiscard]] std::vector<Formula> collected_at(const record::Statement& statement) const;
   [[nodiscard]] Formula whole_target(const record::Statement& statement);
   [[nodiscard]] Equation finished(Formula left, Formula relation, const Phrase& right);
@@ -59,8 +74,10 @@ class Equations {
   Context& context_;
   const record::Record& record_;
   bool indexed_;
+  bool prefers_matrices_;
   bool shaped_header_ = false;
   IndexStyle elements_;
+  MatrixStyle matrices_;
   LedgerStyle arrays_;
 };
 

@@ -164,6 +164,11 @@ Formula limits(Formula base, Formula under, Formula over) {
   return make(Form::Limits, {std::move(base), std::move(under), std::move(over)});
 }
 
+bool same(const Formula& a, const Formula& b) {
+  if (!a || !b) return a == b;
+  return a->form == b->form && a->text == b->text && std::ranges::equal(a->parts, b->parts, same);
+}
+
 std::size_t count_primes(const Formula& superscript) {
   const auto is_prime = [](const Formula& item) { return item->form == Form::Sign && item->text == "′"; };
   if (!superscript || superscript->form != Form::Row) return superscript && is_prime(superscript) ? 1 : 0;

@@ -67,6 +67,9 @@ struct Node {
 [[nodiscard]] Formula subscript(Formula base, Formula under);
 [[nodiscard]] Formula limits(Formula base, Formula under, Formula over = nullptr);
 
+// Whether they look the same. Either may be null.
+[[nodiscard]] bool same(const Formula& a, const Formula& b);
+
 // How many primes a superscript is; 0 if it is anything else, or null.
 [[nodiscard]] std::size_t count_primes(const Formula& superscript);
 

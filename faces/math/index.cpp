@@ -1,5 +1,6 @@
 #include "faces/math/index.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace rosetta::math {
@@ -30,7 +31,15 @@ Phrase Index::phrase() const {
 }
 
 Index operator+(Index a, const Index& b) {
-  a.terms.insert(a.terms.end(), b.terms.begin(), b.terms.end());
+  for (const Index::Term& term : b.terms) {
+    const auto like = std::ranges::find_if(
+        a.terms, [&](const Index::Term& other) { return same(other.phrase.formula, term.phrase.formula); });
+    if (like == a.terms.end()) {
+      a.terms.push_back(term);
+    } else if ((like->stride += term.stride) == 0) {
+      a.terms.erase(like);
+    }
+  }
   a.letters.insert(b.letters.begin(), b.letters.end());
   a.offset += b.offset;
   a.label = nullptr;

@@ -16,6 +16,10 @@ struct Index {
     std::int64_t stride = 1;
     Phrase phrase;
   };
+  // The matrix style takes all of an axis at once: down the rows, across the columns, or as a stack.
+  enum class Extent { One, Rows, Columns, Stack };
+
+  Extent extent = Extent::One;
   std::vector<Term> terms;
   std::int64_t offset = 0;
   Formula label;             // how a constant is shown, if it has a name
@@ -26,6 +30,7 @@ struct Index {
   std::vector<Index> factors;
 
   [[nodiscard]] static Index of(Phrase phrase, std::set<Look> letters = {});
+  [[nodiscard]] static Index all(Extent extent) { return {.extent = extent, .label = leaf(Form::Sign, ":")}; }
   [[nodiscard]] bool constant() const { return terms.empty(); }
   [[nodiscard]] Phrase phrase() const;  // as a number
   [[nodiscard]] Formula formula() const { return label ? label : phrase().formula; }

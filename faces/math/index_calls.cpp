@@ -43,6 +43,14 @@ bool IndexStyle::is_pointwise(record::FunctionId id) {
   return pointwise_[id] = pointwise;
 }
 
+bool IndexStyle::takes_whole_arrays(const Expr& call) {
+  const std::string_view prelude = context_.prelude_name(call.function);
+  if (!prelude.empty() && !prelude.starts_with("adam") && prelude != "clip_norm") return false;
+  const auto is_tuple = [&](ExprId operand) { return record_[operand].value.is_tuple(); };
+  return std::ranges::any_of(spread_arguments(record_, call.operands, record_[call.function]), is_tuple) ||
+         !is_pointwise(call.function);
+}
+
 Phrase IndexStyle::call(ExprId id, const At& at, const Path& path) {
   const Expr& expr = record_[id];
   const record::Function& function = record_[expr.function];
@@ -71,15 +79,12 @@ Phrase IndexStyle::call(ExprId id, const At& at, const Path& path) {
                  at, path);
   }
 
-  const std::vector<ExprId> operands = spread_arguments(record_, expr.operands, function);
-  const bool by_leaf = !prelude.empty() && !prelude.starts_with("adam") && prelude != "clip_norm";
-  const bool arrays = std::ranges::none_of(operands, [&](ExprId x) { return record_[x].value.is_tuple(); });
-  if (!by_leaf && !(arrays && is_pointwise(expr.function))) return whole_array(id, at, path);
+  if (takes_whole_arrays(expr)) return whole_array(id, at, path);
   // A function may ignore an argument, whose axes then have no index.
   const AxisSet covered(expr.value.axes);
   std::vector<Phrase> arguments;
-  for (const ExprId operand : operands) {
-    const bool indexed = by_leaf || covered.includes(AxisSet(record_[operand].value.axes));
+  for (const ExprId operand : spread_arguments(record_, expr.operands, function)) {
+    const bool indexed = !prelude.empty() || covered.includes(AxisSet(record_[operand].value.axes));
     arguments.push_back(indexed ? element(operand, at, path) : arrays_.value(operand));
   }
   return applied(context_.names.function(expr.function, expr.symbol), arguments);

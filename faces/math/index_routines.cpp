@@ -37,7 +37,7 @@ Phrase IndexStyle::solve(const Expr& expr, const At& at, const Path& path) {
     return along(leaf(Form::Function, "solve", expr.symbol), expr.axes, {{columns, columns}}, expr.operands,
                  at, path);
   }
-  const AxisOrder& stored = record_[expr.operands[0]].value.axes;
+  const AxisOrder stored = context_.shown(record_[expr.operands[0]].value.axes);
   const bool is_transposed = std::ranges::find(stored, columns) < std::ranges::find(stored, rows);
   const Phrase inverse = raised(*matrix, negated(number(1, expr.symbol), expr.symbol).formula);
   return fold(record::Fn::Add, expr.symbol, {rows}, expr, at, [&](const At& in) {
@@ -62,7 +62,7 @@ std::optional<Phrase> IndexStyle::named_matrix(const Expr& expr, At at) {
   const record::ExprId matrix = expr.operands[0];
   const record::Value& type = record_[matrix].value;
   if (type.is_tuple() || !access_of(record_, matrix).symbol.valid()) return std::nullopt;
-  if (type.axes.size() == 2) return arrays_.value(matrix);
+  if (context_.shown(type.axes).size() == 2) return arrays_.value(matrix);
   for (const AxisId axis : expr.axes) at[axis] = Index::of({leaf(Form::Sign, ":")});
   return element(matrix, at);
 }

@@ -22,12 +22,19 @@ std::size_t depth_of_leaf(const record::Value& type, const Path& path) {
   return fields.size();
 }
 
+// Whether it is an adjoint by its name, whatever its axes are called.
+bool is_an_adjoint(const Context& context, ExprId id) {
+  const Expr* expr = &context.record[id];
+  while (expr->kind == Kind::Rename && only_renames(*expr)) expr = &context.record[expr->operands[0]];
+  return expr->kind == Kind::Name && context.names.look(expr->symbol).prefix.starts_with("δ");
+}
+
+}  // namespace
+
 Path inside(int part, Path path) {
   path.insert(path.begin(), part);
   return path;
 }
-
-}  // namespace
 
 const record::Value& leaf_at(const record::Value& type, const Path& path, std::vector<std::string>* fields) {
   const record::Value* at = &type;
@@ -53,7 +60,8 @@ Phrase IndexStyle::element(ExprId id, const At& at, const Path& path) {
     case Kind::Size: return size(expr.axes, expr.symbol);
     case Kind::Normal:
     case Kind::Uniform:
-    case Kind::Shuffle: return context_.draw(expr, indices(leaf_at(expr.value, path).axes, at));
+    case Kind::Shuffle:
+      return context_.draw(expr, indices(context_.shown(leaf_at(expr.value, path).axes), at));
     case Kind::Tuple: return element(expr.operands[path.at(0)], at, {path.begin() + 1, path.end()});
     case Kind::Field:
       return element(expr.operands[0], at, inside(expr.part, expr.value.is_tuple() ? path : Path()));
@@ -91,12 +99,8 @@ Phrase IndexStyle::element(ExprId id, const At& at, const Path& path) {
     case Kind::Inner:
       return fold(expr.fold, expr.symbol, expr.axes, expr, at,
                   [&](const At& in) { return map(expr, in, path); });
-    case Kind::Index: return gather(expr, at, path);
-    case Kind::Reverse: {
-      At mirrored = at;
-      mirrored[expr.axes[0]] = context_.length(expr.axes[0]) + -1 * at.at(expr.axes[0]) + -1;
-      return element(expr.operands[0], mirrored, path);
-    }
+    case Kind::Index: return element(expr.operands[0], gathered(expr, at, path), path);
+    case Kind::Reverse: return reverse(expr, at, path);
     case Kind::Transpose: return element(expr.operands[0], at, path);
     case Kind::Rename: return rename(expr, at, path);
     case Kind::Window: return window(expr, at, path);
@@ -125,10 +129,40 @@ Phrase IndexStyle::with_letters(const AxisOrder& axes, At at, const std::functio
   return phrase;
 }
 
+Phrase IndexStyle::with_factors(const AxisOrder& axes, const Expr& value,
+                                const std::function<Phrase(const At&)>& write) {
+  At at;
+  for (const AxisId axis : axes) {
+    const auto arrow = std::ranges::find(value.renamings, AxisOrder{axis}, &record::Renaming::to);
+    const bool fuses = value.kind == Kind::Rename && arrow != value.renamings.end() && arrow->from.size() > 1;
+    at[axis] = bind_factors(fuses ? arrow->from : AxisOrder{axis});
+  }
+  Phrase phrase = write(at);
+  for (const AxisId axis : axes) context_.release(at[axis]);
+  return phrase;
+}
+
+// The coordinate along the fusion of these axes, each of which gets a new letter.
+Index IndexStyle::bind_factors(const AxisOrder& factors) {
+  At parts;
+  for (const AxisId factor : factors) parts[factor] = context_.bind(factor);
+  Index index = fused(factors, parts);
+  if (factors.size() == 1) return index;
+  index.factor_axes = factors;
+  for (const AxisId factor : factors) index.factors.push_back(parts[factor]);
+  return index;
+}
+
 std::vector<Formula> IndexStyle::indices(const AxisOrder& axes, const At& at) const {
   std::vector<Formula> found;
   if (scalars_only) return found;
-  for (const AxisId axis : axes) found.push_back(at.at(axis).formula());
+  std::size_t needed = 0;
+  for (const AxisId axis : axes) {
+    if (context_.hidden.contains(axis)) continue;
+    found.push_back(at.at(axis).formula());
+    if (at.at(axis).extent == Index::Extent::One) needed = found.size();
+  }
+  found.resize(needed);
   return found;
 }
 
@@ -152,7 +186,7 @@ bool IndexStyle::comes_apart(ExprId id) const {
 Phrase IndexStyle::name(const Expr& expr, const At& at, const Path& path) const {
   std::vector<std::string> fields;
   const record::Value& type = leaf_at(expr.value, path, &fields);
-  return context_.variable(expr.symbol, fields, indices(type.axes, at));
+  return context_.variable(expr.symbol, fields, indices(context_.subscript_order(expr, type.axes), at));
 }
 
 // Sizes that have no name are multiplied out.
@@ -160,7 +194,7 @@ Phrase IndexStyle::size(const AxisOrder& axes, SymbolId symbol) const {
   AxisSet nameless;
   std::optional<Phrase> named;
   for (const AxisId axis : axes) {
-    if (context_.names.size_name(axis).valid() || record_.axes[axis].formula.valid()) {
+    if (!context_.length(axis).constant()) {
       named = named ? times(*named, context_.size(axis)) : context_.size(axis);
     } else {
       nameless.insert(axis);
@@ -171,9 +205,37 @@ Phrase IndexStyle::size(const AxisOrder& axes, SymbolId symbol) const {
 }
 
 Phrase IndexStyle::map(const Expr& expr, const At& at, const Path& path) {
+  if (expr.fn == Fn::Divide) return quotient_of(expr, at, path);
   std::vector<Phrase> arguments;
   for (const ExprId operand : expr.operands) arguments.push_back(element(operand, at, path));
   return elementwise(expr.fn, arguments, expr.symbol, context_.names.idioms());
+}
+
+// (a ÷ b) ÷ c has one bar.
+Phrase IndexStyle::quotient_of(const Expr& expr, const At& at, const Path& path) {
+  std::vector<ExprId> divisors = {expr.operands[1]};
+  ExprId dividend = expr.operands[0];
+  for (; record_[dividend].kind == Kind::Map && record_[dividend].fn == Fn::Divide;
+       dividend = record_[dividend].operands[0]) {
+    divisors.push_back(record_[dividend].operands[1]);
+  }
+  const Phrase above = as_number(element(dividend, at, path));
+  Phrase below = as_number(element(divisors.back(), at, path));
+  for (divisors.pop_back(); !divisors.empty(); divisors.pop_back()) {
+    const Phrase next = as_number(element(divisors.back(), at, path));
+    below = same(below.formula, next.formula) ? elementwise(Fn::Square, {next}, {}, {}) : times(below, next);
+  }
+  return over(above, below, expr.symbol);
+}
+
+// A window's offset is a number, against which the size of its kernel can cancel.
+Phrase IndexStyle::reverse(const Expr& expr, At at, const Path& path) {
+  const AxisId axis = expr.axes[0];
+  const Expr* under = &expr;
+  while (under->kind == Kind::Reverse) under = &record_[under->operands[0]];
+  const bool is_kernel = std::ranges::count(under->windows, axis, &record::Window::kernel) > 0;
+  at[axis] = (is_kernel ? context_.count(axis) : context_.length(axis)) + -1 * at.at(axis) + -1;
+  return element(expr.operands[0], at, path);
 }
 
 Formula IndexStyle::range(AxisId axis, const Index& index) const {
@@ -186,20 +248,17 @@ Phrase IndexStyle::fold(Fn fn, SymbolId symbol, const AxisOrder& axes, const Exp
   const Formula sign = fold_sign(fn, symbol);
   std::vector<Formula> heads;
   At in = at;
-  for (const AxisId axis : axes) {
+  for (const AxisId axis : context_.layout.ordered(axes)) {
     const AxisOrder factors = factors_of(axis, expr);
-    At parts;
-    for (const AxisId factor : factors) {
-      const Index& index = parts[factor] = context_.bind(factor);
+    const Index& whole_index = in[axis] = bind_factors(factors);
+    for (std::size_t which = 0; which < factors.size(); ++which) {
+      const AxisId factor = factors[which];
+      const Index& index = factors.size() == 1 ? whole_index : whole_index.factors[which];
       heads.push_back(
           sign->form == Form::Large
               ? limits(sign, compared(index.phrase(), "=", whole(0)).formula, context_.last(factor).formula)
               : limits(sign, range(factor, index)));
     }
-    in[axis] = fused(factors, parts);
-    if (factors.size() == 1) continue;
-    in[axis].factor_axes = factors;
-    for (const AxisId factor : factors) in[axis].factors.push_back(parts[factor]);
   }
   Phrase phrase = folded(fn, heads, body(in));
   for (const AxisId axis : axes) context_.release(in[axis]);
@@ -249,7 +308,7 @@ Phrase IndexStyle::total(const Expr& expr, const record::Value& type, const Path
   return *sum;
 }
 
-Phrase IndexStyle::gather(const Expr& expr, const At& at, const Path& path) {
+IndexStyle::At IndexStyle::gathered(const Expr& expr, const At& at, const Path& path) {
   std::set<Look> letters;
   for (const auto& [axis, index] : at) letters.insert(index.letters.begin(), index.letters.end());
   At source = at;
@@ -264,7 +323,7 @@ Phrase IndexStyle::gather(const Expr& expr, const At& at, const Path& path) {
                                    : Index::of(as_number(element(id, at, path)),
                                                index.value.axes.empty() ? std::set<Look>() : letters);
   }
-  return element(expr.operands[0], source, path);
+  return source;
 }
 
 Phrase IndexStyle::rename(const Expr& expr, const At& at, const Path& path) {
@@ -279,7 +338,8 @@ Phrase IndexStyle::rename(const Expr& expr, const At& at, const Path& path) {
     Index rest = fused(arrow.to, at);
     rest.label = nullptr;
     for (std::size_t factor = arrow.from.size() - 1; factor > 0; --factor) {
-      const Index size = context_.length(arrow.from[factor]);
+      const Index size =
+          rest.constant() ? context_.count(arrow.from[factor]) : context_.length(arrow.from[factor]);
       source[arrow.from[factor]] = remainder(rest, size);
       rest = quotient(rest, size);
     }
@@ -310,11 +370,16 @@ Phrase IndexStyle::window(const Expr& expr, const At& at, const Path& path) {
 
   const Phrase fill = as_number(element(expr.operands.at(1), {}));
   const Expr& padded = record_[expr.operands[0]];
+  if (fill.formula->text == "0" && is_an_adjoint(context_, expr.operands[0])) {
+    context_.explain(leaf(Form::Prose, "with 0 for an index out of range", expr.symbol));
+    return element(expr.operands[0], source, path);
+  }
   if (padded.kind != Kind::Name || padded.value.is_tuple()) {
     return cases({{element(expr.operands[0], source, path), within->formula}, {fill, nullptr}}, expr.symbol);
   }
   const Formula pad = subscript(leaf(Form::Function, "pad", expr.symbol), fill.formula);
-  return subscripted(applied(pad, {arrays_.value(expr.operands[0])}), indices(padded.value.axes, source));
+  return subscripted(applied(pad, {arrays_.value(expr.operands[0])}),
+                     indices(context_.subscript_order(padded, padded.value.axes), source));
 }
 
 // Join and Stack choose a part by the coordinate.
@@ -325,7 +390,9 @@ Phrase IndexStyle::join(const Expr& expr, const At& at, const Path& path) {
   std::vector<Case> choices;
   Index start;
   for (int part = 0; part < count; ++part) {
-    const Index end = start + (stacks ? Index{.offset = 1} : context_.length(expr.axes[part + 1]));
+    const Index end = start + (stacks             ? Index{.offset = 1}
+                               : index.constant() ? context_.count(expr.axes[part + 1])
+                                                  : context_.length(expr.axes[part + 1]));
     At source = at;
     if (!stacks) source[expr.axes[part + 1]] = index + -1 * start;
     if (index.constant() && end.constant() && start.offset <= index.offset && index.offset < end.offset) {
@@ -385,7 +452,9 @@ Phrase IndexStyle::derivative(const Expr& expr, const At& at, const Path& path) 
 Phrase IndexStyle::whole_array(ExprId id, const At& at, const Path& path) {
   std::vector<std::string> fields;
   const record::Value& type = leaf_at(record_[id].value, path, &fields);
-  Phrase array = arrays_.value(id);
+  const std::optional<Phrase> call =
+      whole_call && record_[id].kind == Kind::Call ? whole_call(id) : std::nullopt;
+  Phrase array = call ? *call : arrays_.value(id);
   for (const std::string& field : fields) {
     array = {row({array.formula, leaf(Form::Sign, "."), leaf(Form::Word, field)})};
   }

@@ -24,27 +24,40 @@ class IndexStyle {
 
   // Gives each axis a new letter for as long as `write` runs.
   Phrase with_letters(const AxisOrder& axes, At at, const std::function<Phrase(const At&)>& write);
+  // The same, but that an axis which `value` makes by fusing others goes by their letters.
+  Phrase with_factors(const AxisOrder& axes, const record::Expr& value,
+                      const std::function<Phrase(const At&)>& write);
+  // Without those of a hidden batch, or those at the end that take all of an axis.
   [[nodiscard]] std::vector<Formula> indices(const AxisOrder& axes, const At& at) const;
   // The coordinate along the fusion of these axes.
   [[nodiscard]] Index fused(const AxisOrder& factors, const At& at) const;
 
+  // Where an Index reads its array.
+  [[nodiscard]] At gathered(const record::Expr& expr, const At& at, const Path& path);
+  [[nodiscard]] Phrase size(const AxisOrder& axes, SymbolId symbol) const;
+  // ∑ or the like over each axis, before the body.
+  Phrase fold(record::Fn fn, SymbolId symbol, const AxisOrder& axes, const record::Expr& expr, const At& at,
+              const std::function<Phrase(const At&)>& body);
+
+  // Whether a call's arguments are written whole, and its result has the subscripts.
+  [[nodiscard]] bool takes_whole_arrays(const record::Expr& call);
   // Whether each element of a function's result depends on just that element of its arguments.
   [[nodiscard]] bool is_pointwise(record::FunctionId id);
   // Whether the leaves of a tuple can be written one by one, without repeating a call.
   [[nodiscard]] bool comes_apart(record::ExprId id) const;
 
   bool scalars_only = false;  // in the definition of a pointwise function, which needs no indices
+  std::function<std::optional<Phrase>(record::ExprId)> whole_call;  // another style's way to write one
 
  private:
   Phrase name(const record::Expr& expr, const At& at, const Path& path) const;
-  Phrase size(const AxisOrder& axes, SymbolId symbol) const;
   Phrase map(const record::Expr& expr, const At& at, const Path& path);
-  Phrase fold(record::Fn fn, SymbolId symbol, const AxisOrder& axes, const record::Expr& expr, const At& at,
-              const std::function<Phrase(const At&)>& body);
+  Phrase quotient_of(const record::Expr& expr, const At& at, const Path& path);
+  Phrase reverse(const record::Expr& expr, At at, const Path& path);
+  Index bind_factors(const AxisOrder& factors);
   AxisOrder factors_of(AxisId axis, const record::Expr& expr) const;
   Phrase scan(const record::Expr& expr, const At& at, const Path& path);
   Phrase total(const record::Expr& expr, const record::Value& type, const Path& path);
-  Phrase gather(const record::Expr& expr, const At& at, const Path& path);
   Phrase rename(const record::Expr& expr, const At& at, const Path& path);
   Phrase window(const record::Expr& expr, const At& at, const Path& path);
   Phrase join(const record::Expr& expr, const At& at, const Path& path);
@@ -69,6 +82,9 @@ class IndexStyle {
   LedgerStyle arrays_;
   std::map<record::FunctionId, bool> pointwise_;
 };
+
+// The path to a leaf of that part.
+[[nodiscard]] IndexStyle::Path inside(int part, IndexStyle::Path path);
 
 // An array that is paired with every leaf of a tuple is its own leaf, whatever the path. The names of the
 // parts on the way are added to `fields`.

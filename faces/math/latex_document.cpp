@@ -65,7 +65,7 @@ std::string equations(const std::vector<Line>& lines) {
   double widest_left = 0;
   bool indented = false;
   for (const Line& line : lines) {
-    indented = indented || line.depth > 0 || !line.equation.left;
+    indented = indented || line.depth > 0 || (!line.equation.left && !line.is_legend);
     if (line.equation.left) widest_left = std::max(widest_left, line.equation.left->width);
   }
   indented = indented || widest_left > kPageWidth / 3;
@@ -153,10 +153,10 @@ std::string preamble(std::string_view body) {
 }  // namespace
 
 std::string latex(const record::Record& record, const Options& options) {
-  const bool indexed = options.style == Style::Index;
+  const bool indexed = uses_indices(options.style);
   const std::string ledger = table(ledger_table(record, options.style), indexed ? "Index" : "Axis", "Size");
-  const std::string body =
-      equations(write_lines(record, record.program, options.style, options.headlines_only));
+  const std::string body = equations(
+      write_lines(record, record.program, options.style, options.headlines_only, !options.headlines_only));
   const std::string fragment = with_colours((indexed || options.headlines_only ? "" : ledger) + body);
   if (!options.standalone) return fragment;
 

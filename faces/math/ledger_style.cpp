@@ -22,6 +22,10 @@ bool is_array(const record::Value& value) {
 
 AxisSet shared_axes(const Expr& a, const Expr& b) { return AxisSet(a.value.axes) & AxisSet(b.value.axes); }
 
+Phrase labelled(const Look& field, const Phrase& value) {
+  return {row({set(field, {}).formula, leaf(Form::Comma, ":"), value.formula})};
+}
+
 // Whether a ρ has `factor` among the several axes on one side of an arrow.
 bool has_factor(const Expr& rename, AxisId factor, AxisOrder record::Renaming::* side) {
   return std::ranges::any_of(rename.renamings, [&](const record::Renaming& arrow) {
@@ -68,15 +72,7 @@ Phrase LedgerStyle::phrase(ExprId id) {
     case Kind::Normal:
     case Kind::Uniform:
     case Kind::Shuffle: return shaped(context_.draw(expr, {}), expr.value);
-    case Kind::Tuple: {
-      std::vector<Phrase> parts;
-      for (const ExprId part : expr.operands) parts.push_back(value(part));
-      for (std::size_t at = 0; at < expr.value.fields.size(); ++at) {
-        const Formula field = set(look_of(expr.value.fields[at]), {}).formula;
-        parts[at] = {row({field, leaf(Form::Comma, ":"), parts[at].formula})};
-      }
-      return tuple(parts);
-    }
+    case Kind::Tuple: return fields(id);
     case Kind::Field:
       if (access_of(record_, id).symbol.valid()) return variable(id, expr.value, {}, false);
       return {row({at_least(Level::Atom, value(expr.operands[0])), leaf(Form::Sign, "."),
@@ -115,7 +111,13 @@ Phrase LedgerStyle::phrase(ExprId id) {
     case Kind::Index: return indexed(expr, expr.value, false);
     case Kind::Reverse:
       return mapping("reverse", expr.symbol, {context_.names.axis(expr.axes[0])}, expr.operands[0]);
-    case Kind::Transpose: return raised(value(expr.operands[0]), leaf(Form::Sign, "⊤", expr.symbol));
+    case Kind::Transpose: {
+      // Both arrays may have their subscripts in one order.
+      const Phrase array = value(expr.operands[0]);
+      const bool shows = ink_ != Ink::Plain || context_.shown(expr.value.axes) !=
+                                                   context_.shown(record_[expr.operands[0]].value.axes);
+      return shows ? raised(array, leaf(Form::Sign, "⊤", expr.symbol)) : array;
+    }
     case Kind::Rename: return renamed(expr);
     case Kind::Window: return windows(expr);
     case Kind::Join:
@@ -139,8 +141,7 @@ Phrase LedgerStyle::phrase(ExprId id) {
       if (whole_array.value.axes == expr.value.axes && !expr.value.is_tuple()) return value(expr.operands[0]);
       const Formula index = context_.weaves.at(expr.axes[0]).formula();
       if (whole_array.kind == Kind::Name)
-        return variable(expr.operands[0], expr.value, in_place(whole_array.value.axes, expr.axes, {index}),
-                        false);
+        return variable(expr.operands[0], expr.value, in_place(whole_array, expr.axes, {index}), false);
       return subscripted(value(expr.operands[0]), {index});
     }
     case Kind::Gradient:
@@ -171,11 +172,27 @@ Phrase LedgerStyle::variable(ExprId id, const record::Value& type, const std::ve
 
 Phrase LedgerStyle::shaped(const Phrase& phrase, const record::Value& type) const {
   if (ink_ == Ink::Plain || type.axes.empty()) return phrase;
-  std::vector<Formula> parts = context_.names.axes(type.axes);
+  std::vector<Formula> parts = context_.names.axes(context_.layout.ordered(type.axes));
   for (const AxisId axis : type.virtual_axes) parts.push_back(fenced(context_.names.axis(axis)));
   if (type.repeats_over_any) parts.push_back(fenced(leaf(Form::Sign, "…")));
   return {limits(phrase.formula, make(Form::Shape, {separated(parts, leaf(Form::Operator, "×"))})),
           phrase.level};
+}
+
+// A field needs no label if it holds a value of its name, or that value's adjoint.
+Phrase LedgerStyle::fields(ExprId id) {
+  if (const Access whole_tuple = context_.names.stand_in(id); whole_tuple.symbol.valid())
+    return context_.variable(whole_tuple.symbol, whole_tuple.fields, {});
+  const Expr& expr = record_[id];
+  std::vector<Phrase> parts;
+  for (const ExprId part : expr.operands) parts.push_back(value(part));
+  for (std::size_t at = 0; at < expr.value.fields.size(); ++at) {
+    const Look label = look_of(expr.value.fields[at]);
+    const Expr& part = record_[expr.operands[at]];
+    const Look held = part.kind == Kind::Name ? context_.names.look(part.symbol) : Look();
+    if (held.stem != label.stem || held.tail != label.tail) parts[at] = labelled(label, parts[at]);
+  }
+  return tuple(parts);
 }
 
 Phrase LedgerStyle::numbers(const Expr& expr) const {
@@ -197,9 +214,11 @@ Phrase LedgerStyle::size(const Expr& expr) const {
 }
 
 // Among indices, which go by their places, the axes before a subscript's own are marked as whole: W_{:,j}.
-std::vector<Formula> LedgerStyle::in_place(const AxisOrder& all, const AxisOrder& picked,
+std::vector<Formula> LedgerStyle::in_place(const Expr& array, const AxisOrder& picked,
                                            const std::vector<Formula>& indices) const {
-  if (ink_ != Ink::Plain || all.empty()) return indices;
+  if (ink_ != Ink::Plain || array.value.axes.empty()) return indices;
+  AxisOrder all = context_.subscript_order(array, array.value.axes);
+  std::erase_if(all, [&](AxisId axis) { return context_.hidden.contains(axis); });
   std::vector<Formula> placed;
   for (std::size_t at = 0; at < picked.size(); ++at) {
     const std::size_t place = std::ranges::find(all, picked[at]) - all.begin();
@@ -229,8 +248,7 @@ Phrase LedgerStyle::indexed(const Expr& expr, const record::Value& type, bool de
     plain_indices += plain ? 1 : 0;
   }
   if (access_of(record_, expr.operands[0]).symbol.valid()) {
-    if (plain_indices == indices.size())
-      indices = in_place(record_[expr.operands[0]].value.axes, expr.axes, indices);
+    if (plain_indices == indices.size()) indices = in_place(record_[expr.operands[0]], expr.axes, indices);
     return variable(expr.operands[0], type, indices, defining);
   }
   return subscripted(value(expr.operands[0]), indices);
@@ -348,16 +366,26 @@ Phrase LedgerStyle::windows(const Expr& expr) {
 
 Phrase LedgerStyle::call(record::FunctionId function, SymbolId written, const std::vector<ExprId>& arguments,
                          bool defining) {
-  const record::Function& called = record_[function];
   std::vector<Phrase> parts;
-  for (const ExprId argument : spread_arguments(record_, arguments, called)) {
+  for (const ExprId argument : spread_arguments(record_, arguments, record_[function])) {
     parts.push_back(defining ? target(argument) : value(argument));
   }
-  if (context_.prelude_name(function) == "sigmoid") {
-    return elementwise(Fn::Logistic, parts, written, context_.names.idioms());
+  return applied_to(function, written, parts);
+}
+
+Phrase LedgerStyle::applied_to(record::FunctionId function, SymbolId written,
+                               const std::vector<Phrase>& arguments) const {
+  const std::string_view prelude = context_.prelude_name(function);
+  if (prelude == "sigmoid") return elementwise(Fn::Logistic, arguments, written, context_.names.idioms());
+  if (prelude == "adam_start") {
+    std::vector<Phrase> zeros;
+    for (const std::string& field : record_[record_[record_[function].body.back()].value].value.fields)
+      zeros.push_back(labelled(look_of(field), number(0, written)));
+    return tuple(zeros);
   }
+  const AxisOrder& axes = record_[function].axes;
   const Formula name = context_.names.function(function, written);
-  return applied(called.axes.empty() ? name : limits(name, summed(called.axes)), parts);
+  return applied(axes.empty() ? name : limits(name, summed(axes)), arguments);
 }
 
 Phrase LedgerStyle::customised(const Expr& custom, const Phrase& result) const {

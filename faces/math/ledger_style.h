@@ -28,6 +28,8 @@ class LedgerStyle {
   // The function, with its axes beneath it, applied to these arguments.
   [[nodiscard]] Phrase call(record::FunctionId function, SymbolId written,
                             const std::vector<record::ExprId>& arguments, bool defining = false);
+  [[nodiscard]] Phrase applied_to(record::FunctionId function, SymbolId written,
+                                  const std::vector<Phrase>& arguments) const;
   // What f gives, marked with the g that sends its adjoint back.
   [[nodiscard]] Phrase customised(const record::Expr& custom, const Phrase& result) const;
 
@@ -36,9 +38,10 @@ class LedgerStyle {
   Phrase variable(record::ExprId id, const record::Value& type, const std::vector<Formula>& indices,
                   bool defining);
   Phrase shaped(const Phrase& phrase, const record::Value& type) const;
+  Phrase fields(record::ExprId id);
   Phrase numbers(const record::Expr& expr) const;
   Phrase size(const record::Expr& expr) const;
-  std::vector<Formula> in_place(const AxisOrder& all, const AxisOrder& picked,
+  std::vector<Formula> in_place(const record::Expr& array, const AxisOrder& picked,
                                 const std::vector<Formula>& indices) const;
   Phrase indexed(const record::Expr& expr, const record::Value& type, bool defining);
   AxisId part_taken(AxisId joined, record::ExprId index) const;

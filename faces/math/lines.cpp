@@ -29,7 +29,7 @@ class Writer {
  public:
   Writer(const record::Record& record, Style style, bool headlines_only)
       : record_(record),
-        context_(record),
+        context_(record, style),
         loops_(record, context_.names),
         style_(style),
         headlines_only_(headlines_only) {
@@ -39,7 +39,7 @@ class Writer {
     }
   }
 
-  std::vector<Line> write(const std::vector<StatementId>& statements) {
+  std::vector<Line> write(const std::vector<StatementId>& statements, bool with_legend) {
     // A line that is shown alone cannot lean on the times that other lines give.
     timing_ = !headlines_only_ && statements == record_.program;
     find_recurrences(statements);
@@ -47,10 +47,39 @@ class Writer {
                            {record_.program.begin(), std::ranges::find(record_.program, statements.front())});
     Equations equations(context_, style_);
     for (const StatementId id : statements) statement(id, equations);
+    if (with_legend && !lines_.empty()) legend();
     return std::move(lines_);
   }
 
  private:
+  void legend() {
+    const auto say = [&](Formula words) {
+      lines_.push_back({.equation = {.right = std::move(words)}, .is_legend = true});
+    };
+    for (const AxisId axis : context_.left_out) {
+      const Formula range = listed(steps_from(0, context_.last(axis).formula));
+      say(row({leaf(Form::Prose, "for each "),
+               compared(context_.position(axis).phrase(), "=", {range}).formula,
+               leaf(Form::Prose, " (" + record_.axes[axis].name + "), where that index is left out")}));
+    }
+    AxisSet sized;
+    for (const Line& line : lines_) {
+      find_sizes(line.equation.left, sized);
+      find_sizes(line.equation.right, sized);
+    }
+    std::vector<Formula> sizes;
+    for (const AxisId axis : sized)
+      sizes.push_back(compared(context_.size(axis), "=", whole(record_.axes.size(axis))).formula);
+    const Formula comma = row({leaf(Form::Comma, ","), leaf(Form::Gap, "")});
+    if (!sizes.empty()) say(row({leaf(Form::Prose, "with "), separated(sizes, comma)}));
+  }
+
+  void find_sizes(const Formula& formula, AxisSet& sized) const {
+    if (!formula) return;
+    if (const AxisId axis = context_.names.axis_sized_by(formula); axis.valid()) sized.insert(axis);
+    for (const Formula& part : formula->parts) find_sizes(part, sized);
+  }
+
   void find_recurrences(const std::vector<StatementId>& block) {
     if (!timing_) return;
     for (auto& [loop, recurrence] : loops_.recurrences(block)) {
@@ -272,6 +301,10 @@ class Writer {
   // A formula as text that is the same whatever its axes are called.
   void describe(const Formula& formula, std::vector<std::string>& axes, std::string& text) const {
     if (!formula) return;
+    if (const AxisId sized = context_.names.axis_sized_by(formula); sized.valid()) {
+      text += std::to_string(record_.axes.size(sized));
+      return;
+    }
     const Node& stem = formula->form == Form::Scripts ? *formula->parts[0] : *formula;
     const bool named = stem.form == Form::Letter || stem.form == Form::Word;
     if (named && stem.symbol.valid() && record_[stem.symbol].role == record::Role::Axis) {
@@ -315,10 +348,11 @@ class Writer {
     anonymous_ = anonymous;
     written.clear();
     const std::set<FunctionId> covering = choose_definitions(functions);
-    for (const FunctionId function : functions) {
-      if (context_.defined_by.contains(function)) continue;
-      if (written.insert(texts[function]).second || covering.contains(function)) define(id, function, true);
-    }
+    std::erase_if(functions, [&](FunctionId function) {
+      return context_.defined_by.contains(function) ||
+             (!written.insert(texts[function]).second && !covering.contains(function));
+    });
+    for (const FunctionId function : functions) define(id, function, functions.size() > 1);
   }
 
   // Leaves each signature to the most general one that covers it, and gives those that stand for others.
@@ -425,9 +459,9 @@ class Writer {
 }  // namespace
 
 std::vector<Line> write_lines(const record::Record& record, const std::vector<StatementId>& statements,
-                              Style style, bool headlines_only) {
+                              Style style, bool headlines_only, bool with_legend) {
   if (statements.empty()) return {};
-  return Writer(record, style, headlines_only).write(statements);
+  return Writer(record, style, headlines_only).write(statements, with_legend);
 }
 
 }  // namespace rosetta::math

@@ -10,6 +10,11 @@ namespace rosetta::math {
 
 enum class Style { Index, Matrix, Ledger, Short };
 
+// The matrix style falls back on indices, and shares their symbols for sizes.
+[[nodiscard]] constexpr bool uses_indices(Style style) {
+  return style == Style::Index || style == Style::Matrix;
+}
+
 // One equation, or the heading of a loop, block or function whose lines follow it one level deeper.
 struct MathmlLine {
   std::string mathml;  // a <math> element. A token that stands for a symbol has data-symbol="its id".

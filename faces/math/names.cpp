@@ -44,7 +44,7 @@ std::vector<Look> suggestions(const std::string& name) {
   }
   // `ky` and `kernel-y` are k with y beneath it; `y1` was taken apart already.
   const std::string word = unicode::fold_case(own.stem);
-  const bool qualified = word.size() == 2 || word[word.size() - 2] == '-';
+  const bool qualified = (word.size() == 2 && word != "in") || word[word.size() - 2] == '-';
   std::vector<Look> found;
   if (qualified && is_lower(word[0]) && is_lower(word.back()) && own.tail.empty()) {
     found.push_back({.stem = {word[0]}, .tail = {word.back()}, .primes = own.primes});
@@ -80,9 +80,11 @@ Look look_of(std::string_view name) {
   std::size_t end = std::max<std::size_t>(text.find_last_not_of(kSubscripts) + 1, 1);
   std::u32string tail = text.substr(end);
   const std::size_t letter = end_of_character(text, 0);
-  if (letter + 1 < text.size() && text[letter] == U'_') {
+  const std::size_t mark = std::min(text.find_first_not_of(kSubscripts, letter), text.size());
+  if (mark + 1 < text.size() && text[mark] == U'_') {
     end = letter;
-    tail = text.substr(letter + 1);
+    tail = text.substr(mark == letter ? letter + 1 : letter);
+    std::ranges::replace(tail, U'_', U',');
   } else if (tail.empty() && is_digits(unicode::encode(text.substr(letter)))) {
     end = letter;
     tail = text.substr(letter);
@@ -112,7 +114,7 @@ Phrase set(const Look& look, SymbolId symbol, const std::vector<Formula>& indice
   return {row(std::move(items)), above.empty() && look.prefix.empty() ? Level::Atom : Level::Factor};
 }
 
-Names::Names(const record::Record& record) : record_(record), looks_(record.symbols.size()) {
+Names::Names(const record::Record& record, Style style) : record_(record), looks_(record.symbols.size()) {
   for (const record::LedgerEntry& entry : record.ledger) entries_[entry.axis] = &entry;
   for (const record::Statement& statement : record.statements) {
     if (!statement.target.valid()) continue;
@@ -124,16 +126,24 @@ Names::Names(const record::Record& record) : record_(record), looks_(record.symb
     }
   }
   name_values();
+  // A stack of matrices mostly has an index, and should look the same where it has none.
+  for (std::size_t at = 0; style == Style::Matrix && at < looks_.size(); ++at)
+    looks_[at].tail_above |= record.symbols[at].value.axes.size() > 2 && !is_digits(looks_[at].tail);
+  name_fields();
   values_ = taken_;
-  find_letters_of_values();
+  // With its indices, `k₁` is set as k⁽¹⁾ᵢ, beside which an index k would mislead.
+  for (const Look& look : values_) value_stems_.insert(look.stem);
   for (const record::Expr& expr : record.exprs) {
     using enum record::Kind;
     const bool is_draw = expr.kind == Normal || expr.kind == Uniform || expr.kind == Shuffle;
     if (is_draw && record.sources.contains(expr.span.file)) draws_.insert(expr.span);
   }
+  const std::vector<AxisOrder> sized = uses_indices(style) ? axes_by_size() : std::vector<AxisOrder>();
+  find_size_names();
+  name_sizes_as_written(sized);
   name_indices();
-  name_sizes();
   name_varying_sizes();
+  name_other_sizes(sized);
   name_anonymous_functions();
   find_passed_functions();
 }
@@ -196,19 +206,8 @@ void Names::name_values() {
   }
 }
 
-// With its indices, `k₁` is set as k⁽¹⁾ᵢ, and the array `W.k` as W.kᵢ. Beside either, an index k would
-// mislead.
-void Names::find_letters_of_values() {
-  for (const Look& look : values_) value_stems_.insert(look.stem);
-  for (const record::Expr& expr : record_.exprs) {
-    if (expr.kind == record::Kind::Field && !expr.value.axes.empty() &&
-        record_.sources.contains(expr.span.file))
-      value_stems_.insert(look_of(expr.text).stem);
-  }
-}
-
-// Spellings choose first, then axes that are named by their letter, then the rest. Failing its initial, a
-// loop counts with t.
+// Spellings choose first, then a batch and axes that are named by their letter, then the rest. Failing its
+// initial, a loop counts with t.
 void Names::name_indices() {
   std::map<std::string, Look> by_name;  // several calls may each have an axis of one name
   const auto claim = [&](AxisId axis, const Look& look) {
@@ -229,7 +228,7 @@ void Names::name_indices() {
       const std::string& name = record_.axes[entry.axis].name;
       if (name.ends_with("′")) continue;
       for (const Look& look : suggestions(name)) {
-        if (!own || look == look_of(name)) propose(entry.axis, look);
+        if (!own || look == look_of(name) || name == "batch") propose(entry.axis, look);
       }
     }
   }
@@ -248,51 +247,6 @@ void Names::name_indices() {
   }
 }
 
-void Names::name_sizes() {
-  for (const record::LedgerEntry& entry : record_.ledger) {
-    const auto& size = record_.axes[entry.axis].size;
-    if (!entry.size_name.valid() || !size || record_.axes[entry.axis].formula.valid()) continue;
-    if (assignments(entry.size_name) == 0) sizes_[entry.axis] = entry.size_name;  // the size was assumed
-    if (assignments(entry.size_name) != 1) continue;
-    // -D can resize an axis, and leave the name as it was.
-    const record::ExprId value = assignments_[entry.size_name].begin()->second;
-    const bool literal = value.valid() && record_[value].kind == record::Kind::Number;
-    if (!literal || record_[value].numbers[0] == Scalar(*size)) sizes_[entry.axis] = entry.size_name;
-  }
-}
-
-// The capital of the index, as t runs up to T; failing that, N with the axis's name beneath it.
-void Names::name_varying_sizes() {
-  std::map<std::string, Look> by_name;  // loops may count an axis of one name in turn
-  const auto is_array = [&](std::string_view name) {
-    return std::ranges::any_of(record_.symbols, [&](const record::Symbol& symbol) {
-      return symbol.name == name && !symbol.value.axes.empty();
-    });
-  };
-  std::set<Look> axes;
-  for (const record::LedgerEntry& entry : record_.ledger) axes.insert(look_of(record_.axes[entry.axis].name));
-  for (const record::LedgerEntry& entry : record_.ledger) {
-    const Axis& axis = record_.axes[entry.axis];
-    if (!axis.formula.valid() || record_.axes.sizes[axis.formula].is_arithmetic() ||
-        varying_.contains(axis.formula))
-      continue;
-    if (!by_name.contains(axis.name)) {
-      Look look = index(entry.axis, {});
-      if (is_lower(look.stem[0])) look.stem[0] = static_cast<char>(look.stem[0] - 'a' + 'A');
-      if (taken_.contains(look) || axes.contains(look))
-        look = {.stem = "N", .tail = axis.name, .tail_above = is_array("N")};
-      while (!taken_.insert(look).second) ++look.primes;
-      values_.insert(by_name[axis.name] = look);
-    }
-    varying_[axis.formula] = {by_name[axis.name], entry.symbol};
-  }
-}
-
-Phrase Names::varying_size(SizeId size) const {
-  const auto& [look, symbol] = varying_.at(size);
-  return set(look, symbol);
-}
-
 void Names::name_anonymous_functions() {
   for (const record::Function& function : record_.functions) {
     if (function.symbol.valid() || anonymous_.contains(function.span)) continue;
@@ -307,6 +261,14 @@ void Names::name_anonymous_functions() {
 Formula Names::function(record::FunctionId function, SymbolId written) const {
   const record::Function& called = record_[function];
   if (is_passed(written) && !called.prelude) return as_function(look(written), written);
+  if (called.prelude && called.symbol.valid()) {
+    static const std::map<std::string, Look> kInPapers = {{"adam", {.stem = "Adam"}},
+                                                          {"adamw", {.stem = "AdamW"}},
+                                                          {"clip_norm", {.stem = "clipnorm"}},
+                                                          {"gelu_tanh", {.stem = "gelu", .tail = "tanh"}}};
+    const auto usual = kInPapers.find(record_[called.symbol].name);
+    if (usual != kInPapers.end()) return as_function(unused(usual->second), written);
+  }
   return as_function(called.symbol.valid() ? look(called.symbol) : anonymous_.at(called.span), written);
 }
 
@@ -332,11 +294,6 @@ std::vector<Formula> Names::axes(const AxisOrder& order) const {
 SymbolId Names::symbol(AxisId axis) const {
   const auto found = entries_.find(axis);
   return found == entries_.end() ? SymbolId() : found->second->symbol;
-}
-
-SymbolId Names::size_name(AxisId axis) const {
-  const auto found = sizes_.find(axis);
-  return found == sizes_.end() ? SymbolId() : found->second;
 }
 
 Look Names::index(AxisId axis, const std::set<Look>& in_use) const {
@@ -371,8 +328,24 @@ Look Names::draw(const std::set<Look>& in_use) const {
   }
 }
 
+Look Names::mask(int which) const {
+  Look look = unused({.stem = "M"});
+  if (which == 0) return look;
+  if (which == 1) return unused({.stem = "M", .primes = look.primes + 1});
+  look = unused({.stem = "M", .tail = std::to_string(which)});
+  look.tail_above = true;
+  return look;
+}
+
+Look Names::unused(Look look) const {
+  while (taken_.contains(look)) ++look.primes;
+  return look;
+}
+
 Idioms Names::idioms() const {
-  return {.e_to_the = !taken_.contains({.stem = "e"}), .sigma = !taken_.contains({.stem = "σ"})};
+  return {.e_to_the = !taken_.contains({.stem = "e"}),
+          .sigma = !taken_.contains({.stem = "σ"}),
+          .identity = !taken_.contains({.stem = "I"})};
 }
 
 std::size_t Names::assignments(SymbolId symbol) const {

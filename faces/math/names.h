@@ -1,11 +1,13 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "faces/math/math.h"
 #include "faces/math/phrase.h"
 
 // How names are set, and which letter indexes each axis. No two names of a program look the same.
@@ -31,12 +33,27 @@ struct Look {
 // The name, with any indices as its subscripts. Its own subscript then moves up, in brackets.
 [[nodiscard]] Phrase set(const Look& look, SymbolId symbol, const std::vector<Formula>& indices = {});
 
+// A name and the fields that follow it, as in P.w; no symbol if the expression is anything else.
+struct Access {
+  SymbolId symbol;
+  std::vector<std::string> fields;
+  bool operator==(const Access&) const = default;
+};
+[[nodiscard]] Access access_of(const record::Record& record, record::ExprId id);
+
 class Names {
  public:
-  explicit Names(const record::Record& record);
+  Names(const record::Record& record, Style style);
 
   // Of a value, a function or an axis.
   [[nodiscard]] const Look& look(SymbolId symbol) const { return looks_.at(symbol.index()); }
+  // A field of a tuple, or of its fields in turn.
+  [[nodiscard]] Phrase field(SymbolId tuple, const std::vector<std::string>& path,
+                             const std::vector<Formula>& indices) const;
+  // The field or tuple that this stands in for, if it is a name such as `P_w` or a tuple of them all.
+  [[nodiscard]] Access stand_in(record::ExprId id) const;
+  // Whether the field is set without its tuple's name.
+  [[nodiscard]] bool stands_for_itself(SymbolId tuple, const std::string& field) const;
   [[nodiscard]] Formula function(record::FunctionId function, SymbolId written) const;
   // Of an expression that is a function.
   [[nodiscard]] Formula function(const record::Expr& expr) const;
@@ -51,6 +68,10 @@ class Names {
   [[nodiscard]] SymbolId symbol(AxisId axis) const;
   // The name that holds the axis's size, if one does for the whole program.
   [[nodiscard]] SymbolId size_name(AxisId axis) const;
+  // That name, or a symbol for a size that is known at compile time. Nothing if the size stays a number.
+  [[nodiscard]] std::optional<Phrase> size(AxisId axis) const;
+  // The axis whose size this is such a symbol for; no valid id for anything else.
+  [[nodiscard]] AxisId axis_sized_by(const Formula& formula) const;
   // T, for a size that the caller chooses or a loop counts.
   [[nodiscard]] Phrase varying_size(SizeId size) const;
 
@@ -59,17 +80,32 @@ class Names {
   // ξ for a program's only random draw. Several are numbered.
   [[nodiscard]] Look draw(const std::set<Look>& in_use) const;
 
+  // M, M′, and then numbered ones.
+  [[nodiscard]] Look mask(int which) const;
+
   [[nodiscard]] Idioms idioms() const;
   [[nodiscard]] bool is_declared(SymbolId symbol) const { return declared_.contains(symbol); }
   // How many statements of the source assign the name.
   [[nodiscard]] std::size_t assignments(SymbolId symbol) const;
 
  private:
+  // With enough primes to mean nothing else.
+  [[nodiscard]] Look unused(Look look) const;
   void name_values();
-  void find_letters_of_values();
+  void name_fields();
+  void name_adjoints_of_fields();
+  void find_stand_ins();
+  void note_stand_ins(record::ExprId id, Access field);
+  [[nodiscard]] Look look(const Access& field) const;
   void name_indices();
-  void name_sizes();
+  void find_size_names();
+  [[nodiscard]] std::vector<AxisOrder> axes_by_size() const;
+  void give_size(const AxisOrder& group, const Look& look);
+  void name_sizes_as_written(const std::vector<AxisOrder>& groups);
+  void name_other_sizes(const std::vector<AxisOrder>& groups);
   void name_varying_sizes();
+  [[nodiscard]] std::set<Look> looks_of_axes() const;
+  [[nodiscard]] Look count_of(const std::string& axis) const;
   void name_anonymous_functions();
   void find_passed_functions();
 
@@ -77,7 +113,11 @@ class Names {
   std::vector<Look> looks_;
   std::map<AxisId, const record::LedgerEntry*> entries_;
   std::map<AxisId, Look> indices_;
-  std::map<AxisId, SymbolId> sizes_;
+  std::map<std::pair<std::string, std::string>, Look> fields_;  // by their tuples' names and their own
+  std::map<SymbolId, Access> stand_ins_;
+  std::map<AxisId, SymbolId> size_names_;
+  std::map<AxisId, Phrase> fixed_sizes_;
+  std::map<const Node*, AxisId> sized_;                  // by the stems of those phrases
   std::map<SizeId, std::pair<Look, SymbolId>> varying_;  // with the symbol of the first axis that has it
   std::map<Span, Look> anonymous_;
   std::map<SymbolId, std::map<Span, record::ExprId>> assignments_;

@@ -71,6 +71,7 @@ struct Case {
 struct Idioms {
   bool e_to_the = true;  // eˣ rather than exp(x)
   bool sigma = true;     // σ(x) rather than sigmoid(x)
+  bool identity = true;  // I
 };
 
 // An element-wise function of its arguments. A comparison or logic gives a condition.

@@ -28,11 +28,9 @@ Formula extent(const Context& context, AxisId axis) {
   if (const std::optional<Index> bound = context.bound(axis))
     return compared(context.size(axis), "≤", bound->phrase()).formula;
   const SymbolId name = context.names.size_name(axis);
-  if (!name.valid()) return context.length(axis).formula();
   // A size that was only assumed has a name, and no number worth showing.
-  return (context.names.assignments(name) > 0 ? compared(context.size(axis), "=", whole(*size))
-                                              : context.size(axis))
-      .formula;
+  const bool has_both = context.names.size(axis) && (!name.valid() || context.names.assignments(name) > 0);
+  return (has_both ? compared(context.size(axis), "=", whole(*size)) : context.size(axis)).formula;
 }
 
 Formula structure(const Context& context, const record::LedgerEntry& entry) {
@@ -55,13 +53,13 @@ Formula structure(const Context& context, const record::LedgerEntry& entry) {
 }  // namespace
 
 std::vector<TableRow> ledger_table(const record::Record& record, Style style) {
-  const Context context(record);
+  const Context context(record, style);
   std::vector<TableRow> rows;
   std::set<std::string> listed;
   for (const record::LedgerEntry& entry : record.ledger) {
     if (!listed.insert(record.axes[entry.axis].name).second) continue;
     Formula name = context.names.axis(entry.axis);
-    if (style == Style::Index) name = compared(context.position(entry.axis).phrase(), "∈", {name}).formula;
+    if (uses_indices(style)) name = compared(context.position(entry.axis).phrase(), "∈", {name}).formula;
     rows.push_back({name, entry.symbol.valid() ? meaning(record[entry.symbol]) : "",
                     extent(context, entry.axis), structure(context, entry)});
   }
@@ -69,7 +67,7 @@ std::vector<TableRow> ledger_table(const record::Record& record, Style style) {
 }
 
 std::vector<TableRow> symbol_table(const record::Record& record, Style style) {
-  const Context context(record);
+  const Context context(record, style);
   std::set<SymbolId> own;
   for (const record::Statement& statement : record.statements) {
     if (!record.sources.contains(statement.span.file) || !statement.target.valid()) continue;
@@ -83,9 +81,9 @@ std::vector<TableRow> symbol_table(const record::Record& record, Style style) {
     const record::Symbol& symbol = record[id];
     if (symbol.doc.empty()) continue;
     std::vector<Formula> axes;
-    for (const AxisId axis : symbol.value.axes) {
-      axes.push_back(style == Style::Index && record.axes[axis].size ? context.size(axis).formula
-                                                                     : context.names.axis(axis));
+    for (const AxisId axis : context.layout.ordered(symbol.value.axes)) {
+      axes.push_back(uses_indices(style) && record.axes[axis].size ? context.size(axis).formula
+                                                                   : context.names.axis(axis));
     }
     rows.push_back({context.variable(id, {}, {}).formula, meaning(symbol),
                     axes.empty() ? nullptr : separated(axes, leaf(Form::Operator, "×"))});

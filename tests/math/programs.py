@@ -2,7 +2,7 @@
 
 import random
 
-SIZES = {"i": 2, "j": 3, "k": 2, "m": 6, "n": 5, "t": 3}
+SIZES = {"i": 2, "j": 3, "k": 2, "m": 6, "n": 5, "t": 3, "b": 2, "g": 2}
 COUNTED = {"u": 1}  # until a loop has counted it
 LEDGER = "axis i = 2, j = 3, k = 2, t = 3\naxis m ≅ i × j, n ≅ i + j\n"
 NUMBERS = ["2", "3", "0.7", "1.3", "¯2", "¯0.6", "1e¯7", "2.5e¯5"]
@@ -29,7 +29,7 @@ ONE_ARGUMENT = [
     "⌈ 0.13+",
 ]
 TWO_ARGUMENTS = [*"+++−−−−××××÷÷", *"⌈⌊<≥∧∨≠"]
-DATA = {f"v{axis}": axis for axis in SIZES}
+DATA = {f"v{axis}": axis for axis in "ijkmnt"}
 
 
 def apply(function, argument):
@@ -51,6 +51,7 @@ class Program:
             self.lines.append(f"{'input ' * (name in self.inputs)}{name} : [{axis}] ← {text}")
         self.lines += [f"w{a}{b} ← sin (v{a} ∘.+ 2×v{b})" for a, b in ["ij", "jk", "ik"]]
         self.outputs = []
+        self.axes = {"wij": "ij"}  # of the outputs, in storage order
         self.names = {}  # more leaves, by their axes
         self.calls = False
         self.routines = False
@@ -59,6 +60,7 @@ class Program:
         name = f"out{chr(ord('a') + len(self.outputs))}"
         self.lines.append(f"{name} : [{','.join(axes)}] ← {value}")
         self.outputs.append(name)
+        self.axes[name] = axes
         return name
 
     def add_statements(self, count, depth):

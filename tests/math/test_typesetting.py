@@ -10,7 +10,7 @@ import unittest
 
 from mc_case import MC, ROOT, McCase
 
-STYLES = ["index", "ledger", "short"]
+STYLES = ["index", "matrix", "ledger", "short"]
 KATEX = """
 const katex = require("/usr/share/javascript/katex/katex.min.js");
 const strict = code => code == "unicodeTextInMathMode" ? "error" : "ignore";
@@ -54,10 +54,10 @@ class Typesetting(McCase):
         paths = [*sorted(ROOT.glob("stones/*.m")), ROOT / "examples/lstm.m"]
         styles = [[f"--math={style}"] for style in STYLES]
         named = [fragment for path in paths for fragment in fragments(path, *styles)]
-        self.assertEqual(len(named), 33)
+        self.assertEqual(len(named), 44)
         for path in paths:
             named += fragments(path, *([*style, "--derivative=W"] for style in styles))
-        self.assertEqual(len(named), 33 + 15)
+        self.assertEqual(len(named), 44 + 20)
         if os.environ.get("EVERY_PROGRAM"):
             for path in sorted([*ROOT.glob("examples/**/*.m"), *ROOT.glob("tests/language/*/*.m")]):
                 named += fragments(path, *styles)
@@ -71,7 +71,7 @@ class Typesetting(McCase):
         variants = [[f"--math={style}"] for style in STYLES]
         paths = sorted(ROOT.glob("tests/math/*/*.m"))
         named = [fragment for path in paths for fragment in fragments(path, *variants)]
-        self.assertEqual(len(named), 3 * len(paths))
+        self.assertEqual(len(named), len(STYLES) * len(paths))
         self.katex(named)
         body = "\n".join(latex for _, latex in named)
         self.pdflatex(f"\\documentclass{{article}}\\usepackage{{amsmath}}\\begin{{document}}\n{body}\\end{{document}}")
@@ -87,8 +87,8 @@ class Typesetting(McCase):
     def test_an_incoming_adjoint_stays_a_symbol(self):
         self.write("layer.m", "input δt ← 0.5\nZ : [i=3]\nP ← softmax[i] (δt × Z)\nT ← (P, Z²)\noutput P, T\n")
         latex = self.mc("layer.m", "--emit=latex", "--derivative=Z").stdout.replace("&", "")
-        self.assertIn(r"\delta P \in \mathbf{R}^{3}", latex)
-        self.assertIn(r"\delta T \in (\mathbf{R}^{3}, \mathbf{R}^{3})", latex)
+        self.assertIn(r"\delta P \in \mathbf{R}^{N}", latex)
+        self.assertIn(r"\delta T \in (\mathbf{R}^{N}, \mathbf{R}^{N})", latex)
         self.assertIn(r"\delta t = 0.5", latex)
 
     def test_only_picks_among_the_adjoints(self):

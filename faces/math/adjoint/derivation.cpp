@@ -19,6 +19,34 @@ namespace rosetta::math::adjoint {
 
 using namespace edit;
 
+namespace {
+
+// The inputs whose defaults are tiny and positive. They are there to keep something from 0.
+Nodes epsilons(const record::Record& record) {
+  constexpr double kLargest = 1e-3;
+  Nodes found;
+  for (const record::StatementId id : record.program) {
+    const record::Statement& input = record[id];
+    if (input.kind != record::Statement::Kind::Input || !input.value.valid()) continue;
+    const std::vector<Scalar>& numbers = record[input.value].numbers;
+    const double* number = numbers.size() == 1 ? std::get_if<double>(numbers.data()) : nullptr;
+    const record::Value& held = record[input.target].value;
+    if (number != nullptr && *number > 0 && *number <= kLargest && held.axes.empty())
+      found.push_back(held.node);
+  }
+  return found;
+}
+
+// A loop's own slice of an array from outside it, which is as easily read again as kept.
+bool is_slice_of_outer(const Graph& graph, NodeId id) {
+  const Node& node = graph[id];
+  if (!node.is<op::Gather>() || node.operands.size() != 2) return false;
+  const auto* position = graph[node.operands[1]].as<op::Position>();
+  return position != nullptr && !graph[node.operands[0]].free.contains(position->region);
+}
+
+}  // namespace
+
 std::vector<Provenance::Named> named_leaves(const Provenance::Named& whole) {
   std::vector<Provenance::Named> leaves;
   for (const Leaf& leaf : leaves_of(whole.value, whole.name)) leaves.push_back({leaf.field, *leaf.type});
@@ -249,10 +277,16 @@ void Derivation::erase_variables() {
     const bool stays = targets.contains(node) || annotations_.kept.contains(serial);
     const NodeId made = stays ? graph.with_operands(node, {held}) : held;
     if (is_top_level) at_top_level.insert(made);
-    if (labels != variables_.end() && (stays || !(constants.of(held) || graph[held].is<op::Position>())))
+    if (labels != variables_.end() && (stays || !(constants.of(held) || graph[held].is<op::Position>() ||
+                                                  (!is_top_level && is_slice_of_outer(graph, held)))))
       annotations_.named.insert(made);
     return made;
   });
+  // A normalisation's adjoint reads its result, which a loop should keep and not work out again.
+  for (const Provenance::Call& call : record.provenance.calls) {
+    if (call.name == "layernorm" || call.name == "rmsnorm")
+      annotations_.named.insert((*this)(call.value.node));
+  }
 }
 
 void Derivation::differentiate() {
@@ -282,7 +316,8 @@ void Derivation::spell_out(const Nodes& finite) {
     for (const NodeId original : originals) found.push_back((*this)(original));
     return found;
   };
-  write_as_textbook(program_, record, Outcomes(program_, images(finite), images(inputs_)));
+  write_as_textbook(program_, record,
+                    Outcomes(program_, images(finite), images(inputs_), images(epsilons(record))));
 
   index_nodes();
   NodeSet wanted;

@@ -38,10 +38,11 @@ bool covers(const IndexMap& map, const AxisTable& axes) {
 
 }  // namespace
 
-Outcomes::Outcomes(const Program& program, const Nodes& finite, const Nodes& inputs)
+Outcomes::Outcomes(const Program& program, const Nodes& finite, const Nodes& inputs, const Nodes& positive)
     : program_(program),
       graph_(program.graph),
       nodes_(graph_.reachable(program.roots())),
+      positive_(positive.begin(), positive.end()),
       constants_(program),
       kinds_(graph_.size()) {
   allow(finite);
@@ -65,7 +66,8 @@ void Outcomes::propagate(const NodeSet& data, Kinds always_allowed) {
                             (node.is<op::View>() && covers(node.as<op::View>()->map, graph_.axes));
       const Kinds allowed = allowed_[id.index()] | (hands_on ? kAny & ~kMissing : always_allowed);
       const Kinds possible = node.type.element == Element::Whole ? kFinite : kAny;
-      kinds_[id.index()] |= (data.contains(id) ? kFinite | kMissing : follow(id)) & possible & allowed;
+      const Kinds given = positive_.contains(id) ? kPositive : kFinite | kMissing;
+      kinds_[id.index()] |= (data.contains(id) ? given : follow(id)) & possible & allowed;
       for (const Loop::Slot& slot :
            node.is<op::Loop>() ? Loop::of(graph_, id).slots : std::vector<Loop::Slot>()) {
         if (!slot.carried.valid() || data.contains(slot.carried)) continue;
@@ -185,6 +187,9 @@ Outcomes::Kinds Outcomes::of_map(const Node& map, std::vector<Kinds> operands) {
   const std::optional<double> exponent = op == Power ? constants_.of(map.operands[1]) : std::nullopt;
   if (exponent > 0.0 && *exponent == std::floor(*exponent))
     return tried(Multiply, {operands[0], operands[0]});
+  // Frequencies such as 10000 pow −x do not overflow.
+  if (op == Power && constants_.of(map.operands[0]) >= 1.0 && (operands[1] & ~(kNegative | kZero)) == 0)
+    return kZero | kPositive;
   return tried(op, operands, are_the_same);
 }
 

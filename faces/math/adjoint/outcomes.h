@@ -16,8 +16,10 @@ namespace rosetta::math::adjoint {
 // is taken to be present if it is summed. Exponentials overflow, and sums and products do not.
 class Outcomes {
  public:
-  // The Carried nodes of the loops around a `finite` one count as data, like `inputs`.
-  Outcomes(const Program& program, const edit::Nodes& finite, const edit::Nodes& inputs);
+  // The Carried nodes of the loops around a `finite` one count as data, like `inputs`. Some of those are
+  // known to be `positive`.
+  Outcomes(const Program& program, const edit::Nodes& finite, const edit::Nodes& inputs,
+           const edit::Nodes& positive);
 
   [[nodiscard]] bool may_be_zero(NodeId node) const { return (kinds_[node.index()] & kZero) != 0; }
   [[nodiscard]] bool may_be_nan(NodeId node) const { return (kinds_[node.index()] & (kNaN | kMissing)) != 0; }
@@ -53,6 +55,7 @@ class Outcomes {
   const Program& program_;
   const Graph& graph_;
   edit::Nodes nodes_;
+  edit::NodeSet positive_;
   edit::Constants constants_;
   std::vector<Kinds> allowed_;  // by what reads the node
   std::vector<Kinds> kinds_;

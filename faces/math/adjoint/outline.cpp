@@ -13,8 +13,8 @@ namespace {
 using record::Statement;
 using Expansion = Outline::Step::Expansion;
 
-// A node's weight is roughly the functions in its text. It gets a name if that saves so many, or if it is too
-// long for a line, or for a part of one that only recalls the forward pass.
+// A node's weight is roughly the functions in its text. It gets a name if it would be repeated, or if it is
+// too long for a line, or for a part of one that only recalls the forward pass.
 constexpr int kWorthAName = 3;
 constexpr int kLongAside = 6;
 constexpr int kTooLong = 16;
@@ -61,6 +61,7 @@ Outline::Outline(const Derivation& derivation, const std::vector<const Provenanc
     counted_.clear();
     for (Time time = 0; time < steps_.size(); ++time) count(time);
     choose_definitions();
+    reuse_definitions();
   }
 }
 
@@ -363,18 +364,42 @@ void Outline::choose_definitions() {
     int weight = own_weight(node);
     for (const NodeId part : call != nullptr ? call->arguments : node.operands)
       weight += weights[call != nullptr ? derivation_(part) : part];
-    const bool is_named = primals.contains(id) || !derivation_.labels(id).local.name.empty();
+    // What a statement is about to name needs no other name first.
+    const Derivation::Labels& labels = derivation_.labels(id);
+    const bool is_named =
+        primals.contains(id) || (!labels.local.name.empty() && (labels.top_level.name.empty() || count > 1));
     const bool is_statement = node.is<op::Result>() || node.is<op::Effect>() || is_eigen(node) ||
                               derivation_.event(id) != nullptr || derivation_.adjoint(id) != nullptr;
-    const bool is_shared = weight > 1 && weight * (count - 1) >= kWorthAName;
+    const bool is_shared = weight > 1 && count > 1;
     const bool is_long = !assigned.contains(id) && weight >= (aside.contains(id) ? kLongAside : kTooLong);
     if (!is_statement && !(is_named && weight > 0) && !is_shared && !is_long) {
-      weights[id] = node.is<op::Gather>() && graph_[node.operands[0]].is<op::Result>() ? 0 : weight;
+      const bool reads_as_a_name = !labels.top_level.name.empty() ||
+                                   (node.is<op::Gather>() && graph_[node.operands[0]].is<op::Result>());
+      weights[id] = reads_as_a_name ? 0 : weight;
       continue;
     }
     defined_.insert(id);
     const NodeId origin = derivation_.origin(id);
     if (origin.valid() && derivation_.adjoint(id) == nullptr) expand(time_of(origin), Expansion::ForNames);
+  }
+}
+
+// A statement that spells out a value which has been given a name uses that name, unless it would then have
+// to inline a call of the program's own.
+void Outline::reuse_definitions() {
+  const record::Record& record = derivation_.record;
+  for (Time time = 0; time < steps_.size(); ++time) {
+    const Step& step = steps_[time];
+    if (step.kind != Step::Kind::Statement || !step.events.empty() || step.expansion != Expansion::None)
+      continue;
+    bool repeats = false;
+    bool calls = false;
+    each_expr(record, step.statement->value, [&](const record::Expr& expr) {
+      calls = calls || (expr.kind == record::Kind::Call && !record[expr.function].prelude);
+      repeats = repeats || (expr.kind == record::Kind::Map && expr.value.node.valid() &&
+                            defined_.contains(derivation_(expr.value.node)));
+    });
+    if (repeats && !calls) expand(time, Expansion::ForNames);
   }
 }
 

@@ -95,6 +95,7 @@ class Outline {
   void count(Time time);
   void note_loop(NodeId node, Time time, Nodes& waiting);
   void choose_definitions();
+  void reuse_definitions();
   void expand(Time time, Step::Expansion expansion);
 
   const Derivation& derivation_;

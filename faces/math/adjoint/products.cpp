@@ -169,7 +169,19 @@ class Tidier {
       add(node.operands[at], product, is_below != (at == 1 && is_map(node, Divide)));
   }
 
+  // √v twice is v.
+  void pair_roots(Nodes& factors) const {
+    for (auto root = factors.begin(); root != factors.end(); ++root) {
+      const auto again = std::find(root + 1, factors.end(), *root);
+      if (again == factors.end() || !is_map(graph_[*root], Sqrt)) continue;
+      *root = graph_[*root].operands[0];
+      factors.erase(again);
+    }
+  }
+
   NodeId built(Product product) {
+    for (Nodes* factors : {product.above, product.above + 1, product.below, product.below + 1})
+      pair_roots(*factors);
     Nodes& arrays = product.above[1];
     if (arrays.size() == 2 && written_.contains(arrays[1]) && !written_.contains(arrays[0]) &&
         (is_map(graph_[arrays[0]], Subtract) || is_map(graph_[arrays[0]], Divide))) {

@@ -149,6 +149,7 @@ class Textbook {
     };
     const std::vector<IndexMap::Entry> changes = changes_of(spread.map);
     if (only_moves(graph_, *old_) && std::ranges::all_of(changes, is_fused)) return id_;
+    if (const NodeId convolved = convolution(spread.map); convolved.valid()) return convolved;
     AxisOrder axes;
     Nodes indices;
     for (const IndexMap::Entry& change : changes) {
@@ -156,6 +157,55 @@ class Textbook {
       indices.push_back(index_of(change));
     }
     return summed_into(axes, indices, 0);
+  }
+
+  // ∑ₖ δY_{t−k} Wₖ, where δY × W is spread back over windows. If they have a stride, δY and W change places.
+  // No valid id for anything else. The kernel meets zeros past the ends, so it must be finite.
+  NodeId convolution(const IndexMap& map) {
+    const Node& product = graph_[operands_[0]];
+    const Nodes& old = graph_[old_->operands[0]].operands;
+    const auto* contract = product.as<op::Contract>();
+    if ((contract == nullptr && !is_map(product, Multiply)) || old.size() != 2 ||
+        has_formula(map, graph_.axes))
+      return {};
+    for (const int side : {0, 1}) {
+      const NodeId kernel = unrepeated(graph_, product.operands[1 - side]);
+      AxisSet summed = contract != nullptr ? contract->axes : AxisSet();
+      const NodeId windows = windows_back(unrepeated(graph_, product.operands[side]), kernel, map, summed);
+      if (!windows.valid() || !outcomes_.is_finite(old[1 - side])) continue;
+      const NodeId sum = graph_.contract(windows, kernel, summed);
+      return graph_.reduce(Add, sum, graph_.axes_of(sum) - old_->type.axes);
+    }
+    return {};
+  }
+
+  // The adjoint at t − k, for each of the map's t = y + k. The kernel's axes are added to `summed`.
+  NodeId windows_back(NodeId adjoint, NodeId kernel, const IndexMap& map, AxisSet& summed) {
+    const AxisSet has = graph_.axes_of(adjoint);
+    const AxisSet others = graph_.axes_of(kernel);
+    if (!(has & others).includes(summed) || !(has | others).includes(graph_.axes_of(operands_[0]))) return {};
+    std::vector<IndexMap::Entry> back;
+    AxisSet positions;
+    AxisSet sources;
+    AxisSet kernels;
+    for (const auto& [source, index] : changes_of(map)) {
+      if (index.terms.size() != 2) return {};
+      const auto [y, step] = index.terms[has.contains(index.terms[0].axis) ? 0 : 1];
+      const auto [k, dilation] = index.terms[has.contains(index.terms[0].axis) ? 1 : 0];
+      if (step != 1 || !(has - others).contains(y) || !(others - has).contains(k) ||
+          (source != y && (has | others).contains(source)) || summed.contains(source))
+        return {};
+      const std::int64_t reach = dilation * (graph_.axes.size(k) - 1);
+      back.push_back({y, {.terms = {{source}, {k, dilation}}, .offset = -index.offset - reach}});
+      positions.insert(y), sources.insert(source), kernels.insert(k);
+    }
+    if (back.empty() || positions.size() + kernels.size() != 2 * back.size()) return {};
+    NodeId windows =
+        graph_.view(graph_.as_real(adjoint), back, (has - positions) | sources | kernels, graph_.real(0));
+    if (form_of(graph_, record_, graph_[windows]) != ViewForm::Window) return {};
+    for (const AxisId axis : kernels) windows = reversed(graph_, windows, axis);
+    summed = summed | kernels;
+    return windows;
   }
 
   NodeId rule(const op::Scatter& scatter) {

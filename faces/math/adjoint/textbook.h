@@ -9,6 +9,7 @@ namespace rosetta::math::adjoint {
 //
 //   chain (δY, X)          becomes   δY × X, or (δY ≠ 0) where (δY × X, 0) if X may be ∞ or NaN
 //   a Scatter or Spread    becomes   a sum in groups or over [a = index], an update or a `ρ`
+//   a convolution's Spread becomes   a convolution with the kernel's axes reversed
 //   any other View         becomes   a Gather, unless it has one of the forms below
 void write_as_textbook(Program& program, const record::Record& record, const Outcomes& outcomes);
 

@@ -15,10 +15,10 @@ std::string sign(std::string_view text) {
 }
 
 std::string opening(std::string_view bracket) {
-  return bracket == "|" ? "\\lvert" : bracket == "{" ? "\\{" : sign(bracket);
+  return bracket == "|" ? "\\lvert" : bracket == "‖" ? "\\lVert" : bracket == "{" ? "\\{" : sign(bracket);
 }
 std::string closing(std::string_view bracket) {
-  return bracket == "|" ? "\\rvert" : bracket == "}" ? "\\}" : sign(bracket);
+  return bracket == "|" ? "\\rvert" : bracket == "‖" ? "\\rVert" : bracket == "}" ? "\\}" : sign(bracket);
 }
 
 // The inside of \mathrm or \operatorname. Nothing if the word needs text mode.

@@ -28,7 +28,7 @@ const Spellings kMathematics = {
     {U'Ο', "\\mathrm{O}"}, {U'Π', "\\Pi"}, {U'Ρ', "\\mathrm{P}"}, {U'Σ', "\\Sigma"}, {U'Τ', "\\mathrm{T}"},
     {U'Υ', "\\Upsilon"}, {U'Φ', "\\Phi"}, {U'Χ', "\\mathrm{X}"}, {U'Ψ', "\\Psi"}, {U'Ω', "\\Omega"},
     {U'ℓ', "\\ell"}, {U'ℝ', "\\mathbf{R}"}, {U'ℤ', "\\mathbf{Z}"}, {U'ℒ', "\\mathcal{L}"},
-    {U'𝒩', "\\mathcal{N}"}, {U'𝒰', "\\mathcal{U}"},
+    {U'𝒩', "\\mathcal{N}"}, {U'𝒰', "\\mathcal{U}"}, {U'𝟏', "\\mathbf{1}"},
 
     {U'−', "-"}, {U'×', "\\times"}, {U'÷', "\\div"}, {U'⋅', "\\cdot"}, {U'·', "\\cdot"}, {U'⊙', "\\odot"},
     {U'⊗', "\\otimes"}, {U'∘', "\\circ"}, {U'±', "\\pm"}, {U'∧', "\\land"}, {U'∨', "\\lor"}, {U'¬', "\\lnot"},

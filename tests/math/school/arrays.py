@@ -3,19 +3,23 @@
 import math
 import operator
 import re
+from dataclasses import replace
 
 import numpy as np
 
-from .terms import Array, Term, Tokens, apply, axis, constant, coordinate, moved
+from .terms import Array, Term, Tokens, apply, axis, constant, coordinate, merged, moved
 
 NAME = re.compile(r"[a-zA-Z]|\\(delta|varphi|omega|alpha|underset|mathrm.*|tilde.*)|\\operatorname\*?\{my.*")
+ZERO_OUTSIDE = r", \text{with 0 for an index out of range}"
 SCANS = {"cumsum": sum, "cumprod": math.prod, "cummax": np.max, "cummin": np.min}
 
 
-def place_of(array, subscripts):
+def place_of(array, subscripts, by_place=False):
     """For each of the array's axes, the term that its subscript is. None where it stays whole."""
-    by_letter = len(subscripts) < len(array.axes) and all(
-        place and axis(place.letter) in array.axes for _, place in subscripts
+    by_letter = (
+        not by_place
+        and len(subscripts) < len(array.axes)
+        and all(place and axis(place.letter) in array.axes for _, place in subscripts)
     )
     if all(name is None for name, _ in subscripts) and not by_letter:
         places = [place for _, place in subscripts]
@@ -28,9 +32,24 @@ class ArrayNotation(Tokens):
     """The part of a Formula that has nothing to do with precedence."""
 
     def __init__(self, text, reader):
-        super().__init__(text)
+        text = " ".join(text.split())
+        super().__init__(text.replace(ZERO_OUTSIDE, ""))
         self.reader = reader
         self.scope = reader.scope
+        self.outside = constant(0) if ZERO_OUTSIDE in text else None
+        self.hidden = axis(reader.batch) if reader.batch and reader.batch not in self.tokens else None
+        self.has_batch = False  # whether any array so far has that hidden axis
+
+    def places(self, array, subscripts):
+        if self.hidden in array.axes:
+            self.has_batch = True
+            subscripts = list(subscripts)
+            subscripts.insert(array.axes.index(self.hidden), (None, None))
+        return place_of(array, subscripts, self.reader.style == "matrix")
+
+    def whole(self, axes):
+        """The rest of the line, for an array that has these axes besides its subscripts. None if it is new."""
+        return self.expression()
 
     def is_at_a_name(self):
         return NAME.fullmatch(self.peek())
@@ -49,7 +68,8 @@ class ArrayNotation(Tokens):
         has_tail = re.match(
             r"_ \{ (\d+|\\mathrm\{\w+\}) \} (?!(' )*\^ \{ \( \S+ \) \})", " ".join(self.tokens[:14]) + " "
         )
-        if has_tail and not self.scope.arrays.get(name, Array([])).axes and self.take("_"):
+        is_size = name == "N" and self.starts("_", "{") and f"N_{self.tokens[2]}" in self.reader.legend
+        if (has_tail or is_size) and not self.scope.arrays.get(name, Array([])).axes and self.take("_"):
             name += "_" + self.braced()[0]
         subscripts = self.subscripts()
         name += self.primes()
@@ -98,13 +118,12 @@ class ArrayNotation(Tokens):
             return Term(lambda at: np.float64(at[name]), letter=name)
         if name == "e":
             return constant(math.e)
-        value = self.element(self.scope.arrays[name], subscripts)
+        value = self.element(self.scope.arrays[name], subscripts, self.outside if name.startswith("δ") else None)
         assert shape is None or value.axes == {*shape}, f"{name} is shown as {shape}, and has {value.axes}"
         return apply(np.power, value, exponent) if exponent else value
 
-    @staticmethod
-    def element(array, subscripts, fill=None):
-        places = place_of(array, subscripts)
+    def element(self, array, subscripts, fill=None):
+        places = self.places(array, subscripts)
         order = tuple(name for name, place in zip(array.axes, places) if place is None)
         places = [place or coordinate(name) for name, place in zip(array.axes, places)]
 
@@ -114,9 +133,12 @@ class ArrayNotation(Tokens):
 
         return Term(at, frozenset().union(*(place.axes for place in places)), order=order)
 
-    def call(self, name, along):
+    def arguments(self, is_pointwise):
         self.take("(")
-        arguments = self.listed(")")
+        return self.listed(")")
+
+    def call(self, name, along):
+        arguments = self.arguments(self.reader.is_pointwise(name))
         mapped = frozenset().union(*(argument.axes for argument in arguments if self.reader.is_pointwise(name)))
         orders = [[] if mapped else list(argument.order or sorted(argument.axes)) for argument in arguments]
         axes, work_out = self.reader.choose(name, along, orders)
@@ -134,7 +156,11 @@ class ArrayNotation(Tokens):
 
         whole = Term(lambda at: np.float64(result(at)[tuple(at[name] for name in axes)]), mapped.union(axes))
         places = place_of(Array(axes), self.subscripts())
-        return moved(whole, {name: place for name, place in zip(axes, places) if place})
+        return replace(
+            moved(whole, {name: place for name, place in zip(axes, places) if place}),
+            order=tuple(name for name, place in zip(axes, places) if not place and self.reader.style == "matrix"),
+            frame=merged([argument.frame for argument in arguments]),
+        )
 
     def rearrangement(self, token):
         word = re.sub(r"\\(operatorname\*?)?|[{}]", "", token)

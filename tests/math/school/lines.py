@@ -7,11 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import place_of
+from .matrices import MatrixFormula
 from .rules import Formula
 from .terms import Array, Scope, axis, coordinate
 
-LOOP = re.compile(r"\\textbf\{for \}(\S+) = (\d+), (?:\\ldots, )?(\d+)\\colon")
+LOOP = re.compile(r"\\textbf\{for \}(\S+) = (.+?), (?:\\ldots, )?(.+)\\colon")
+SIZES, BATCH = r"\text{with }", re.compile(r"\\text\{for each \}(\w) = 0, \\ldots, (.*)\\text\{ \(.*left out\}")
+MASK = re.compile(r",\s+(?=M'*_\{[a-z',]+\}(?:\^\{\(\d+\)\})? = )")
 BRANCH = re.compile(r"\\textbf\{(if |else if |else)\}(.*)\\colon")
 UNTIL, ASSERT, STATE = r"\textbf{until }", r"\textbf{assert }", r"\textbf{state }"
 BLOCK = re.compile(r"\\textbf\{function \}(.*)\\colon")
@@ -31,18 +33,20 @@ class Reader:
     """`sizes` gives the range of each letter. `data` gives the axes of the names that are written as lists, and
     `inputs` the numbers of those that are not written at all."""
 
-    def __init__(self, sizes, data, inputs):
+    def __init__(self, style, sizes, data, inputs):
+        self.style = style
+        self.batch = None  # the letter that is left out
+        self.legend = set()  # the symbols of sizes
         self.scope = Scope(dict(sizes))
         self.inputs = inputs
         self.data = data
-        self.is_ledger = False
+        self.is_ledger = style in ("ledger", "short")
         self.functions = {}
         self.parts = {}  # of each axis that a concat made
         self.outer = None  # the program, if this reads a call
         self.history = []  # each equation so far: (name, text, loops, the arrays before it)
 
     def read(self, latex):
-        self.is_ledger = r"\text{Axis}" in latex
         rows = []
         for body in re.findall(r"\\begin\{align\*\}\n(.*?)\n\\end\{align\*\}", latex, re.DOTALL):
             for row in body.split(" \\\\\n"):
@@ -50,14 +54,36 @@ class Reader:
                 depth = 2 * margin.count(r"\qquad") + margin.count(r"\quad")
                 text = re.sub(r"\\q?quad", "", row.replace("&", "", 1)).strip()
                 if text.startswith("{}"):
-                    rows[-1][1] += " " + text
+                    rows[-1][1] += " " + text.removeprefix("{}")
                 else:
                     rows.append([depth, text])
+        while rows[-1][1].startswith(r"\text{"):
+            self.take_legend(rows.pop()[1])
         with np.errstate(all="ignore"):
             self.run(rows, {})
 
-    def values(self, name):
-        return [value for _, value in sorted(self.scope.arrays[name].cells.items())]
+    def take_legend(self, text):
+        if batch := BATCH.fullmatch(text):
+            self.batch = batch[1]
+            assert self.number(batch[2]) == self.scope.size(self.batch) - 1
+            return
+        for symbol, size in re.findall(r"(\S+) = (\d+)", text.removeprefix(SIZES)):
+            name = re.sub(r"\\mathrm|[{}]", "", symbol)
+            self.legend.add(name)
+            self.scope.arrays[name] = Array([], {(): float(size)})
+
+    def formula(self, text):
+        return (MatrixFormula if self.style == "matrix" else Formula)(text, self)
+
+    def number(self, text):
+        return int(self.formula(text).expression().at({}))
+
+    def values(self, name, letters):
+        """In the order of the axes with these letters, if its subscripts have them."""
+        array = self.scope.arrays[name]
+        own = [name.strip("@'") for name in array.axes]
+        order = [own.index(letter) for letter in letters] if sorted(own) == sorted(letters) else range(len(own))
+        return [array.cells[key] for key in sorted(array.cells, key=lambda key: [key[at] for at in order])]
 
     def run(self, rows, loops):
         chosen = False
@@ -66,7 +92,7 @@ class Reader:
             body = list(itertools.takewhile(lambda row, depth=depth: row[0] > depth, rows))
             rows = rows[len(body) :]
             if loop := LOOP.fullmatch(text):
-                first, last = int(loop[2]), int(loop[3])
+                first, last = self.number(loop[2]), self.number(loop[3])
                 until = rows.pop(0)[1].removeprefix(UNTIL) if rows and rows[0][1].startswith(UNTIL) else None
                 for step in range(first, last + 1) if first < last else range(first, last - 1, -1):
                     self.run(body, {**loops, loop[1]: step})
@@ -98,7 +124,7 @@ class Reader:
                     raise
 
     def holds(self, text, loops, letters=()):
-        line = Formula(text, self)
+        line = self.formula(text)
         condition = line.expression()
         assert not line.tokens, f"stopped before {line.tokens} in {text}"
         return all(condition.at(at) for at in self.scope.every([*letters, *condition.axes], loops))
@@ -113,7 +139,12 @@ class Reader:
                 self.scope.arrays[name] = Array([axis(self.data[name])], {(i,): x for i, x in enumerate(numbers)})
 
     def equation(self, text, loops):
-        line = Formula(text, self)
+        text, *masks = MASK.split(text)
+        for mask in masks:
+            self.scope.arrays.pop(self.formula(mask).variable()[0], None)
+            self.equation(mask, loops)
+        line = self.formula(text)
+        letters = list(itertools.takewhile(lambda token: token not in ("=", r"\leftarrow"), line.tokens))[1:]
         name, subscripts, shape, _ = line.variable()
         defines = line.take() == "="
         self.history.append((name, text, loops, dict(self.scope.arrays)))
@@ -123,23 +154,42 @@ class Reader:
             return
         old = self.scope.arrays.get(name)
         assert defines or old, text
-        array = Array(old.axes, dict(old.cells)) if old and subscripts else self.new_array(subscripts, shape)
-        self.fill(array, subscripts, line, loops)
-        self.scope.arrays[name] = array
+        self.scope.arrays[name] = self.filled(old if subscripts else None, subscripts, shape, line, loops, letters)
 
-    @staticmethod
-    def new_array(subscripts, shape):
-        return Array([axis(place.letter or "time") for _, place in subscripts] + (shape or []))
+    def filled(self, old, subscripts, shape, line, loops, tokens=()):
+        """The array, with the cells that the subscripts pick set to the rest of the line.
 
-    def fill(self, array, subscripts, line, loops):
-        """Sets the cells that the subscripts pick to the rest of the line."""
-        value = line.expression()
+        A subscript such as `J i + j` runs over a fused axis, by the letters among the `tokens` of the left side.
+        """
+        if old:
+            array = Array(old.axes, dict(old.cells))
+            places = line.places(array, subscripts)
+            value = line.whole([name for name, place in zip(array.axes, places) if not place and name != line.hidden])
+            if line.has_batch and line.hidden not in array.axes:  # until now it was the same for the whole batch
+                batch = range(self.scope.size(line.hidden))
+                array = Array([line.hidden, *old.axes], {(b, *key): x for b in batch for key, x in old.cells.items()})
+                places = line.places(array, subscripts)
+        else:
+            value = line.whole(None)
+            rest = shape or (value.order if self.style == "matrix" else sorted(value.axes) if shape == [] else [])
+            array = Array([axis(place.letter or "time") for _, place in subscripts] + list(rest))
+            if line.has_batch:
+                array.axes.insert(0, line.hidden)
+            places = line.places(array, subscripts)
         assert not line.tokens, f"stopped before {line.tokens}"
-        places = place_of(array, subscripts)
         free = [place.letter if place else name for name, place in zip(array.axes, places)]
+        factors = [letter for letter in "ij" if letter in tokens and letter not in free and None in free]
+        if len(factors) == 2 and not old:
+            array.axes[array.axes.index(axis("time"))] = axis(
+                self.scope.letter_of(self.scope.size("i") * self.scope.size("j"))
+            )
+            places = line.places(array, subscripts)
         places = [place or coordinate(name) for name, place in zip(array.axes, places)]
-        for at in self.scope.every([name for name in free if name and name not in loops], loops):
+        for at in self.scope.every(
+            [name for name in free + factors * (len(factors) == 2) if name and name not in loops], loops
+        ):
             array.cells[tuple(int(place.at(at)) for place in places)] = value.at(at)
+        return array
 
     @staticmethod
     def header(line):
@@ -162,8 +212,9 @@ class Reader:
     def is_pointwise(self, name):
         """Whether it is defined for numbers, with no indices or shapes at all."""
         first = self.functions[name][0]
+        of_arrays = r"_|\\(top|odot|lVert|mathbf|mathrm\{[vwm])|softmax" if self.style == "matrix" else "_"
         return not self.is_ledger and not any(
-            "_" in text for _, text in [*first.rows, (0, first.result.split(" = ")[1])]
+            re.search(of_arrays, text) for _, text in [*first.rows, (0, first.result.split(" = ", 1)[1])]
         )
 
     def choose(self, name, along, orders):
@@ -203,13 +254,14 @@ class Reader:
                 turned = {tuple(0 if at is None else key[at] for at in places): x for key, x in cells.items()}
                 inner.scope.arrays[parameter] = Array(shape, turned)
             inner.run(definition.rows, {})
-            line = Formula(definition.result, inner)
+            result, *masks = MASK.split(definition.result)
+            for mask in masks:
+                inner.equation(mask, {})
+            line = inner.formula(result)
             self.header(line)
             subscripts = line.subscripts()
             line.take("=")
-            whole = [] if subscripts else sorted(self.axes_of(line))
-            result = self.new_array(subscripts, whole)
-            inner.fill(result, subscripts, line, {})
+            result = inner.filled(None, subscripts, None if subscripts else [], line, {})
             kept = [at for at, own in enumerate(result.axes) if own not in lacking]
             cells = {tuple(key[at] for at in kept): x for key, x in result.cells.items()}
             return Array([result.axes[at] for at in kept], cells)
@@ -225,13 +277,6 @@ class Reader:
         pattern = rf"\\boldsymbol\{{[^}}]*\b{letter}\b|_\{{{letter}'*="
         return any(re.search(pattern, text) for _, text in [*definition.rows, (0, definition.result)])
 
-    @staticmethod
-    def axes_of(line):
-        tokens = list(line.tokens)
-        axes = line.expression().axes
-        line.tokens = tokens
-        return axes
-
     def slopes(self, name, tokens):
         """How the formula changes with each cell of the name's last value, through the equations since."""
         since = max(place for place, entry in enumerate(self.history[:-1]) if entry[0] == name) + 1
@@ -243,7 +288,7 @@ class Reader:
             again.history, again.scope = [], Scope(self.scope.sizes, {**before, name: Array(before[name].axes, cells)})
             for _, text, loops, _ in later:
                 again.equation(text, loops)
-            line = Formula("", again)
+            line = again.formula("")
             line.tokens = list(tokens)
             return line.expression().at(at)
 

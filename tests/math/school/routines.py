@@ -16,6 +16,7 @@ ROUTINES = {
     "sort": (np.sort, slice(1)),
     "median": (np.median, slice(0)),
     "rmsnorm": (lambda x: x / np.sqrt(1e-5 + np.mean(x**2)), slice(1)),
+    "layernorm": (lambda x: (x - x.mean()) / np.sqrt(1e-5 + x.var()), slice(1)),
     "solve": (np.linalg.solve, slice(1, 2)),
     "chol": (lambda a: np.linalg.cholesky((a + a.T) / 2), slice(2)),
     "det": (np.linalg.det, slice(0)),

@@ -6,7 +6,7 @@ import operator
 import numpy as np
 
 from .routines import RoutineNotation
-from .terms import Term, apply, constant, coordinate
+from .terms import Term, apply, constant, coordinate, merged
 
 
 def digamma(x):
@@ -57,6 +57,7 @@ FUNCTIONS = {
     r"\operatorname{round}": np.round,
     r"\operatorname{softplus}": lambda x: np.logaddexp(x, 0),
     r"\operatorname{silu}": lambda x: x / (1 + np.exp(-x)),
+    r"\operatorname{gelu}": lambda x: x * (1 + math.erf(x / math.sqrt(2))) / 2,
     r"\operatorname{relu}": lambda x: max(x, 0),
 }
 FENCES = {
@@ -70,7 +71,7 @@ FENCES = {
 CONSTANTS = {r"\pi": math.pi, r"\infty": math.inf}
 TIMES = {r"\cdot", r"\times", r"\odot", r"\otimes"}
 ENDS = {"+", "-", ",", "&", "|", ")", "]", "}", "\\\\", r"\}", r"\land", r"\lor", r"\to", "", *RELATIONS}
-ENDS |= {close for close, _ in FENCES.values()} | {r"\end{cases}", r"\end{array}"}
+ENDS |= {close for close, _ in FENCES.values()} | {r"\end{cases}", r"\end{array}", r"\rVert"}
 
 
 class Formula(RoutineNotation):
@@ -205,7 +206,7 @@ class Formula(RoutineNotation):
         name = self.variable()[0]
         self.take("}")
         slope, axes = self.reader.slopes(name, self.unread(self.atom)), self.scope.arrays[name].axes
-        return Term(lambda at: slope(tuple(at[name] for name in axes), at), frozenset(axes))
+        return Term(lambda at: slope(tuple(at[name] for name in axes), at), frozenset(axes), order=tuple(axes))
 
     def unread(self, rule):
         """The tokens that a rule takes."""
@@ -230,7 +231,10 @@ class Formula(RoutineNotation):
             self.take("=", "0", "}", "^")
             last = self.group()
         body = self.product()
-        return Term(lambda at: np.float64(fold([body.at({**at, letter: i}) for i in range(int(last.at(at)) + 1)])))
+        return Term(
+            lambda at: np.float64(fold([body.at({**at, letter: i}) for i in range(int(last.at(at)) + 1)])),
+            frame=body.frame,
+        )
 
     def softmax(self, word):
         self.take("_")
@@ -254,4 +258,8 @@ class Formula(RoutineNotation):
             rows.append((value, self.expression() if self.take() == r"\text{if }" else constant(1)))
         self.take(*([r"\end{array}", r"\}"] if closed else [r"\end{cases}"]))
         axes = frozenset().union(*(value.axes | test.axes for value, test in rows))
-        return Term(lambda at: next(value for value, test in rows if test.at(at)).at(at), axes)
+        return Term(
+            lambda at: next(value for value, test in rows if test.at(at)).at(at),
+            axes,
+            frame=merged([value.frame for value, _ in rows]),
+        )

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import namedtuple
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -57,17 +58,31 @@ def axis(letter):
     return "@" + letter
 
 
+Side = namedtuple("Side", ["name", "size"])
+NO_FRAME = (None, None)
+
+
+def merged(frames):
+    """The rows and columns of an element-wise function of values that have these."""
+    sides = [[side for side in sides if side] for sides in zip(NO_FRAME, *frames)]
+    assert all(len({side.size for side in alike} - {None}) <= 1 for alike in sides), frames
+    return tuple(max(alike, key=lambda side: side.size or 0, default=None) for alike in sides)
+
+
 @dataclass
 class Term:
     at: object  # indices and coordinates → number
     axes: frozenset = frozenset()  # of a whole array
     letter: str = ""  # if it is just an index
     order: tuple = ()  # of its axes, where it is written
+    frame: tuple = NO_FRAME  # in the matrix style: the Side of its rows and of its columns, if it has them
 
 
 def apply(function, *terms):
     return Term(
-        lambda at: np.float64(function(*(t.at(at) for t in terms))), frozenset().union(*(t.axes for t in terms))
+        lambda at: np.float64(function(*(t.at(at) for t in terms))),
+        frozenset().union(*(t.axes for t in terms)),
+        frame=merged([t.frame for t in terms]),
     )
 
 
@@ -100,6 +115,10 @@ class Scope:
 
     def size(self, name):
         return self.sizes[name.strip("@'")]
+
+    def letter_of(self, size):
+        (letter,) = (letter for letter, own in self.sizes.items() if own == size)
+        return letter
 
     def every(self, names, at):
         points = itertools.product(*(range(self.size(name)) for name in names))

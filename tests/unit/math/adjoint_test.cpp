@@ -9,6 +9,7 @@
 #include <random>
 
 #include "evaluate.h"
+#include "faces/math/math.h"
 #include "generator/generator.h"
 #include "generator/shrink.h"
 #include "recorded.h"
@@ -248,6 +249,74 @@ TEST(Adjoints, OfTheCommonLayersAreTheKnownOnes) {
                               "δN : [t, d] ← (δS +.×[s] K) ÷ √≢[d]\n"
                               "δH : [t, d] ← ((δN − mean[d] δN) − N × mean[d] δN × N) ÷ u₁\n"
                               "δX : [t, d] ← (H > 0) where (δH, 0)\n"));
+}
+
+TEST(Adjoints, OfAConvolutionAreAConvolution) {
+  const std::string text = derived("X : [t=8] ⋄ W : [k=3]\nY ← W +.× ⧉[t → y + k] X", {"X"});
+  EXPECT_THAT(latex(recorded(text), {}),
+              HasSubstr(R"(\delta X_{t} &= \sum_{k=0}^{K-1} \delta Y_{t-k}\,W_{k})"));
+  const std::string data =
+      "X ← sin (⍳[c=2] ∘.+ ⍳[r=6] ∘.× (1 + ⍳[s=5]))\nW ← cos (⍳[f=2] ∘.+ ⍳[c] ∘.+ ⍳[u=3] ∘.× (2 + ⍳[v=2]))\n";
+  for (const std::string window : {"r → y + u, s → x + v", "r → r + u − 1, s → s + v − 1",
+                                   "r → y + 2u − 3, s → x + v + 1", "r → 2y + u − 1, s → x + v"}) {
+    const std::string source = data + "Y ← W +.×[c,u,v] 0 ⧉[" + window + "] X\nG ← ∇X +/[…] sin Y";
+    SCOPED_TRACE(window);
+    expect_written_out(source);
+    EXPECT_THAT(derived(source), testing::Not(HasSubstr("⍳[r] ∘.=")));
+    EXPECT_THAT(derived(source), HasSubstr("⌽"));
+  }
+}
+
+TEST(Adjoints, OfABatchNormRepeatNothingAndNeedNoGuard) {
+  const std::string text = derived(R"(
+    X : [i=8, c=4]
+    input ε ← 1e¯5
+    μ ← mean[i] X
+    v ← mean[i] (X − μ)²
+    Z ← (X − μ) ÷ √ v + ε
+    Y ← relu Z)",
+                                   {"X"});
+  EXPECT_EQ(text.find("X − μ"), text.rfind("X − μ")) << text;
+  EXPECT_THAT(text, HasSubstr("δv : [c, (i)] ← − (0.5 × δZ +.×[i] Z) ÷ (v + ε)\n"));
+  EXPECT_THAT(text, testing::Not(HasSubstr("≠ 0")));
+}
+
+TEST(Adjoints, GiveAValueOneName) {
+  EXPECT_THAT(derived("g x ← {\ny ← x²\nsin y\n}\nf Z ← +/ Z²\nX : [i=2]\nH ← g X\nG ← ∇X f H"),
+              HasSubstr("y ← X²\nH ← sin y\n"));
+}
+
+TEST(Adjoints, OfATupleShowItsFieldsAndNotTheirCopies) {
+  const std::string text = derived(R"(
+    train Θ ← {
+      for step = 2 { Θ ← Θ − ∇Θ +/ (Θ.gain × sin Θ.inner.shift) }
+      Θ
+    }
+    Θ ← (gain: normal[i=2], inner: (shift: normal[i], spare: 0))
+    Θ ← train Θ)",
+                                   {"Θ"});
+  ASSERT_THAT(text, HasSubstr("Θ_inner_shift"));
+  const std::string all = latex(recorded(text), {.style = Style::Matrix});
+  EXPECT_THAT(
+      all,
+      HasSubstr(
+          R"(\Theta^{(\mathrm{gain})} \leftarrow \Theta^{(\mathrm{gain})} - \delta\Theta^{(\mathrm{gain})})"));
+  EXPECT_THAT(all, testing::Not(testing::ContainsRegex(R"(\\_|prime)")));
+}
+
+TEST(Adjoints, ReadALayersWeightsAgainAndKeepItsNormalisation) {
+  const std::string source = R"(
+    W ← sin (⍳[layer=2] ∘.+ ⍳[i=3])
+    w block x ← w × layernorm[i] x
+    run W ← {
+      h ← cos ⍳[i]
+      for layer { h ← W[layer] block h }
+      +/ h²
+    }
+    G ← ∇W run W)";
+  expect_written_out(source);
+  EXPECT_THAT(derived(source),
+              testing::AllOf(HasSubstr("W[layer=back_layer]"), testing::Not(HasSubstr("w̃"))));
 }
 
 TEST(Adjoints, GoBackThroughLoopsCallsAndWeaves) {

@@ -36,11 +36,11 @@ TEST(Brackets, AreOnlyThoseThatSchoolRulesNeed) {
       {"¯2²", "(-2)^{2}"},
       {"(a pow b) pow c", "(a^{b})^{c}"},
       {"(a<b)×c", "[a < b] c"},
-      {"+/X²", R"(\sum_{i=0}^{2} X_{i}^{2})"},
-      {"(+/X)²", R"(\left(\sum_{i=0}^{2} X_{i}\right)^{2})"},
-      {"(+/X)×a", R"(\left(\sum_{i=0}^{2} X_{i}\right) a)"},
-      {"(+/X)+a", R"(\sum_{i=0}^{2} X_{i} + a)"},
-      {"+/ X+a", R"(\sum_{i=0}^{2} (X_{i} + a))"},
+      {"+/X²", R"(\sum_{i=0}^{N-1} X_{i}^{2})"},
+      {"(+/X)²", R"(\left(\sum_{i=0}^{N-1} X_{i}\right)^{2})"},
+      {"(+/X)×a", R"(\left(\sum_{i=0}^{N-1} X_{i}\right) a)"},
+      {"(+/X)+a", R"(\sum_{i=0}^{N-1} X_{i} + a)"},
+      {"+/ X+a", R"(\sum_{i=0}^{N-1} (X_{i} + a))"},
   };
   for (const auto& [source, expected] : cases) {
     EXPECT_EQ(last_line("a ← 1 ⋄ b ← 2 ⋄ c ← 3 ⋄ X : [i=3]\n(" + source + ")"), expected) << source;
@@ -83,11 +83,11 @@ TEST(IndexStyle, TheConvolutionIsThePapersTripleSum) {
 TEST(IndexStyle, SortsGroupsAndSolvesAsAPaperDoes) {
   const std::string data = "axis n = 3, k = 1\nA : [i=2, j=2] ⋄ B : [i] ⋄ I : [i] ← 0 2\n";
   EXPECT_EQ(last_line(data + "S ← +/[i → n=I] B"), R"(S_{n} = \sum_{i\colon I_{i}=n} B_{i})");
-  EXPECT_EQ(last_line(data + "X ← A solve[i,j] B"), R"(X_{j} = \sum_{i=0}^{1} (A^{-1})_{j,i}\,B_{i})");
+  EXPECT_EQ(last_line(data + "X ← A solve[i,j] B"), R"(X_{j} = \sum_{i=0}^{N_{i}-1} (A^{-1})_{j,i}\,B_{i})");
   EXPECT_THAT(last_line(data + "(λ V) ← eigh[i,j] A"),
               testing::AllOf(HasSubstr(R"(= \operatorname{eigval}(A)_{j})"),
                              HasSubstr(R"(= \operatorname{eigvec}(A)_{i,j})")));
-  EXPECT_EQ(last_line(data + "C ← 1 clip_norm B"), R"(C_{i} = \operatorname{clip\_norm}(1, B)_{i})");
+  EXPECT_EQ(last_line(data + "C ← 1 clip_norm B"), R"(C_{i} = \operatorname{clipnorm}(1, B)_{i})");
   EXPECT_THAT(last_line(data + "C ← categorical[j] A"),
               HasSubstr(R"(C_{i} = \operatorname{categorical}_{j})"));
 }
@@ -98,14 +98,14 @@ TEST(IndexStyle, AssignmentsThatMustBeSimultaneousShareALine) {
 
 TEST(IndexStyle, AFusedAxisIsSummedByItsFactors) {
   EXPECT_EQ(last_line("axis i = 2, j = 3, k ≅ i × j\nX : [i, j]\nW : [k]\nW +.× ρ[i×j→k] X"),
-            R"(\sum_{i=0}^{1} \sum_{j=0}^{2} W_{3 i+j}\,X_{i,j})");
+            R"(\sum_{i=0}^{N-1} \sum_{j=0}^{J-1} W_{J i+j}\,X_{i,j})");
 }
 
 TEST(IndexStyle, AFunctionIsDefinedOnceForAxesThatDifferOnlyInName) {
   const std::string all =
       latex(recorded("f X ← X ∘.− X[a=0]\nA : [a=2, b=2]\nB : [a, c=3]\nP ← f A\nQ ← f B"), {});
-  EXPECT_THAT(all, HasSubstr("f(X)_{b,a} &= X_{a,b} - X_{0,b}"));
-  EXPECT_THAT(all, Not(HasSubstr("f(X)_{c,a}")));
+  EXPECT_THAT(all, HasSubstr("f(X)_{a,b} &= X_{a,b} - X_{0,b}"));
+  EXPECT_THAT(all, Not(HasSubstr("f(X)_{a,c}")));
 }
 
 int definitions(const std::string& source, Style style = Style::Index) {
@@ -123,7 +123,7 @@ TEST(Functions, AreDefinedOnceWhateverTheOrderOfAxesAndThoseMappedOver) {
     EXPECT_EQ(definitions("f X ← (sin X) − mean[…] X" + calls, style), 2);
   }
   const std::string all = latex(recorded("f X ← (sin X) − mean[d] X" + calls), {});
-  EXPECT_THAT(all, testing::ContainsRegex(R"(P_\{d,t\} &?= f\(A\)_\{t,d\})"));
+  EXPECT_THAT(all, testing::ContainsRegex(R"(P_\{i,t\} &?= f\(A\)_\{t,i\})"));
 }
 
 TEST(IndexStyle, DefinesItsColoursIfItUsesAny) {
@@ -133,15 +133,121 @@ TEST(IndexStyle, DefinesItsColoursIfItUsesAny) {
 }
 
 TEST(Names, OfTwoDrawsDiffer) {
-  EXPECT_THAT(last_line("A ← 2 × normal[i=2]"), HasSubstr(R"(\xi_{i}, \quad \xi \sim)"));
-  const std::string all = latex(recorded("A ← 2 × normal[i=2]\nB ← 3 × normal[i]"), {});
-  EXPECT_THAT(all, HasSubstr(R"(2 \xi_{i}^{(1)}, \quad \xi^{(1)} \sim)"));
-  EXPECT_THAT(all, HasSubstr(R"(3 \xi_{i}^{(2)}, \quad \xi^{(2)} \sim)"));
+  EXPECT_THAT(last_line("A ← 2 + normal[i=2]"), HasSubstr(R"(\xi_{i}, \quad \xi \sim)"));
+  const std::string all = latex(recorded("A ← 2 + normal[i=2]\nB ← normal[i] × normal[i]"), {});
+  EXPECT_THAT(all, HasSubstr(R"(2 + \xi_{i}^{(1)}, \quad \xi^{(1)} \sim)"));
+  EXPECT_THAT(all, HasSubstr(R"(\xi_{i}^{(2)}\,\xi_{i}^{(3)}, \quad \xi^{(2)}, \xi^{(3)} \sim)"));
+}
+
+TEST(Draws, ThatAreOnlyScaledAreDistributions) {
+  EXPECT_EQ(last_line("W ← normal[i=2, D=3] ÷ √≢[D]"),
+            R"(W_{i,d} \sim \mathcal{N}\left(0, \frac{1}{D}\right))");
+  EXPECT_EQ(last_line("W ← 0.02 × normal[i=2]"), R"(W_{i} \sim \mathcal{N}(0, 0.02^{2}))");
+  EXPECT_EQ(last_line("X ← uniform[i=2] × 6"), R"(X_{i} \sim \mathcal{U}(0, 6))");
+  EXPECT_EQ(last_line("X ← shuffle[i=2]"), R"(X \sim \operatorname{permutations}(N))");
+  EXPECT_THAT(last_line("X : [i=2] ← 2 × normal 0"), HasSubstr(R"(\xi)")) << "one draw serves every element";
 }
 
 TEST(Names, OfIndicesAvoidTheLettersOfNumberedValuesAndOfFields) {
   EXPECT_EQ(last_line("u₁ : [u=2]\nY ← u₁"), "Y_{i} = u_{i}^{(1)}");
-  EXPECT_EQ(last_line("X : [key=2]\nW ← (k: X, v: X)\nY ← W.k"), "Y_{i} = W.k_{i}");
+  EXPECT_EQ(last_line("X : [key=2]\nΘ ← (k: X, v: X)\nY ← Θ.k"), "Y_{i} = k_{i}");
+}
+
+TEST(Fields, GoByTheirOwnNamesOrMarkTheirTuples) {
+  const std::string built = "W1 : [i=2] ⋄ bias : [i]\nΘ ← (W1: W1, bias: bias)\n";
+  EXPECT_EQ(last_line(built + "Y ← Θ.W1 + Θ.bias"), R"(Y_{i} = W_{i}^{(1)} + \mathrm{bias}_{i})");
+  EXPECT_THAT(latex(recorded(built + "Y ← Θ.W1 + Θ.bias"), {}),
+              HasSubstr(R"(\Theta &= (W_{1}, \mathrm{bias}))"));
+  EXPECT_EQ(last_line("X : [i=2]\nW ← (q: X, k: X)\nY ← W.q"), "Y_{i} = W_{i}^{(q)}");
+}
+
+TEST(Fields, AreNotMistakenForOtherValues) {
+  const std::string built = "W : [i=2]\nΘ ← (W: W, b: 0)\n";
+  EXPECT_EQ(last_line(built + "Θ ← 2 × Θ\nY ← Θ.W − W"), R"(Y_{i} = \Theta_{i}^{(W)} - W_{i})");
+  EXPECT_EQ(last_line(built + "Φ ← 2 × Θ\nY ← Θ.b − Φ.b"), R"(Y = \Theta^{(b)} - \Phi^{(b)})");
+  EXPECT_EQ(last_line("P ← (q: 1, k: 2) ⋄ P_q ← P.q ⋄ P_q ← 3\nP.q + P_q"), R"(P^{\prime(q)} + P_{q})");
+  EXPECT_EQ(last_line("P ← (q: 1, k: 2) ⋄ P_q ← 3\nP.q + P_q"), R"(P^{\prime(q)} + P_{q})");
+}
+
+TEST(Faces, OfRealModelsShowNoProgramText) {
+  for (const char* path :
+       {"examples/heat-equation.m", "examples/gaussian-process.m", "examples/graph-network.m"}) {
+    for (const Style style : {Style::Index, Style::Matrix, Style::Ledger, Style::Short})
+      EXPECT_THAT(whole_file(path, style), Not(testing::ContainsRegex(R"(\\_|Theta\.|'{3})"))) << path;
+  }
+}
+
+TEST(Sizes, AreSymbolsWhoseValuesComeLast) {
+  const std::string all =
+      latex(recorded("axis token = 6, key ≅ token, d = 32, head = 2\nH : [token, head, d]\n"
+                     "S ← mean[token,head] (H +.×[d] ρ[token→key] H) ÷ √≢[d]"),
+            {});
+  EXPECT_THAT(all, HasSubstr(R"(H &\in \mathbf{R}^{T\times N_{\mathrm{head}}\times d})"));
+  EXPECT_THAT(all, HasSubstr(R"(\frac{1}{T N_{\mathrm{head}}})"));
+  EXPECT_THAT(all, HasSubstr(R"({\sqrt{d}})"));
+  EXPECT_THAT(all, HasSubstr(R"(\text{with }T = 6, \quad d = 32, \quad N_{\mathrm{head}} = 2)"));
+  EXPECT_EQ(last_line("axis side = {left, right}\nX : [side]\n+/X"), R"(\sum_{s=0}^{1} X_{s})");
+  EXPECT_EQ(last_line("X : [t=5]\n⌽⌽X"), "X_{t}");
+}
+
+TEST(IndexStyle, IndicesKeepOneOrderWhateverTheStorage) {
+  const std::string data = "X : [n=2, c=3, t=4] ⋄ W : [c′, c]\nZ ← ρ[c′→c] (W +.× X)\n";
+  EXPECT_EQ(last_line(data + "Y ← X + Z"), "Y_{n,c,t} = X_{n,c,t} + Z_{n,c,t}");
+  EXPECT_EQ(last_line(data + "Y ← Z × ⍉Z"), R"(Y_{n,c,t} = Z_{n,c,t}\,Z_{n,c,t})");
+  EXPECT_EQ(last_line("A : [i=2, j=3] ⋄ B : [j, i]\nA + B"), "A_{i,j} + B_{j,i}") << "data lie as declared";
+}
+
+TEST(IndexStyle, AnAxisThatIsFusedGoesByItsFactors) {
+  EXPECT_EQ(last_line("axis h = 2, j = 3, k ≅ h × j\nX : [h, j]\nY ← ρ[h×j→k] X"), "Y_{J h+j} = X_{h,j}");
+}
+
+constexpr const char* kHeads = R"(
+  axis batch = 8, t = 64, key ≅ t, D = 16, head = 2, d = 8
+  X : [batch, t, D] ⋄ W : [D, head, d] ⋄ U : [head, d, D]
+  Q ← X +.× W ⋄ K ← ρ[t→key] Q ⋄ V ← K
+)";
+
+TEST(MatrixStyle, AttentionIsAsInThePaper) {
+  const std::string attend = "A ← (softmax[key] ((Q +.×[d] K) ÷ √≢[d])) +.×[key] V";
+  const std::string paper = R"(A = \operatorname{softmax}\left(\frac{Q K^{\top}}{\sqrt{d}}\right) V)";
+  EXPECT_EQ(last_line("Q : [q=2, d=3] ⋄ K : [key=4, d] ⋄ V : [key, v=5]\n" + attend, Style::Matrix), paper);
+  EXPECT_EQ(last_line("Q : [n=6, h=2, q=2, d=3] ⋄ K : [n, h, key=4, d] ⋄ V : [n, h, key, v=5]\n" + attend,
+                      Style::Matrix),
+            paper);
+}
+
+TEST(MatrixStyle, HeadsNumberMatricesAndABatchIsLeftOut) {
+  const std::string all =
+      latex(recorded(kHeads + std::string("P ← softmax[key] (⍳[t] ∘.≥ ⍳[key]) where (Q +.×[d] K, ¯∞)\n"
+                                          "Y ← (P +.×[key] V) +.×[head,d] U\nL ← mean[…] Y²")),
+            {.style = Style::Matrix});
+  for (const char* line :
+       {R"(X &\in \mathbf{R}^{T\times D}, \quad W_{h} \in \mathbf{R}^{D\times d})", "Q_{h} &= X W_{h}",
+        R"(P_{h} &= \operatorname{softmax}(Q_{h}\,K_{h}^{\top} + M), \quad M_{t,k} = \begin{cases} 0 &)",
+        R"(Y &= \sum_{h=0}^{H-1} P_{h}\,V_{h}\,U_{h})",
+        R"(\sum_{b=0}^{B-1} \lVert Y_{b}\rVert_{\mathrm{F}}^{2})",
+        R"(\text{for each }b = 0, \ldots, B - 1)"}) {
+    EXPECT_THAT(all, HasSubstr(line));
+  }
+}
+
+TEST(MatrixStyle, FallsBackOnIndicesAStatementAtATime) {
+  EXPECT_EQ(last_line(kHeads + std::string("Y ← ⌈/[D] X"), Style::Matrix),
+            R"(Y_{t} = \max_{0\leq i<D} X_{t,i})");
+  EXPECT_EQ(last_line(kHeads + std::string("Y ← ⌽[batch] X"), Style::Matrix), "Y_{b,t,i} = X_{B-b-1,t,i}");
+}
+
+TEST(MatrixStyle, ATableFollowsItsSubscripts) {
+  const std::string all = latex(recorded("X : [i=2, batch=3] ← 1 2 3 4 5 6"), {.style = Style::Matrix});
+  EXPECT_THAT(all, HasSubstr(R"(1 & 4 \\ 2 & 5 \\ 3 & 6)"));
+}
+
+TEST(MatrixStyle, IsSetInTheTerminalAndThePage) {
+  const record::Record record = recorded("A : [i=2, j=3] ⋄ x : [i]\nL ← +/ ((A +.× x) ÷ 2)²");
+  EXPECT_THAT(text(record, record.program.back(), Style::Matrix),
+              testing::AllOf(HasSubstr("Aᵀ x"), HasSubstr("║")));
+  EXPECT_THAT(mathml_lines(record, Style::Matrix).back().mathml,
+              testing::AllOf(HasSubstr("⊤"), HasSubstr("‖")));
 }
 
 TEST(IndexStyle, ASizeThatVariesIsASymbolWhateverTheDataChose) {
@@ -199,7 +305,7 @@ TEST(Text, IsSetInTwoDimensions) {
   EXPECT_EQ(text(record, record.program.back(), Style::Index),
             "       Zᵢ²\n"
             "Pᵢ = ────────\n"
-            "       2\n"
+            "      N−1\n"
             "       ∑  Zⱼ\n"
             "      j=0\n");
 }
