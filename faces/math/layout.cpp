@@ -32,8 +32,9 @@ bool lays_out_data(const record::Record& record, const Statement& statement) {
 }
 
 bool assigns_an_adjoint(const record::Record& record, const Statement& statement) {
+  const auto is_adjoint = [&](record::SymbolId name) { return record[name].name.starts_with("δ"); };
   return statement.target.valid() &&
-         record[record::assigned(record, statement.target)[0]].name.starts_with("δ");
+         std::ranges::any_of(record::assigned(record, statement.target), is_adjoint);
 }
 
 AxisSet axes_of_weights(const record::Record& record) {

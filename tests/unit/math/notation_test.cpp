@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "faces/math/math.h"
+#include "generator/generator.h"
 #include "recorded.h"
 
 namespace rosetta::math {
@@ -298,6 +301,25 @@ TEST(ShortStyle, OmitsOnlyWhatTheRulesAllow) {
   EXPECT_THAT(all,
               HasSubstr(R"(&Q \mathbin{\,\underset{\textcolor{darkgoldenrod}{\boldsymbol{f}}}{\cdot}\,} K)"));
   EXPECT_THAT(all, HasSubstr(R"(&\sum_{\textcolor{darkgoldenrod}{\boldsymbol{f}}} v)"));
+}
+
+TEST(MatrixStyle, HasALineForEachStatementThatTheIndexStyleHas) {
+  const auto statements = [](const record::Record& record, Style style) {
+    std::set<record::StatementId> found;
+    for (const MathmlLine& line : mathml_lines(record, style)) found.insert(line.statement);
+    return found;
+  };
+  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+    const std::string source = generator::generate(seed, {.most_elements = 24}).text();
+    SCOPED_TRACE(source);
+    const record::Record record = recorded(source);
+    std::set<record::StatementId> expected = statements(record, Style::Index);
+    // A renaming may come to nothing, in either style.
+    std::erase_if(expected, [&](record::StatementId id) {
+      return record[id].value.valid() && record[record[id].value].kind == record::Kind::Rename;
+    });
+    EXPECT_THAT(statements(record, Style::Matrix), testing::IsSupersetOf(expected));
+  }
 }
 
 TEST(Text, IsSetInTwoDimensions) {
