@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "faces/page/series.h"
 #include "faces/page/tour.h"
 
 namespace rosetta::page {
@@ -13,9 +14,12 @@ namespace rosetta::page {
 struct StoneData {
   const flow::Flow& flow;
   AxisTable run_axes;  // with the sizes that the data chose
+  std::string name;    // by which a link finds it
   std::string title;
+  bool fused = false;                  // whether it opens with its fusion
   std::set<record::SymbolId> symbols;  // those that some face points at
   std::vector<Panel> panels;
+  std::vector<Series> series;
   std::optional<Tour> tour;
   Sightings sightings;  // one tap for each panel
 };

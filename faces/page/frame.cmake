@@ -16,7 +16,7 @@ function(rosetta_page_frame destination figure_fonts_destination)
   file(CONFIGURE OUTPUT ${figure_fonts_destination} CONTENT "@figure_fonts@" @ONLY)
 
   file(READ ${folder}/web/page.css page_style)
-  foreach(script common panel trace callout prism faces main)
+  foreach(script common panel trace callout prism zoom figure faces main)
     file(READ ${folder}/web/${script}.js text)
     string(APPEND page_script "\n${text}")
   endforeach()

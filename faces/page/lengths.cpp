@@ -81,18 +81,26 @@ std::int64_t Lengths::length(SizeId size, const Sightings& sightings, std::size_
   return count.empty() ? 0 : static_cast<std::int64_t>(count[0]);
 }
 
+std::vector<std::int64_t> Lengths::lengths(const Tap& tap, const Sightings& sightings,
+                                           std::size_t moment) const {
+  std::vector<std::int64_t> all;
+  all.reserve(tap.axes.size());
+  for (const AxisId axis : tap.axes)
+    all.push_back(is_counted(written_, axis) ? length(written_[axis].formula, sightings, moment)
+                                             : run_.size(axis));
+  return all;
+}
+
+std::vector<double> Lengths::present(const Tap& tap, const std::vector<double>& cells,
+                                     const Sightings& sightings, std::size_t moment) const {
+  return cropped(cells, tap.extents, tap.extents, lengths(tap, sightings, moment));
+}
+
 void Lengths::fit(Panel& panel, std::vector<Snapshot>& snapshots, const Sightings& sightings) const {
   Tap& tap = panel.tap;
-  std::vector<std::vector<std::int64_t>> lengths(snapshots.size());
   std::vector<std::int64_t> longest(tap.axes.size(), 1);
-  for (std::size_t moment = 0; moment < snapshots.size(); ++moment) {
-    for (std::size_t i = 0; i < tap.axes.size(); ++i) {
-      const AxisId axis = tap.axes[i];
-      lengths[moment].push_back(is_counted(written_, axis) ? length(written_[axis].formula, sightings, moment)
-                                                           : run_.size(axis));
-      longest[i] = std::max(longest[i], lengths[moment][i]);
-    }
-  }
+  for (std::size_t moment = 0; moment < snapshots.size(); ++moment)
+    std::ranges::transform(longest, lengths(tap, sightings, moment), longest.begin(), std::ranges::max);
   const std::vector<std::int64_t> old_extents = tap.extents;
   std::int64_t volume = 1;
   for (std::size_t i = 0; i < longest.size(); ++i) {
@@ -101,7 +109,8 @@ void Lengths::fit(Panel& panel, std::vector<Snapshot>& snapshots, const Sighting
   }
   arrange(panel, volume, flow_[panel.value].symbol.valid());
   for (std::size_t moment = 0; moment < snapshots.size(); ++moment)
-    snapshots[moment].cells = cropped(snapshots[moment].cells, old_extents, tap.extents, lengths[moment]);
+    snapshots[moment].cells =
+        cropped(snapshots[moment].cells, old_extents, tap.extents, lengths(tap, sightings, moment));
 }
 
 void Lengths::fit(std::vector<Panel>& panels, Sightings& sightings) const {

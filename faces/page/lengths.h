@@ -17,7 +17,13 @@ class Lengths {
   // Afterwards each that is left has its snapshots, in which a cell may be absent.
   void fit(std::vector<Panel>& panels, Sightings& sightings) const;
 
+  // A snapshot's cells, of which those past the lengths at its moment are absent.
+  [[nodiscard]] std::vector<double> present(const Tap& tap, const std::vector<double>& cells,
+                                            const Sightings& sightings, std::size_t moment) const;
+
  private:
+  [[nodiscard]] std::vector<std::int64_t> lengths(const Tap& tap, const Sightings& sightings,
+                                                  std::size_t moment) const;
   [[nodiscard]] std::int64_t length(SizeId size, const Sightings& sightings, std::size_t moment) const;
   void fit(Panel& panel, std::vector<Snapshot>& snapshots, const Sightings& sightings) const;
 

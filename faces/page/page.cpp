@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
+#include <optional>
 
 #include "base/error.h"
-#include "faces/circuit/circuit.h"
 #include "faces/dataflow/dataflow.h"
 #include "faces/markup.h"
 #include "faces/page/data.h"
+#include "faces/page/figures.h"
+#include "faces/page/html.h"
 #include "faces/page/lengths.h"
 #include "faces/page/listings.h"
 
@@ -20,58 +23,41 @@ std::string_view page_frame();
 namespace rosetta::page {
 namespace {
 
-constexpr std::int64_t kMostNumbers = 240'000;
+constexpr std::int64_t kMostNumberBytes = 2'000'000;
+constexpr std::size_t kMostLayoutBytes = 1'200'000;
+constexpr std::size_t kMostLatexBytes = 100'000;
 constexpr int kWideLetters = 60;
 constexpr int kNarrowLetters = 26;
-constexpr double kWideCircuit = 900;
-constexpr double kNarrowCircuit = 330;
 
-std::string view(std::string_view name, const std::string& html) {
-  return fmt::format("<template data-view=\"{}\">{}</template>\n", name, html);
-}
+const std::map<math::Style, std::string> kStyles = {{math::Style::Index, "index"},
+                                                    {math::Style::Matrix, "matrix"},
+                                                    {math::Style::Ledger, "ledger"},
+                                                    {math::Style::Short, "short"}};
 
-std::string note(std::string_view words) {
-  return fmt::format(R"(<p class="note">{}</p>)", escape_markup(words));
-}
-
-// A figure that is too large leaves the other faces standing.
-std::string figure(const std::function<drawing::Canvas()>& draw, std::string_view title) {
-  try {
-    return draw().svg(title, drawing::Fonts::OfThePage);
-  } catch (const Error& error) {
-    return note(fmt::format("Not drawn: {}.", error.what()));
-  }
-}
-
-std::string name_of(math::Style style) {
-  return style == math::Style::Index ? "index" : style == math::Style::Ledger ? "ledger" : "short";
-}
-
-std::string text_views(const record::Record& record) {
+std::string text_views(const record::Record& record, flow::Selection selection) {
   std::string html = view("m", source_face(record));
-  for (const math::Style style : {math::Style::Index, math::Style::Ledger, math::Style::Short}) {
-    html += view(name_of(style) + " wide", math_face(record, style, kWideLetters));
-    html += view(name_of(style) + " narrow", math_face(record, style, kNarrowLetters));
+  for (const auto& [style, name] : kStyles) {
+    html += view(name + " wide", math_face(record, style, kWideLetters));
+    html += view(name + " narrow", math_face(record, style, kNarrowLetters));
+    const std::string latex =
+        math::latex(record, {.style = style, .headlines_only = selection == flow::Selection::Headlines});
+    if (latex.size() <= kMostLatexBytes) html += view(name + " latex", escape_markup(latex));
   }
   return html;
 }
 
-std::string figure_views(const dataflow::Chart& chart, const StoneData& data, flow::Selection selection,
-                         const std::string& remark) {
-  dataflow::Options options;
-  for (const Panel& panel : data.panels) options.panels[panel.value] = panel.size();
-  std::string html;
-  for (const bool narrow : {false, true}) {
-    options.downwards = narrow;
-    const std::string shape = narrow ? " narrow" : " wide";
-    const auto circuit = [&] {
-      return circuit::draw(*chart.flow.record, selection, narrow ? kNarrowCircuit : kWideCircuit).canvas;
-    };
-    html +=
-        view("dataflow" + shape, remark + figure([&] { return dataflow::draw(chart, options); }, data.title));
-    html += view("circuit" + shape, figure(circuit, data.title));
+// A program that cannot be planned still has its other faces.
+std::optional<cost::Report> add_cost(std::string& views, const record::Record& record,
+                                     const StoneOptions& options) {
+  if (!options.cost) return std::nullopt;
+  try {
+    cost::Report report = options.cost();
+    views += view("cost", cost_face(record, report));
+    return report;
+  } catch (const Error& error) {
+    views += view("cost", note(fmt::format("Not counted: {}.", error.what())));
+    return std::nullopt;
   }
-  return html;
 }
 
 // Users' text is escaped, so the attribute is never theirs.
@@ -90,10 +76,16 @@ std::set<record::SymbolId> symbols_in(std::string_view html) {
 
 Stone make_stone(const record::Record& record, const Program& program, const StoneOptions& options,
                  const Observe& observe) {
-  const dataflow::Chart chart = dataflow::make_chart(record, options.selection);
+  flow::View shown(options.selection);
+  shown.weights = options.weights;
+  const dataflow::Chart chart = dataflow::make_chart(record, shown);
+  std::string views = text_views(record, options.selection);
+  const std::optional<cost::Report> report = add_cost(views, record, options);
   StoneData data = {.flow = chart.flow,
                     .run_axes = program.graph.axes,
-                    .title = record.title.empty() ? options.name : record.title};
+                    .name = options.name,
+                    .title = record.title.empty() ? options.name : record.title,
+                    .fused = options.fused};
   std::string remark;
   const auto unbound = std::ranges::find_if(program.inputs, [](const Input& input) { return !input.data; });
   if (unbound != program.inputs.end()) {
@@ -101,17 +93,25 @@ Stone make_stone(const record::Record& record, const Program& program, const Sto
         note(fmt::format("To see numbers, give the input {0} its data: --in {0}=FILE.", unbound->port.name));
   } else {
     if (dataflow::can_draw(chart))
-      data.panels = choose_panels(chart, program, kMostNumbers / static_cast<std::int64_t>(options.stones));
+      data.panels =
+          choose_panels(chart, program, kMostNumberBytes / static_cast<std::int64_t>(options.stones));
     std::vector<Tap> taps;
     for (const Panel& panel : data.panels) taps.push_back(panel.tap);
     const Graph graph = program.graph;  // the run rewrites the program's own
+    data.series = find_series(record, graph, taps);
     const Lengths lengths(chart.flow, graph, taps);
     data.sightings = observe(taps);
+    plot(data.series, taps, data.sightings, lengths, graph.axes);
     lengths.fit(data.panels, data.sightings);
     data.tour = make_tour(chart.flow, graph, data.panels);
   }
 
-  const std::string views = text_views(record) + figure_views(chart, data, options.selection, remark);
+  views += figure_views(chart, {.view = shown,
+                                .panels = data.panels,
+                                .fusion = report ? &report->fusion : nullptr,
+                                .title = data.title,
+                                .remark = remark,
+                                .bytes = kMostLayoutBytes / options.stones});
   data.symbols = symbols_in(views);
   return {data.title,
           fmt::format(
@@ -128,7 +128,7 @@ std::string document(const std::vector<Stone>& stones, math::Style style) {
     html.replace(html.find(place), place.size(), with);
   };
   fill("{{stones}}", all);
-  fill("{{style}}", name_of(style));
+  fill("{{style}}", kStyles.at(style));
   fill("{{title}}", escape_markup(stones.size() == 1 ? stones[0].title : "Rosetta M"));
   return html;
 }

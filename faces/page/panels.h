@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+#include <tuple>
 #include <vector>
 
 #include "faces/dataflow/chart.h"
@@ -8,7 +10,7 @@
 
 namespace rosetta::page {
 
-// Where the dataflow shows one array's numbers: a grid of blocks, each a grid of cells, in storage order.
+// One array's numbers, as the dataflow and the callouts show them: a grid of blocks, each a grid of cells.
 struct Panel {
   struct Grid {
     std::int64_t rows = 1;
@@ -16,6 +18,7 @@ struct Panel {
   };
   flow::ValueId value;
   Tap tap;
+  std::size_t choices = 0;  // the tap's first axes, along which the reader picks one slice
   Grid blocks;
   Grid cells;
   drawing::Size cell;
@@ -25,16 +28,29 @@ struct Panel {
   static constexpr double kBlockGap = 3;
   static constexpr double kCaptionLine = 11;
 
+  // Of the cells in one slice.
   [[nodiscard]] std::int64_t count() const {
     return blocks.rows * blocks.columns * cells.rows * cells.columns;
   }
+  // Whether the page keeps its numbers, or else only a byte for each cell's colour.
+  [[nodiscard]] bool is_exact() const { return !sliced && count() <= 64; }
   [[nodiscard]] drawing::Size size() const;
 };
+
+// Values have the same key if they have the same numbers and name, though in different layouts or calls.
+using ArrayKey = std::tuple<NodeId, AxisOrder, record::SymbolId, std::string>;
+[[nodiscard]] inline ArrayKey key_of(const flow::Value& value) {
+  return {value.node, value.axes, value.symbol, value.field};
+}
+
+// Those whose numbers the chart shows.
+[[nodiscard]] flow::Leaves values_with_room(const dataflow::Chart& chart);
 
 // Lays out the cells that its tap gives, of an array that has `volume` elements.
 void arrange(Panel& panel, std::int64_t volume, bool is_named);
 
-// Panels for the chart's values, whose snapshots hold about `budget` numbers in all.
+// Panels for the chart's values, and for the names that it leaves out. Their snapshots take about `budget`
+// bytes of the page. All that can be sliced along an axis have the same slices of it.
 [[nodiscard]] std::vector<Panel> choose_panels(const dataflow::Chart& chart, const Program& program,
                                                std::int64_t budget);
 

@@ -28,7 +28,7 @@ class Browser:
     def __exit__(self, *_):
         self.driver.quit()
 
-    def open(self, page: Path, width=1440, height=900, *, moving=False, dark=False, scale=1):
+    def open(self, page: Path, width=1440, height=900, *, moving=False, dark=False, scale=1, link=""):
         metrics = {"width": width, "height": height, "deviceScaleFactor": scale, "mobile": False}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
         features = [
@@ -36,7 +36,8 @@ class Browser:
             {"name": "prefers-color-scheme", "value": "dark" if dark else "light"},
         ]
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
-        self.driver.get(page.resolve().as_uri())
+        self.driver.get("about:blank")  # or a link into the open page would not load it anew
+        self.driver.get(page.resolve().as_uri() + link)
         self.wait(lambda: self.find("#title").text)
 
     def wait(self, condition):

@@ -1,71 +1,26 @@
 """The page, in a real browser."""
 
 import csv
-import json
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 import numpy as np
-from browser import Browser
-from mc_case import MC, ROOT, McCase
+from mc_case import MC, ROOT
+from page_case import FIND_BAD_TEXT, PANEL, PageCase
 from selenium.webdriver.common.keys import Keys
 
 STONES = sorted((ROOT / "stones").glob("*.m"))
 NEURON, MATMUL, CNN, ADAM = 0, 3, 6, 9
-FIND_BAD_TEXT = Path(__file__).with_name("find_bad_text.js").read_text("utf-8")
-
-FRONT = """const box = document.getElementById('stage').getBoundingClientRect();
-return document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2).closest('.face')?.id"""
-# The panel that lies inside the box of the name.
-PANEL = """const label = [...document.querySelectorAll('#figure tspan')].find(t => t.textContent === arguments[0]
-    && document.querySelector(`#figure rect[data-symbol="${t.dataset.symbol}"]`));
-const box = document.querySelector(`#figure rect[data-symbol="${label.dataset.symbol}"]`).getBoundingClientRect();
-return [...document.querySelectorAll('[data-panel]')].find(panel => {
-  const at = panel.getBoundingClientRect();
-  return at.left >= box.left && at.right <= box.right && at.top >= box.top && at.bottom <= box.bottom;
-})"""
 
 
-class PageTest(McCase):
+class PageTest(PageCase):
     @classmethod
     def setUpClass(cls):
-        cls.stones = Path(cls.enterClassContext(tempfile.TemporaryDirectory())) / "stones.html"
-        subprocess.run([MC, *STONES, "--emit=html", "-o", cls.stones], check=True)
-        cls.browser = cls.enterClassContext(Browser())
-
-    def tearDown(self):
-        self.assertEqual(self.browser.driver.get_log("browser"), [])
-        events = [json.loads(entry["message"])["message"] for entry in self.browser.driver.get_log("performance")]
-        urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
-        self.assertEqual([url for url in urls if not url.startswith(("data:", "chrome"))], self.opened)
-
-    def setUp(self):
-        super().setUp()
-        self.opened = []
-
-    def open(self, page=None, stone=None, **options):
-        page = page or self.stones
-        self.opened.append(page.resolve().as_uri())
-        self.browser.open(page, **options)
-        if stone is not None:
-            self.browser.pick(stone)
-        return self.browser
-
-    def open_program(self, source, **options):
-        self.mc(self.write("program.m", source), "--emit=html", "-o", "page.html")
-        return self.open(self.folder / "page.html", **options)
-
-    def front(self):
-        return self.browser.run(FRONT)
-
-    def pose(self):
-        return self.browser.find("#stone").get_attribute("style")
-
-    def digits(self, name):
-        script = "return [...arguments[0].querySelectorAll('text')].map(text => text.textContent)"
-        return [float(text.replace("−", "-")) for text in self.browser.run(script, self.browser.run(PANEL, name))]
+        cls.page = Path(cls.enterClassContext(tempfile.TemporaryDirectory())) / "stones.html"
+        subprocess.run([MC, *STONES, "--emit=html", "-o", cls.page], check=True)
+        super().setUpClass()
 
     def outline(self, name):
         """The left, top, width and height of the lit cells, in cells."""
@@ -107,11 +62,13 @@ class PageTest(McCase):
                 self.assertEqual(self.front(), face)
             self.assertEqual(browser.find("#title").text, "CNN triple sum")
 
-            styles = []
-            for _ in range(4):
-                styles.append(browser.find("#math .headlines").get_attribute("innerHTML"))
+            styles = {}
+            for style in ("index", "matrix", "ledger", "short", "index"):
+                self.assertEqual(browser.find("#math h2").get_attribute("textContent"), f"Math · {style}")
+                shown = browser.find("#math .headlines").get_attribute("innerHTML")
+                self.assertEqual(styles.setdefault(style, shown), shown)
                 use("l")
-            self.assertEqual((len(set(styles)), styles[3]), (3, styles[0]))
+            self.assertEqual(len({styles[style] for style in ("index", "ledger", "short")}), 3)
 
             for wires in (True, False):
                 use("c")
@@ -217,7 +174,7 @@ class PageTest(McCase):
             self.assertEqual(self.outline("X"), [*corner, 3, 3])
 
     def test_no_text_is_clipped_or_overlaps(self):
-        views = ["1", "l", "l", "l2", "3", "c", "c4", "w", "w"]
+        views = ["1", "l", "l", "l", "l2", "3", "c", "c4", "w", "w"]
         for width, height in ((1440, 900), (390, 844)):
             driver = self.open(width=width, height=height).driver
             for index, stone in enumerate(STONES):

@@ -1,19 +1,26 @@
 // The one callout, and the lighting of its symbol on every face.
 class Callout {
+  static BLEED = 4; // beside a panel, for its captions
+
   constructor(stage, box) {
     this.stage = stage;
     this.box = box;
-    this.symbols = {};
+    this.panels = [];
     const tokenOf = (event) => event.target.closest("[data-symbol]");
     stage.addEventListener("pointerover", (event) => event.buttons || this.show(tokenOf(event) ?? this.pinned));
     stage.addEventListener("pointerleave", () => this.show(this.pinned));
     stage.addEventListener("focusin", (event) => this.pin(tokenOf(event)));
-    stage.addEventListener("focusout", () => this.pin(null));
-    document.addEventListener("click", (event) => this.pin(tokenOf(event)));
+    stage.addEventListener("focusout", (event) => event.relatedTarget?.matches(":not(footer *)") && this.pin(null));
+    // The scrubber and the slices leave it open, to show its numbers change.
+    document.addEventListener("click", (event) => event.target.closest("footer") || this.pin(tokenOf(event)));
   }
 
   get isOpen() {
     return !this.box.hidden;
+  }
+
+  get symbols() {
+    return this.stone.data.symbols;
   }
 
   // Gives each token its role. The keyboard stops at a symbol once on each face.
@@ -50,22 +57,70 @@ class Callout {
   }
 
   write(symbol) {
-    const part = (tag, className) =>
-      Object.assign(document.createElement(tag), { className, textContent: symbol[className] ?? "" });
-    this.box.replaceChildren(part("span", "name"), part("span", "role"), part("div", "type"), part("div", "doc"));
-    if (symbol.mathml) this.box.firstChild.insertAdjacentHTML("afterend", symbol.mathml);
+    const { box } = this;
+    const part = (tag, className) => addHtml(box, tag, { className, textContent: symbol[className] ?? "" });
+    box.replaceChildren();
+    part("span", "name").insertAdjacentHTML("afterend", symbol.mathml ?? "");
+    part("span", "role");
+    part("div", "type");
+    part("div", "doc");
+    const values = addHtml(box, "div", { className: "values" });
+    this.panels = (symbol.values ?? []).map(({ panel: index, label }) => {
+      const layout = Panel.roomy(this.stone.data.panels[index]);
+      const figure = addHtml(values, "figure");
+      const caption = addHtml(figure, "figcaption");
+      const svg = addSvg(figure, "svg", {});
+      const panel = new Panel(addSvg(svg, "g", { "data-panel": "" }), layout);
+      const width = layout.width + 2 * Callout.BLEED;
+      svg.setAttribute("viewBox", `${-Callout.BLEED} -1 ${width} ${panel.height}`);
+      svg.setAttribute("width", width * (symbol.values.length > 2 ? 1.1 : 1.35));
+      return { panel, caption, label };
+    });
+    this.showMoment(this.moment);
   }
 
-  // Below its token if there is room, and else above it.
+  showMoment(moment) {
+    this.moment = moment;
+    if (!this.isOpen) return;
+    const { slices } = this.stone;
+    for (const { panel, caption, label } of this.panels) {
+      panel.show(moment, slices);
+      caption.textContent = `${label} ${Panel.part(panel.layout, slices)}`.trim();
+    }
+  }
+
+  // What the callout must leave in sight: the part in view of its token's equation or statement, or its box in a figure.
+  formula() {
+    const { token } = this;
+    const { x, y } = centreOf(token);
+    const holds = (shape) => {
+      const { left, right, top, bottom } = shape.getBoundingClientRect();
+      return left <= x && x <= right && top <= y && y <= bottom;
+    };
+    const card = [...(token.closest("svg")?.querySelectorAll("rect[data-symbol]") ?? [])].find(holds);
+    const whole = (card ?? token.closest(".headlines, .statement") ?? token.closest(".equation, .line, tr, text") ?? token).getBoundingClientRect();
+    const view = token.closest(".content").getBoundingClientRect();
+    const [left, top] = ["left", "top"].map((side) => Math.max(whole[side], view[side]));
+    const [right, bottom] = ["right", "bottom"].map((side) => Math.min(whole[side], view[side]));
+    return { x, y, left, top, right, bottom };
+  }
+
+  // Below its formula, above it or beside it. Where none has room, it is cut short in the taller gap.
   follow() {
     if (!this.token) return;
     const margin = 8;
-    const at = this.token.getBoundingClientRect();
-    const { offsetWidth: width, offsetHeight: height } = this.box;
+    const { x, y, left, top, right, bottom } = this.formula();
     const { clientWidth, clientHeight } = document.documentElement;
-    const left = Math.min(at.left + (at.width - width) / 2, clientWidth - width - margin);
-    const top = at.bottom + height + 2 * margin < clientHeight ? at.bottom + margin : at.top - height - margin;
-    this.box.style.left = `${Math.max(left, margin)}px`;
-    this.box.style.top = `${Math.max(top, margin)}px`;
+    const [width, height] = [this.box.offsetWidth, this.box.scrollHeight + 2];
+    const within = (start, length, room) => Math.max(Math.min(start, room - length - margin), margin);
+    const [across, down] = [within(x - width / 2, width, clientWidth), within(y - height / 2, height, clientHeight)];
+    const places = [
+      { left: across, top: bottom + margin, room: clientHeight - bottom - 2 * margin },
+      { left: across, top: Math.max(top - height - margin, margin), room: top - 2 * margin },
+      { left: right + margin, top: down, room: right + width + 2 * margin <= clientWidth ? clientHeight - 2 * margin : 0 },
+      { left: left - width - margin, top: down, room: left >= width + 2 * margin ? clientHeight - 2 * margin : 0 },
+    ];
+    const place = places.find(({ room }) => room >= height) ?? places.reduce((a, b) => (b.room > a.room ? b : a));
+    Object.assign(this.box.style, { left: `${place.left}px`, top: `${place.top}px`, maxHeight: `${Math.max(place.room, 0)}px` });
   }
 }

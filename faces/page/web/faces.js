@@ -1,102 +1,95 @@
-// Fills the faces from one stone's templates, fitted to the room that each has.
-class Faces {
-  static NARROW = 520; // pixels of room, below which the narrow variants are used
-  static SMALLEST_FIGURE = 0.7;
-  static LARGEST_FIGURE = 1.7;
-
+// One program's data, and the templates of its faces.
+class Stone {
   constructor(element) {
-    this.element = element;
+    this.templates = [...element.querySelectorAll("template")].map(({ content, dataset }) => ({
+      name: dataset.view,
+      content,
+      ...JSON.parse(dataset.json),
+    }));
     this.data = JSON.parse(element.querySelector("script").textContent);
+    this.layouts = {}; // of each figure, once the reader has opened or closed a function
+    this.slices = {}; // the coordinate chosen along each axis
   }
 
-  view(name) {
-    return this.element.querySelector(`template[data-view="${name}"]`).content.cloneNode(true);
+  views(name) {
+    return this.templates.filter((template) => template.name === name);
   }
 
-  fill({ style, circuit, flat }) {
-    const content = (face) => byId(face).querySelector(".content");
-    byId("math").querySelector("h2").textContent = `Math · ${style}`;
-    byId("figure").querySelector("h2").textContent = circuit ? "Circuit" : "Dataflow";
-    this.fillText(content("math"), (shape) => `${style} ${shape}`);
-    this.fillText(content("source"), () => "m");
-    this.fillFigure(content("figure"), circuit ? "circuit" : "dataflow", flat);
-    this.chart = drawTrace(content("trace"), this.data.curves);
-    for (const face of ["math", "source", "figure"].map(content)) {
-      face.classList.toggle("pans", face.scrollWidth > face.clientWidth);
-    }
-  }
-
-  static room(content) {
-    const style = getComputedStyle(content);
-    return {
-      width: content.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight) - 1,
-      height: content.clientHeight - parseFloat(style.paddingTop) - parseFloat(style.paddingBottom) - 1,
-    };
-  }
-
-  // A block that is too wide shrinks, but only while it stays legible; past that it wraps or scrolls.
-  fillText(content, viewFor) {
-    const narrow = Faces.room(content).width < Faces.NARROW;
-    content.classList.toggle("narrow", narrow);
-    content.replaceChildren(this.view(viewFor(narrow ? "narrow" : "wide")));
-    for (const block of content.children) {
-      const smallest = (block.matches(".headlines") ? 14 : 11.5) / parseFloat(getComputedStyle(block).fontSize);
-      const needed = Math.max(block.scrollWidth, ...[...block.children].map((line) => line.offsetWidth));
-      const fit = Math.min(Faces.room(content).width / Math.max(needed - 1, 1), 1);
-      if (fit < 1) block.style.setProperty("--fit", Math.max(0.98 * fit, smallest));
-      block.classList.add("wraps");
-    }
-  }
-
-  fillFigure(content, name, flat) {
-    content.replaceChildren();
-    const room = Faces.room(content);
-    const scaleOf = (svg) => {
-      const { width, height } = svg.viewBox.baseVal;
-      const whole = Math.min(room.width / width, flat ? 1.25 : room.height / height, Faces.LARGEST_FIGURE);
-      return Math.max(whole, Math.min(room.width / width, 1) * (whole < Faces.SMALLEST_FIGURE), Faces.SMALLEST_FIGURE);
-    };
-    // Left to right, unless only the narrow variant spares the reader from scrolling sideways.
-    const overflow = (view) => {
-      const svg = view.querySelector("svg");
-      return svg ? Math.max((svg.viewBox.baseVal.width * Faces.SMALLEST_FIGURE) / room.width, 1) : 1;
-    };
-    const [wide, narrow] = [this.view(`${name} wide`), this.view(`${name} narrow`)];
-    content.append(overflow(wide) > (room.width < Faces.NARROW ? 1 : 1.6) && overflow(narrow) < overflow(wide) ? narrow : wide);
-
-    room.height -= content.querySelector(".note") ? 32 : 0;
-    for (const svg of content.querySelectorAll("svg")) {
-      const scale = scaleOf(svg);
-      svg.setAttribute("width", Math.floor(svg.viewBox.baseVal.width * scale));
-      svg.setAttribute("height", Math.floor(svg.viewBox.baseVal.height * scale));
-    }
-    this.panels = this.data.panels.map((layout) => {
-      const group = content.querySelector(`[data-panel="${layout.id}"]`);
-      return group && new Panel(group, layout);
-    });
+  has(name) {
+    return this.views(name).length + this.views(`${name} wide`).length > 0;
   }
 
   // The epochs of a stone that trains, or else the cells of its result.
   get moments() {
-    return this.data.moments.length || (this.data.tour?.stops.length ?? 0);
+    return this.data.moments.length || (this.data.tour?.length ?? 0);
   }
 
-  // Gives the moment in words.
-  show(moment) {
-    const { tour, moments, curves, panels } = this.data;
-    const stop = tour?.stops[moment % tour.stops.length];
-    this.panels.forEach((panel, index) => panel?.show(moment, stop?.lit[index]));
-    if (curves.length === 0) {
-      return stop ? `${stop.name} = ${formatNumber(readNumbers(panels[tour.result].snapshots[0])[moment], 4)}` : "";
-    }
-    this.chart.show(moments[moment]);
+  // The axes along which the reader may choose a slice.
+  get choices() {
+    const axes = this.data.panels.flatMap(({ axes, choices }) => axes.slice(0, choices));
+    axes.sort((a, b) => a.id - b.id || a.kept - b.kept);
+    return [...new Map(axes.filter(({ kept }) => kept > 1).map((axis) => [axis.id, axis])).values()];
+  }
+
+  stopAt(moment) {
+    return this.data.tour?.[moment % this.data.tour.length];
+  }
+
+  inWords(moment) {
+    const [curve] = this.data.curves;
+    const stop = this.stopAt(moment);
+    if (!curve) return stop ? `${stop.name} = ${formatNumber(readNumbers(stop.value)[0], 4)}` : "";
     const places = [];
-    let step = moments[moment];
-    for (const { name, size } of [...curves[0].loops].reverse()) {
+    let step = this.data.moments[moment];
+    const [{ steps, values }] = curve.series;
+    const loss = readNumbers(values)[steps.indexOf(step)];
+    if (loss === undefined) return "";
+    for (const { name, size } of [...curve.loops].reverse()) {
       places.unshift(`${name} ${step % size}`);
       step = Math.floor(step / size);
     }
-    const loss = readNumbers(curves[0].losses)[curves[0].steps.indexOf(moments[moment])];
     return `${places.join(", ")} · loss ${formatNumber(loss, 4)}`;
+  }
+}
+
+// Fills the faces from a stone's templates, fitted to the room that each has.
+class Faces {
+  constructor(figure) {
+    this.figure = figure;
+  }
+
+  static content = (face) => byId(face).querySelector(".content");
+
+  // `modes` says what each of the first three faces shows.
+  fill(stone, modes, grows) {
+    this.stone = stone;
+    byId("math").querySelector("h2").textContent = `Math · ${modes.math}`;
+    for (const face of ["source", "figure"]) byId(face).querySelector("h2").textContent = modes[face];
+    this.fillText(Faces.content("math"), (shape) => `${modes.math} ${shape}`);
+    this.fillText(Faces.content("source"), () => modes.source);
+    this.figure.fill(stone, modes.figure, grows);
+    this.charts = drawTrace(Faces.content("trace"), stone.data.curves);
+  }
+
+  // A block that is too wide shrinks, but only while it stays legible; past that it wraps or scrolls.
+  fillText(content, viewFor) {
+    const narrow = roomIn(content).width < NARROW;
+    content.classList.toggle("narrow", narrow);
+    content.replaceChildren(this.stone.views(viewFor(narrow ? "narrow" : "wide"))[0].content.cloneNode(true));
+    for (const block of content.children) {
+      const smallest = (block.matches(".headlines") ? 14 : 11.5) / parseFloat(getComputedStyle(block).fontSize);
+      const needed = Math.max(block.scrollWidth, ...[...block.children].map((line) => line.offsetWidth));
+      const fit = Math.min(roomIn(content).width / Math.max(needed - 1, 1), 1);
+      if (fit < 1) block.style.setProperty("--fit", Math.max(0.98 * fit, smallest));
+      block.classList.add("wraps");
+    }
+    content.classList.toggle("pans", content.scrollWidth > content.clientWidth);
+  }
+
+  show(moment) {
+    const { data, slices } = this.stone;
+    const stop = this.stone.stopAt(moment);
+    for (const { index, panel } of this.figure.panels) panel.show(moment, slices, stop?.lit[index]);
+    for (const chart of this.charts) chart.show(data.moments[moment]);
   }
 }

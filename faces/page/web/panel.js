@@ -1,11 +1,9 @@
-// One array's numbers in the dataflow: a heat map, with digits on it if it is small.
+// One array's numbers: a heat map, with digits on it if it is small.
 class Panel {
+  static LEVELS = 43; // of colour, either side of 0
+
   constructor(group, layout) {
     this.layout = layout;
-    this.snapshots = layout.snapshots.map(readNumbers);
-    const [least, greatest] = finiteRange(this.snapshots.flat());
-    this.scale = Math.max(-least, greatest) || 1; // one scale for all moments, so that change shows
-
     const [blockRows, blockColumns] = layout.blocks;
     const [rows, columns] = layout.cells;
     const [width, height] = layout.cell;
@@ -27,60 +25,83 @@ class Panel {
     }
     this.outline = addSvg(group, "path", { class: "read" });
     const captions = layout.digits ? 0 : layout.sliced ? 3 : 1;
+    const bottom = blockRows * pitchY - layout.gap;
     this.captions = Array.from({ length: captions }, (_, line) =>
-      addSvg(group, "text", {
-        class: "muted",
-        x: layout.width / 2,
-        y: blockRows * pitchY - layout.gap + (line + 1) * layout.line,
-      }),
+      addSvg(group, "text", { class: "muted", x: layout.width / 2, y: bottom + (line + 1) * layout.line }),
     );
+    this.height = bottom + captions * layout.line + 3;
   }
 
-  // `lit` has a "1" for each cell to outline.
-  show(moment, lit = "") {
-    const at = Math.min(moment, this.snapshots.length - 1);
-    if (at !== this.shown) this.paint(at);
-    this.shown = at;
-    this.outline.setAttribute("d", this.border(lit));
+  // A layout for a callout, which has room for more digits than the dataflow has.
+  static roomy(layout) {
+    const across = layout.blocks[1] * layout.cells[1];
+    const down = layout.blocks[0] * layout.cells[0];
+    if (!layout.exact || layout.digits || across > 8 || down > 8) return layout;
+    return { ...layout, digits: true, cell: [40, 15], width: 40 * across + (layout.blocks[1] - 1) * layout.gap };
   }
 
-  paint(at) {
-    const numbers = this.snapshots[at];
-    const strongest = this.layout.digits ? 0.5 : 1;
+  // `slices` has the coordinate that is chosen along each axis, and `lit` a "1" for each cell of the first slice to outline.
+  show(moment, slices, lit = "") {
+    const { snapshots, axes, choices } = this.layout;
+    const at = Math.min(moment, snapshots.length - 1);
+    const place = (before, { id, kept }) => ((slices[id] ?? 0) < kept ? before * kept + (slices[id] ?? 0) : NaN);
+    const slice = axes.slice(0, choices).reduce(place, 0);
+    if (at !== this.at || slice !== this.slice) this.paint(at, slice);
+    Object.assign(this, { at, slice });
+    this.outline.setAttribute("d", this.border(slice === 0 ? lit : ""));
+  }
+
+  // A large array has only a character for each cell, which gives its colour.
+  read(at, slice) {
+    const { exact, snapshots, scale } = this.layout;
+    if (exact) return readNumbers(snapshots[at]);
+    return this.cells.map((_, cell) => {
+      const shade = snapshots[at][slice * this.cells.length + cell] ?? " ";
+      return shade === " " ? null : shade === "!" ? NaN : ((shade.charCodeAt(0) - "P".charCodeAt(0)) / Panel.LEVELS) * scale;
+    });
+  }
+
+  paint(at, slice) {
+    const numbers = this.read(at, slice);
+    const opacity = (strength) => (this.layout.digits ? strength / 2 : strength ** 0.7); // or an outlier would bleach the rest
     this.cells.forEach(({ tile, label }, cell) => {
       const number = numbers[cell];
-      const strength = Number.isNaN(number) ? 1 : Math.min(Math.abs(number) / this.scale, 1);
+      const strength = Number.isNaN(number) ? 1 : Math.min(Math.abs(number) / this.layout.scale, 1);
       tile.setAttribute("class", Number.isNaN(number) ? "missing" : number < 0 ? "negative" : "positive");
-      tile.setAttribute("fill-opacity", (strongest * strength).toFixed(2));
+      tile.setAttribute("fill-opacity", opacity(strength).toFixed(2));
       if (label) label.textContent = formatNumber(number, numbers.length === 1 ? 4 : 3);
     });
-    const lines = this.describe(at);
+    const lines = this.describe(this.layout.summaries?.[at]);
     this.captions.forEach((caption, line) => (caption.textContent = lines[line]));
   }
 
-  describe(at) {
-    const numbers = this.snapshots[at].filter((number) => number !== null);
-    if (numbers.length === 0) return ["not run", "", ""];
-    const whole = this.layout.summaries?.[at];
-    const sum = numbers.reduce((a, b) => a + b);
-    const [least, mean, greatest] = whole
-      ? readNumbers(whole)
-      : [Math.min(...numbers), sum / numbers.length, Math.max(...numbers)];
-    const range = `${formatNumber(least, 2)} … ${formatNumber(greatest, 2)}`;
+  describe(summary) {
+    if (!summary) return ["not run", "", ""];
+    const [least, mean, greatest] = readNumbers(summary).map((number) => formatNumber(number, 2));
+    const range = `${least} … ${greatest}`;
     if (!this.layout.sliced) return [range];
-    return [whole ? "a slice; of all:" : "a slice; of it:", range, `mean ${formatNumber(mean, 2)}`];
+    return [this.layout.summarised ? "a slice; of all:" : "slices; of them:", range, `mean ${mean}`];
+  }
+
+  // Which cells it shows, as M would index them: [head=2, T<16].
+  static part({ axes, choices }, slices) {
+    const words = axes.map(({ id, name, size, kept, labels }, index) => {
+      if (index >= choices) return kept < size && `${name}<${kept}`;
+      return `${name}=${labels?.[slices[id] ?? 0] ?? slices[id] ?? 0}`;
+    });
+    return words.some(Boolean) ? `[${words.filter(Boolean).join(", ")}]` : "";
   }
 
   // The sides that lit cells do not share with one another.
   border(lit) {
     const [width, height] = this.layout.cell;
     const sides = new Set();
-    this.cells.forEach(({ x, y }, cell) => {
-      if (lit[cell] !== "1") return;
+    for (let cell = lit.indexOf("1"); cell >= 0; cell = lit.indexOf("1", cell + 1)) {
+      const { x, y } = this.cells[cell];
       const own = [`M${x} ${y}h${width}`, `M${x} ${y + height}h${width}`];
       own.push(`M${x} ${y}v${height}`, `M${x + width} ${y}v${height}`);
       for (const side of own) if (!sides.delete(side)) sides.add(side);
-    });
+    }
     return [...sides].join("");
   }
 }

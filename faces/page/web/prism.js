@@ -2,7 +2,6 @@
 // faces, so face n is in front when it is n.
 class Prism {
   static SECONDS_PER_FACE = 7;
-  static DRAG_THRESHOLD = 5; // pixels; less is a click
 
   constructor(stage, solid, calm) {
     this.solid = solid;
@@ -45,6 +44,11 @@ class Prism {
     this.goal = Math.round(this.turn + this.offset(index));
   }
 
+  jumpTo(index) {
+    Object.assign(this, { turning: false, goal: null, turn: index });
+    this.place();
+  }
+
   reset() {
     this.face(0);
     this.turning = true;
@@ -57,6 +61,7 @@ class Prism {
   }
 
   press(event) {
+    if (event.target.closest("button, summary")) return this.face(this.front);
     const onScrollBar = event.target.matches(".content") && event.offsetY >= event.target.clientHeight;
     if (!this.flat && event.button === 0 && !onScrollBar) this.grip = { x: event.clientX, turn: this.turn };
   }
@@ -64,7 +69,7 @@ class Prism {
   drag(event) {
     if (!this.grip) return;
     const moved = event.clientX - this.grip.x;
-    this.grip.dragged ||= Math.abs(moved) > Prism.DRAG_THRESHOLD;
+    this.grip.dragged ||= Math.abs(moved) > DRAG_THRESHOLD;
     if (!this.grip.dragged) return;
     this.turning = false;
     this.goal = null;

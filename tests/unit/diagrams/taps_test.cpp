@@ -91,11 +91,11 @@ TEST(Taps, CollectedValuesSurviveTheNewSlot) {
   EXPECT_THAT(watched["Y"].at(0).cells, ElementsAre(18, 20, 24, 32));
 }
 
-TEST(Taps, ALargeArrayIsACornerAndASummary) {
+TEST(Taps, ALargeArrayIsTheCornerOfEachSliceAndASummary) {
   const Watched watched("X ← (1000 × ⍳[a=7]) ∘.+ (⍳[b=100] ∘.+ 0 × ⍳[c=50])");
   const Snapshot& snapshot = watched["X"].at(0);
-  ASSERT_EQ(snapshot.cells.size(), 32 * 32);
-  EXPECT_EQ(snapshot.cells[5 * 32 + 9], 5);
+  ASSERT_EQ(snapshot.cells.size(), 7 * 32 * 32);
+  EXPECT_EQ(snapshot.cells[(3 * 32 + 5) * 32 + 9], 3005);
   EXPECT_EQ(snapshot.summary.value().least, 0);
   EXPECT_THAT(snapshot.summary->mean, DoubleEq(3049.5));
   EXPECT_EQ(snapshot.summary->greatest, 6099);
