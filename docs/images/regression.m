@@ -3,7 +3,7 @@
 axis point = 256, feature = 2, epoch = 12, batch = 16
 axis step = ≢[point] ÷ ≢[batch]
 Y ← 2 | ⍳[point]                                    ⍝ the class of each point
-X ← normal[point, feature] + Y ∘.× (1+⍳[feature]) ⍝ where it lies
+X ← normal[point, feature] + Y ∘.× (1+⍳[feature])   ⍝ where it lies
 W : [feature] ← 0 ⋄ b ← 0
 for epoch {
   for step {

@@ -67,11 +67,26 @@ std::string axis_text(const StoneData& stone, AxisId id) {
   const Axis& axis = written[id];
   if (!axis.size) return "no size";
   if (written.varies(id)) {
-    const bool is_chosen = !is_counted(written, id) && !stone.run_axes.varies(id);
+    const bool is_chosen = !is_counted(written, id) && !stone.graph.axes.varies(id);
     return fmt::format("size at most {}{}", *axis.size,
-                       is_chosen ? fmt::format("; {} here", stone.run_axes.size(id)) : "");
+                       is_chosen ? fmt::format("; {} here", stone.graph.axes.size(id)) : "");
   }
   return fmt::format("size {}{}", *axis.size, axis.labels.empty() ? "" : ": " + listed(axis.labels));
+}
+
+// A function's parameter is only another word for what its first call was given.
+std::vector<std::size_t> panels_of_arguments(const StoneData& stone, record::SymbolId parameter) {
+  std::vector<std::size_t> found;
+  for (const Leaf& leaf : leaves_of((*stone.flow.record)[parameter].value)) {
+    NodeId node = leaf.type->node;
+    if (node.valid() && stone.graph[node].is<op::Variable>()) node = stone.graph[node].operands[0];
+    const auto panel = std::ranges::find_if(stone.panels, [&](const Panel& one) {
+      return one.tap.node == node && AxisSet(one.tap.axes) == AxisSet(leaf.type->axes);
+    });
+    if (panel != stone.panels.end() && found.size() < kMostInCallout)
+      found.push_back(panel - stone.panels.begin());
+  }
+  return found;
 }
 
 // The panels that a name's callout shows. Of weights and tuples, that is one version: the one that the
@@ -84,7 +99,7 @@ std::vector<std::size_t> panels_of(const StoneData& stone, record::SymbolId symb
   for (std::size_t i = 0; i < stone.panels.size(); ++i) {
     if (value(i).symbol == symbol) found.push_back(i);
   }
-  if (found.empty()) return found;
+  if (found.empty()) return panels_of_arguments(stone, symbol);
   std::ranges::sort(found, {}, [&](std::size_t panel) { return stone.panels[panel].value; });
 
   const auto rank = [&](std::size_t panel) {
@@ -125,12 +140,10 @@ Json symbol_json(const StoneData& stone, record::SymbolId id) {
   if (symbol.role == Axis) json["type"] = axis_text(stone, symbol.axis);
   if (symbol.role == Input || symbol.role == Parameter || symbol.role == Result)
     json["type"] = type_text(record, symbol.value);
-  const std::vector<std::size_t> panels = panels_of(stone, id);
-  for (const std::size_t panel : panels) {
+  for (const std::size_t panel : panels_of(stone, id)) {
     const flow::Value& value = stone.flow[stone.panels[panel].value];
-    const bool needs_place = value.field.empty() && panels.size() > 1;
     json["values"].push_back(
-        {{"panel", panel}, {"label", needs_place ? place_of(record, value) : value.field}});
+        {{"panel", panel}, {"label", value.field.empty() ? place_of(record, value) : value.field}});
   }
   return json;
 }
@@ -181,10 +194,10 @@ Json panel_json(const StoneData& stone, const Panel& panel, const std::vector<Sn
                {"choices", panel.choices},
                {"axes", Json::array()}};
   for (std::size_t i = 0; i < panel.tap.axes.size(); ++i) {
-    const Axis& axis = stone.run_axes[panel.tap.axes[i]];
+    const Axis& axis = stone.graph.axes[panel.tap.axes[i]];
     Json entry = {{"id", panel.tap.axes[i].value},
                   {"name", stone.flow.record->axes[panel.tap.axes[i]].name},
-                  {"size", stone.run_axes.size(panel.tap.axes[i])},
+                  {"size", stone.graph.axes.size(panel.tap.axes[i])},
                   {"kept", panel.tap.extents[i]}};
     if (i < panel.choices && !axis.labels.empty())
       entry["labels"] = std::vector(axis.labels.begin(), axis.labels.begin() + panel.tap.extents[i]);
@@ -203,7 +216,7 @@ Json curve_json(const StoneData& stone, std::size_t index) {
   Json loops = Json::array();
   for (const AxisId axis : curve.loops) {
     loops.push_back({{"name", record.axes[axis].name},
-                     {"size", stone.run_axes.size(axis)},
+                     {"size", stone.graph.axes.size(axis)},
                      {"symbol", flow::axis_symbol(record, axis).value}});
   }
   Json lines = Json::array();

@@ -13,8 +13,8 @@ namespace rosetta::page {
 // What the page's script knows of one stone.
 struct StoneData {
   const flow::Flow& flow;
-  AxisTable run_axes;  // with the sizes that the data chose
-  std::string name;    // by which a link finds it
+  Graph graph;       // as it was checked, with the sizes that the data chose
+  std::string name;  // by which a link finds it
   std::string title;
   bool fused = false;                  // whether it opens with its fusion
   std::set<record::SymbolId> symbols;  // those that some face points at

@@ -82,7 +82,7 @@ Stone make_stone(const record::Record& record, const Program& program, const Sto
   std::string views = text_views(record, options.selection);
   const std::optional<cost::Report> report = add_cost(views, record, options);
   StoneData data = {.flow = chart.flow,
-                    .run_axes = program.graph.axes,
+                    .graph = program.graph,  // the run rewrites the program's own
                     .name = options.name,
                     .title = record.title.empty() ? options.name : record.title,
                     .fused = options.fused};
@@ -97,7 +97,7 @@ Stone make_stone(const record::Record& record, const Program& program, const Sto
           choose_panels(chart, program, kMostNumberBytes / static_cast<std::int64_t>(options.stones));
     std::vector<Tap> taps;
     for (const Panel& panel : data.panels) taps.push_back(panel.tap);
-    const Graph graph = program.graph;  // the run rewrites the program's own
+    const Graph& graph = data.graph;
     data.series = find_series(record, graph, taps);
     const Lengths lengths(chart.flow, graph, taps);
     data.sightings = observe(taps);

@@ -43,7 +43,12 @@ AxisOrder sliced_axes(const AxisTable& table, AxisOrder axes) {
 // Shares the page's room out between the arrays, their sides and their slices.
 class Chooser {
  public:
-  Chooser(const dataflow::Chart& chart, const Graph& graph) : flow_(chart.flow), graph_(graph), nest_(graph) {
+  Chooser(const dataflow::Chart& chart, const Program& program)
+      : flow_(chart.flow),
+        graph_(program.graph),
+        nest_(graph_),
+        may_tour_(shows_window(flow_) ||
+                  std::ranges::count(program.effects, Effect::Kind::Trace, &Effect::kind) == 0) {
     for (const flow::ValueId value : values_with_room(chart)) want(value, kLongestSide);
     const std::size_t most = arrays_.size() + kMostUndrawn;
     std::map<flow::ValueId, std::size_t> leaves;
@@ -118,14 +123,15 @@ class Chooser {
     return slices_.contains(axis) ? slices_.at(axis) : 1;
   }
 
-  // The last axis that it is sliced along, such as `head` after `batch`, keeps its slices longest.
+  // The last axis that it is sliced along, such as `head` after `batch`, keeps its slices longest. An array
+  // of little worth is nearly gone before it takes a choice away from all the others.
   void shrink(Array& array) {
     const AxisOrder choices = choices_of(array);
     const auto fewest = [&](AxisId axis) -> std::int64_t {
-      if (array.side <= kFairSide / 2) return 1;
+      if (array.side <= (array.worth > 1 ? kFairSide / 2 : kFairSide / 4)) return 1;
       if (axis != choices.back()) return 2;
-      if (graph_.axes.size(axis) > kMostSlices) return 4;
-      return array.side <= kFairSide ? kMostSlices / 2 : kMostSlices;
+      const std::int64_t size = graph_.axes.size(axis);
+      return size > kMostSlices || (size > kMostSlices / 2 && array.side <= kFairSide) ? 4 : kMostSlices;
     };
     const auto spare =
         std::ranges::find_if(choices, [&](AxisId axis) { return slices(axis) > fewest(axis); });
@@ -170,19 +176,25 @@ class Chooser {
 
     // A tour marks each cell of the first slice at each of its stops.
     const auto snapshots = static_cast<std::int64_t>(std::min<double>(array.iterations, kMostSnapshots));
-    array.bytes =
-        panel.count() * (all_slices * snapshots * (panel.is_exact() ? kBytesPerNumber : 1) + kMostSnapshots);
+    array.bytes = panel.count() * (all_slices * snapshots * (panel.is_exact() ? kBytesPerNumber : 1) +
+                                   (may_tour_ ? kMostSnapshots : 0));
   }
 
   const flow::Flow& flow_;
   const Graph& graph_;
   LoopNest nest_;
+  bool may_tour_;
   std::set<ArrayKey> wanted_;
   std::vector<Array> arrays_;
   std::map<AxisId, std::int64_t> slices_;  // how many are kept, along each axis that is offered
 };
 
 }  // namespace
+
+bool shows_window(const flow::Flow& flow) {
+  return std::ranges::any_of(
+      flow.steps, [](const flow::Step& step) { return step.headline && step.is(record::Kind::Window); });
+}
 
 flow::Leaves values_with_room(const dataflow::Chart& chart) {
   flow::Leaves values;
@@ -227,7 +239,7 @@ drawing::Size Panel::size() const {
 }
 
 std::vector<Panel> choose_panels(const dataflow::Chart& chart, const Program& program, std::int64_t budget) {
-  return Chooser(chart, program.graph).choose(budget);
+  return Chooser(chart, program).choose(budget);
 }
 
 }  // namespace rosetta::page

@@ -43,6 +43,9 @@ using ArrayKey = std::tuple<NodeId, AxisOrder, record::SymbolId, std::string>;
   return {value.node, value.axes, value.symbol, value.field};
 }
 
+// Whether a headline reads through a window, which the page then slides, even while the program trains.
+[[nodiscard]] bool shows_window(const flow::Flow& flow);
+
 // Those whose numbers the chart shows.
 [[nodiscard]] flow::Leaves values_with_room(const dataflow::Chart& chart);
 

@@ -150,7 +150,7 @@ class ModelTest(PageCase):
         self.choose("batch", 2)
         for panel in (browser.run(PANEL, "R"), browser.find("#callout svg")):
             self.assertEqual(browser.run(script, panel), [320, [2 * 16 + 3]])
-        self.assertEqual(self.texts("#callout figcaption"), ["[batch=2, head=d]"])
+        self.assertEqual(self.texts("#callout figcaption"), ["line 2 [batch=2, head=d]"])
 
     def test_each_head_of_the_transformer_has_its_own_attention(self):
         browser = self.open(link="#train/m")
@@ -169,7 +169,7 @@ class ModelTest(PageCase):
 
     def test_a_callout_has_the_values_of_the_scrubbers_step(self):
         browser = self.open_program(
-            "W : [i] ← 8 16\nfor step = 4 {\n  H ← 2 × W\n  H ← H + 1\n  η ← 1 ÷ 4\n  W ← W − η × ∇W +/ H\n}",
+            "W : [i] ← 8 16 ⋄ loss Z ← +/ Z\nfor step = 4 {\n  H ← 2 × W\n  H ← H + 1\n  η ← 1 ÷ 4\n  W ← W − η × ∇W loss H\n}",
             link="#1/m",
         )
         self.point_at("#source", "W")
@@ -179,6 +179,8 @@ class ModelTest(PageCase):
         self.point_at("#source", "H")
         self.assertEqual(self.callout_numbers(), [13, 29, 14, 30])
         self.assertEqual(self.texts("#callout figcaption"), ["line 3", "line 4"])
+        self.point_at("#source", "Z")
+        self.assertEqual(self.callout_numbers(), [14, 30])
         self.point_at("#source", "η")
         self.assertEqual(self.callout_numbers(), [0.25])
 
