@@ -97,18 +97,23 @@ std::vector<std::size_t> panels_of(const StoneData& stone, record::SymbolId symb
   };
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < stone.panels.size(); ++i) {
-    if (value(i).symbol == symbol) found.push_back(i);
+    if (value(i).symbol == symbol && value(i).indices.empty()) found.push_back(i);
   }
   if (found.empty()) return panels_of_arguments(stone, symbol);
-  std::ranges::sort(found, {}, [&](std::size_t panel) { return stone.panels[panel].value; });
+  std::ranges::stable_sort(found, {}, [&](std::size_t panel) { return value(panel).node; });
 
+  const auto is_carried = [&](std::size_t panel) {
+    NodeId node = value(panel).node;
+    while (stone.graph[node].is<op::Variable>()) node = stone.graph[node].operands[0];
+    return stone.graph[node].is<op::Carried>();
+  };
   const auto rank = [&](std::size_t panel) {
     const bool moves = stone.sightings.snapshots[panel].size() > 1;
-    return std::tuple(moves, moves && value(panel).next.valid(), value(panel).first_leaf);
+    return std::tuple(moves, moves && is_carried(panel), value(panel).first_leaf);
   };
-  const flow::Value& current = value(std::ranges::max(found, {}, rank));
-  const auto is_carried = [&](std::size_t panel) { return value(panel).next.valid(); };
-  if (!current.field.empty() || (current.trained && current.next.valid())) {
+  const std::size_t chosen = std::ranges::max(found, {}, rank);
+  const flow::Value& current = value(chosen);
+  if (!current.field.empty() || (current.trained && is_carried(chosen))) {
     std::erase_if(found, [&](std::size_t panel) { return value(panel).first_leaf != current.first_leaf; });
   } else if (!std::ranges::all_of(found, is_carried)) {
     std::erase_if(found, is_carried);

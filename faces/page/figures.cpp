@@ -20,7 +20,7 @@ namespace {
 using Calls = std::map<std::string, flow::View::Calls>;
 using enum flow::View::Calls;
 
-constexpr double kWideCircuit = 900;
+constexpr double kWideCircuit = 1200;
 constexpr double kNarrowCircuit = 330;
 constexpr std::size_t kMostLayouts = 16;           // that are tried, of one figure
 constexpr std::size_t kMostNarrowBytes = 200'000;  // a larger figure is panned, on a phone too
@@ -35,10 +35,9 @@ using Draw = std::function<Layout(const flow::View& view, bool is_narrow)>;
 Calls calls_in(const flow::Flow& flow) {
   Calls calls;
   const auto note = [&](flow::GroupId group, flow::View::Calls how) {
-    const record::SymbolId name =
-        flow[group].is_call() ? (*flow.record)[flow[group].function].symbol : record::SymbolId();
-    if (name.valid() && calls.try_emplace((*flow.record)[name].name, how).first->second == Open)
-      calls[(*flow.record)[name].name] = how;
+    const std::string name = flow.function_name(group);
+    if (!name.empty() && !flow[group].is_definition && (how == Closed || !calls.contains(name)))
+      calls[name] = how;
   };
   for (const flow::Step& step : flow.steps) {
     if (step.closed.valid()) note(step.closed, Closed);

@@ -95,7 +95,7 @@ class Chooser {
     double iterations = 1;
     for (const RegionId loop : *loops)
       iterations *= static_cast<double>(graph_.axes.size(graph_.region_axis(loop)));
-    const std::int64_t worth = value.headline ? 12 : value.field.empty() ? 3 : 1;
+    const std::int64_t worth = headlines_.contains(value.symbol) ? 12 : value.field.empty() ? 3 : 1;
     arrays_.push_back({.value = id, .side = side, .worth = worth, .iterations = iterations});
   }
 
@@ -184,6 +184,7 @@ class Chooser {
   const Graph& graph_;
   LoopNest nest_;
   bool may_tour_;
+  std::set<record::SymbolId> headlines_ = headline_arrays(*flow_.record);
   std::set<ArrayKey> wanted_;
   std::vector<Array> arrays_;
   std::map<AxisId, std::int64_t> slices_;  // how many are kept, along each axis that is offered
@@ -191,9 +192,22 @@ class Chooser {
 
 }  // namespace
 
+std::set<record::SymbolId> headline_arrays(const record::Record& record) {
+  std::set<record::SymbolId> names;
+  for (const record::Statement& statement : record.statements) {
+    if (!statement.headline || !statement.target.valid()) continue;
+    for (const record::SymbolId name : record::assigned(record, statement.target)) {
+      if (!record[name].value.axes.empty()) names.insert(name);
+    }
+  }
+  return names;
+}
+
 bool shows_window(const flow::Flow& flow) {
-  return std::ranges::any_of(
-      flow.steps, [](const flow::Step& step) { return step.headline && step.is(record::Kind::Window); });
+  const auto is_window = [](const flow::Step& step) {
+    return step.headline && step.is(record::Kind::Window);
+  };
+  return std::ranges::any_of(flow.steps, is_window) && !headline_arrays(*flow.record).empty();
 }
 
 flow::Leaves values_with_room(const dataflow::Chart& chart) {

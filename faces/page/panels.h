@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -43,6 +44,8 @@ using ArrayKey = std::tuple<NodeId, AxisOrder, record::SymbolId, std::string>;
   return {value.node, value.axes, value.symbol, value.field};
 }
 
+// The names that headlines assign, but for scalars and tuples.
+[[nodiscard]] std::set<record::SymbolId> headline_arrays(const record::Record& record);
 // Whether a headline reads through a window, which the page then slides, even while the program trains.
 [[nodiscard]] bool shows_window(const flow::Flow& flow);
 

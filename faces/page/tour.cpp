@@ -67,7 +67,8 @@ std::optional<Tour> make_tour(const flow::Flow& flow, const Graph& graph, const 
     return std::tuple(value.headline && !value.axes.empty(), value.shown, panel.value);
   });
   Tour tour = {.result = static_cast<std::size_t>(result - panels.begin())};
-  tour.slides = shows_window(flow) && flow[result->value].headline && !result->sliced;
+  tour.slides = shows_window(flow) && headline_arrays(*flow.record).contains(flow[result->value].symbol) &&
+                !result->sliced;
   for (std::int64_t cell = 0; cell < std::min(result->count(), kMostSnapshots); ++cell) {
     tour.stops.push_back(make_stop(flow, graph, panels, *result, cell));
   }

@@ -4,6 +4,7 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 from mc_case import MC, ROOT
@@ -100,6 +101,29 @@ class ModelTest(PageCase):
         browser.wait(lambda: self.box("#figure svg")["width"] > 2.5 * first)
         self.assertEqual(self.front(), "figure")
 
+    def test_calls_open_and_close(self):
+        browser = self.open_program(
+            "inner X ← tanh X\nouter X ← {\n  H ← inner X\n  H × H\n}\nY ← outer (0.5 × ⍳[i=2])\nZ ← ⍟ 1+Y"
+        )
+
+        def state():
+            buttons = browser.find_all("#calls button")
+            drawn = self.texts("#figure svg tspan")
+            return {button.text: button.get_attribute("aria-expanded") for button in buttons}, "tanh" in drawn
+
+        for key in "3ck":
+            browser.press(key)
+            self.assertEqual(state(), ({"inner": "true", "outer": "true"}, True))
+            self.point_at("#figure svg", "inner")
+            self.assertEqual(state(), ({"inner": "false", "outer": "true"}, False))
+            browser.find_all("#calls button")[1].send_keys(Keys.ENTER)
+            self.assertEqual(state(), ({"outer": "false"}, False))
+            self.assertEqual(browser.driver.switch_to.active_element.text, "outer")
+            self.point_at("#figure svg", "outer")
+            if key == "3":
+                self.assertEqual(self.digits("H"), [0, 0.462])
+                self.assertEqual(self.digits("Y"), [0, 0.214])
+
     def test_the_cost_is_that_of_the_listing(self):
         browser = self.open(link="#train/cost")
         listing = [line.split() for line in self.mc(*TRANSFORMER, "--emit=cost").stdout.splitlines() if line]
@@ -119,8 +143,13 @@ class ModelTest(PageCase):
         browser = self.open(self.folder / "page.html")
         browser.press("3")
         self.assertEqual(self.link(), "#attention/fusion")
-        self.assertTrue(browser.find_all("#figure .wire"))
-        browser.press("k")
+        kernels = {text for text in self.texts("#figure text") if text.startswith("kernel ")}
+        drawn = ElementTree.fromstring(self.mc(program, "--emit=ncd", "--fused").stdout).iterfind(".//{*}text")
+        self.assertEqual(kernels, {text for one in drawn if (text := "".join(one.itertext())).startswith("kernel ")})
+        self.assertTrue(kernels and browser.find_all("#figure .kernel, #figure .kernel-odd"))
+        browser.press("c")
+        self.assertEqual(browser.find_all("#figure .kernel, #figure .kernel-odd"), [])
+        browser.press("c")
         self.assertEqual(self.link(), "#attention/dataflow")
 
     def test_used_files_stand_under_their_use_and_fold_away(self):
@@ -169,7 +198,8 @@ class ModelTest(PageCase):
 
     def test_a_callout_has_the_values_of_the_scrubbers_step(self):
         browser = self.open_program(
-            "W : [i] ← 8 16 ⋄ loss Z ← +/ Z\nfor step = 4 {\n  H ← 2 × W\n  H ← H + 1\n  η ← 1 ÷ 4\n  W ← W − η × ∇W loss H\n}",
+            "W : [i] ← 8 16 ⋄ loss Z ← +/ Z\n"
+            "for step = 4 {\n  H ← 2 × W\n  H ← H + 1\n  η ← 1 ÷ 4\n  W ← W − η × ∇W loss H\n}",
             link="#1/m",
         )
         self.point_at("#source", "W")
