@@ -81,7 +81,7 @@ class Commands(ReplCase):
 
     def test_page(self):
         self.repl("X : [n] ← 1 2\nanswer ← X × 3\n:page out.html")
-        self.assertRegex((self.folder / "out.html").read_text("utf-8"), r"(?s)<math.*answer")
+        self.assertRegex((self.folder / "out.html").read_text("utf-8"), r'(?s)<math.*answer.*class="cost"')
 
     def test_save_reproduces_the_results_from_another_folder(self):
         for folder in ("library", "saved here"):

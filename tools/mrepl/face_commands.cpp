@@ -11,17 +11,17 @@
 #include "faces/walk.h"
 #include "lexer/lexer.h"
 #include "runtime/replace_file.h"
+#include "tools/driver/plan_summary.h"
 #include "tools/driver/taps.h"
 #include "tools/mrepl/repl.h"
 
 namespace rosetta::repl {
 namespace {
 
-Checked check_transcript(Repl& repl, const std::string& last_lines = "") {
+Checked check_transcript(Repl& repl, Sources& sources, const std::string& last_lines = "") {
   CheckOptions options = repl.options().checking;
   options.record = true;
   options.saves_have_run = true;
-  Sources sources;
   Checked checked = check_program(
       sources, sources.add("<session>", repl.workspace().transcript().program() + last_lines), options);
   // Its warnings were shown as they were typed. It can fail, if a file that it loads has changed.
@@ -40,15 +40,16 @@ void typeset(Repl& repl, const std::string& code, Notation notation) {
     }
     std::cout << text << (text.ends_with('\n') ? "" : "\n");
   };
+  Sources sources;
   if (const auto name = read_name(code)) {
-    const auto record = check_transcript(repl).record;
+    const auto record = check_transcript(repl, sources).record;
     const auto made =
         std::find_if(record->program.rbegin(), record->program.rend(),
                      [&](record::StatementId id) { return names_made(*record, {&id, 1}).contains(*name); });
     if (made != record->program.rend()) return show(*record, *made);
   }
   repl.workspace().check_only(repl.add_source(code));
-  const auto record = check_transcript(repl, code).record;
+  const auto record = check_transcript(repl, sources, code).record;
   if (!record->program.empty()) show(*record, record->program.back());
 }
 
@@ -60,9 +61,15 @@ void show_latex(Repl& repl, const std::string& code) { typeset(repl, code, Notat
 
 void write_page(Repl& repl, const std::string& path) {
   check_replaceable(path);
-  Checked checked = check_transcript(repl);
+  Sources sources;
+  Checked checked = check_transcript(repl, sources);
+  const auto cost = [&] {
+    return cost::report(*checked.record, checked.program, sources, [&](Program& program) {
+      return driver::summarise_plan(program, repl.options().running);
+    });
+  };
   const page::Stone stone = page::make_stone(
-      *checked.record, checked.program, {.name = std::filesystem::path(path).stem()},
+      *checked.record, checked.program, {.name = std::filesystem::path(path).stem(), .cost = cost},
       [&](const std::vector<Tap>& taps) {
         return driver::observe(checked.program, taps, repl.options().running, isatty(STDERR_FILENO) != 0);
       });
