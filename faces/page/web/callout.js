@@ -102,18 +102,19 @@ class Callout {
     const view = token.closest(".content").getBoundingClientRect();
     const [left, top] = ["left", "top"].map((side) => Math.max(whole[side], view[side]));
     const [right, bottom] = ["right", "bottom"].map((side) => Math.min(whole[side], view[side]));
-    return { x, y, left, top, right, bottom };
+    return { x, y, left, top, right, bottom, view };
   }
 
   // Below its formula, above it or beside it. Where none has room, it is cut short in the taller gap.
   follow() {
     if (!this.token) return;
     const margin = 8;
-    const { x, y, left, top, right, bottom } = this.formula();
+    const { x, y, left, top, right, bottom, view } = this.formula();
     const { clientWidth, clientHeight } = document.documentElement;
     const [width, height] = [this.box.offsetWidth, this.box.scrollHeight + 2];
     const within = (start, length, room) => Math.max(Math.min(start, room - length - margin), margin);
-    const [across, down] = [within(x - width / 2, width, clientWidth), within(y - height / 2, height, clientHeight)];
+    const overOwnFace = Math.max(Math.min(x - width / 2, view.right - width), view.left);
+    const [across, down] = [within(overOwnFace, width, clientWidth), within(y - height / 2, height, clientHeight)];
     const places = [
       { left: across, top: bottom + margin, room: clientHeight - bottom - 2 * margin },
       { left: across, top: Math.max(top - height - margin, margin), room: top - 2 * margin },
