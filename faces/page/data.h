@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "faces/page/series.h"
 #include "faces/page/tour.h"
 
 namespace rosetta::page {
@@ -12,10 +13,13 @@ namespace rosetta::page {
 // What the page's script knows of one stone.
 struct StoneData {
   const flow::Flow& flow;
-  AxisTable run_axes;  // with the sizes that the data chose
+  Graph graph;       // as it was checked, with the sizes that the data chose
+  std::string name;  // by which a link finds it
   std::string title;
+  bool fused = false;                  // whether it opens with its fusion
   std::set<record::SymbolId> symbols;  // those that some face points at
   std::vector<Panel> panels;
+  std::vector<Series> series;
   std::optional<Tour> tour;
   Sightings sightings;  // one tap for each panel
 };
