@@ -33,6 +33,20 @@ void require_calls(const Record& record, const std::vector<std::string>& only) {
   }
 }
 
+// The adjoint of a tuple only gathers those of its leaves, which have the equations.
+void add_leaves(const Record& record, const std::string& adjoint, std::vector<std::string>& only) {
+  for (const Statement& statement : record.statements) {
+    if (!statement.target.valid() || !statement.value.valid() ||
+        record[statement.value].kind != record::Kind::Tuple ||
+        record[record::assigned(record, statement.target).front()].name != adjoint)
+      continue;
+    each_expr(record, statement.value, [&](const record::Expr& part) {
+      if (part.kind == record::Kind::Name && record[part.symbol].name.starts_with("δ"))
+        only.push_back(record[part.symbol].name);
+    });
+  }
+}
+
 }  // namespace
 
 Record subject(Record record, const Record& original, std::vector<std::string> only) {
@@ -48,6 +62,9 @@ Record subject(Record record, const Record& original, std::vector<std::string> o
   const std::vector<std::string> asked = only;
   if (std::ranges::none_of(asked, [&](const std::string& name) { return added.contains(name); }))
     only.insert(only.end(), added.begin(), added.end());
+  for (const std::string& name : asked) {
+    if (added.contains(name)) add_leaves(record, name, only);
+  }
   record::choose_headlines(record, only);
   require_calls(record, asked);
   return record;

@@ -100,6 +100,11 @@ class Typesetting(McCase):
         self.assertEqual(left_sides("L,δW"), ["L", r"\delta W"])
         self.assertGreater(len(left_sides("L")), 2)
 
+    def test_only_the_adjoint_of_a_tuple_shows_its_leaves(self):
+        self.write("tuple.m", "X : [i] ← 1 2\nΘ ← (w: 3.0, b: 1.0)\nL ← +/ (Θ.b + Θ.w × X)²\nΘ ← Θ − ∇Θ L")
+        latex = self.mc("tuple.m", "--emit=latex", "--derivative=Θ", "--only=δΘ").stdout
+        self.assertEqual(len(re.findall(r"^ *\\delta.*&=", latex, re.MULTILINE)), 2, latex)
+
     def test_text_stays_text(self):
         self.write("odd.m", f"⍝ {AWKWARD}\n⍝ {AWKWARD}\naxis i = 2 ⍝ {AWKWARD}\nX : [i] ← 1 2 ⍝ {AWKWARD}\n")
         document = self.mc("odd.m", "--emit=latex", "--math=ledger", "--standalone").stdout
