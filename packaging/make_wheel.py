@@ -61,7 +61,7 @@ def add_licences(packages: set[str], folder: Path) -> None:
         "dpkg-query", "--show", "--showformat=${Package}: ${source:Package}=${source:Version}\n", *packages
     )
     (folder / "SOURCES.txt").write_text(
-        f"This wheel carries code from these packages of Debian. `apt-get source NAME=VERSION` gives its source.\n\n{versions}",
+        f"This wheel has code from these Debian packages. `apt-get source NAME=VERSION` gives it.\n\n{versions}",
         "utf-8",
     )
 

@@ -5,6 +5,7 @@ It takes the stones and the LSTM. With EVERY_PROGRAM=1 it takes every example an
 
 import json
 import os
+import re
 import subprocess
 import unittest
 

@@ -147,8 +147,8 @@ class FigureFilesTest(McCase):
             plain, derived = data(program), data(program, "--derivative=W")
             self.assertGreater(len(plain["moments"]), 2)
             self.assertEqual(derived["moments"], plain["moments"])
-            for part in ("steps", "losses"):
-                self.assertEqual(derived["curves"][0][part], plain["curves"][0][part])
+            for part in ("steps", "values"):
+                self.assertEqual(derived["curves"][0]["series"][0][part], plain["curves"][0]["series"][0][part])
 
     def test_the_trace_has_a_row_for_each_step_of_each_loop(self):
         loop = "for step = 2 { W ← W − 0.25 × ∇W W² }\n"

@@ -88,6 +88,18 @@ class Tails(McCase):
             x = np.logspace(low, high, 400).astype(dtype)
             self.check("norm[class] Z", "(X, 2×X, ¯2×X)", x, precision, tolerance, Y=lambda x: 3 * x, G=lambda x: 3)
 
+    def test_a_singular_matrix_has_its_cofactors_as_its_determinants_gradient(self):
+        matrices = np.random.default_rng(0).integers(-1, 2, (200, 3, 3)).astype(float)
+        matrices[:3] = np.eye(3, k=1), np.ones((3, 3)), np.zeros((3, 3))
+        self.assertGreater(np.sum(np.linalg.det(matrices) == 0), 50)
+        cofactors = np.cross(np.roll(matrices, -1, 1), np.roll(matrices, -2, 1))
+        np.save(self.folder / "a.npy", matrices)
+        self.write("a.m", "A : [b, i, j]\nG ← ∇A +/ det[i,j] A")
+        for precision, _, tolerance in PRECISIONS:
+            for engine in ("jit", "reference"):
+                got = self.outputs("a.m", "--in", "A=a.npy", f"--precision={precision}", f"--engine={engine}")
+                np.testing.assert_allclose(got["G"], cofactors, rtol=0, atol=tolerance)
+
 
 if __name__ == "__main__":
     unittest.main()
