@@ -10,6 +10,10 @@ namespace rosetta::passes {
 using namespace edit;
 
 void compact(Program& program) {
+  compact(program, [&](NodeId id) { return program.graph[id].span; });
+}
+
+void compact(Program& program, const std::function<Span(NodeId)>& span_of) {
   const Graph& old = program.graph;
   Graph graph;
   graph.axes = old.axes;
@@ -23,7 +27,7 @@ void compact(Program& program) {
       if (is_new) entry->second = graph.new_region(old.region_axis(*region));
       *region = entry->second;
     }
-    graph.span = node.span;
+    graph.span = span_of(id);
     moved[id.index()] = graph.add(std::move(node.operation), std::move(node.operands), std::move(node.type));
   }
 
