@@ -202,11 +202,21 @@ class Packer {
              nest.volume(nest.reduced()) > 16 * run;
     }
     if (walk.strides[schedule.lane] != 1) return true;
-    const bool window = !std::ranges::all_of(walk.access->index, [&](const Linear& index) {
-      return index.stride(local(schedule.lane)) == 0 || is_injective(index, nest.extents());
+    if (slides(nest, walk, schedule.lane) || has(nest.reduced(), schedule.lane) || reuse < kReuseToRealign)
+      return false;
+    return buffer.dense || (step > kFarApart && reuse >= kReuseToGather);
+  }
+
+  // A copy that is made once for all calls costs nothing, but that of a window would only be larger.
+  bool pays_if_prepared(const Nest& nest, const Walk& walk, LoopId lane) const {
+    return is_narrow_real(plan_[walk.access->buffer].dtype) || walk.strides[lane] != 1 ||
+           !slides(nest, walk, lane);
+  }
+
+  static bool slides(const Nest& nest, const Walk& walk, LoopId lane) {
+    return std::ranges::any_of(walk.access->index, [&](const Linear& index) {
+      return index.stride(local(lane)) != 0 && !is_injective(index, nest.extents());
     });
-    if (window || has(nest.reduced(), schedule.lane) || reuse < kReuseToRealign) return false;
-    return buffer.dense || std::isinf(reuse) || (step > kFarApart && reuse >= kReuseToGather);
   }
 
   bool is_prepared(const Profile& profile, const Walk& walk, LoopId lane) const {
@@ -246,7 +256,8 @@ class Packer {
       const auto place = earliest_place(*walk.access, step, nest.trips);
       const double reuse =
           nest.volume(nest.all_loops()) / footprint(walk, extents) * nest.trips / place.second;
-      if (!pays(nest, walk, schedule, is_prepared(actual, walk, lane) ? INFINITY : reuse)) {
+      if (!(is_prepared(actual, walk, lane) ? pays_if_prepared(nest, walk, lane)
+                                            : pays(nest, walk, schedule, reuse))) {
         align_rows(plan_[walk.access->buffer], has(walk.loops, lane), actual.width);
         continue;
       }
