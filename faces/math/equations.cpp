@@ -134,6 +134,10 @@ std::vector<Equation> Equations::assignment(const Statement& statement, bool def
     return {};
   }
   const Expr& value = record_[statement.value];
+  // A copy under the same name matters only to ∇.
+  if (!defines && statement.kind == Statement::Kind::Assign && value.value.is_tuple() &&
+      record_.text(value.span) == record_.text(record_[statement.target].span))
+    return {};
   if (indexed_ && defines && statement.kind == Statement::Kind::Assign && value.kind == Kind::Tuple &&
       !value.value.fields.empty() && record_[statement.target].kind == Kind::Name) {
     return by_field(statement, relation);

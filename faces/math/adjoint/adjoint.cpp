@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "faces/math/adjoint/inlining.h"
 #include "faces/math/adjoint/listing.h"
 #include "ir/edit/dependences.h"
 
@@ -280,6 +281,11 @@ std::string with_adjoints(const Checked& checked, const Names& names, const Outp
                               fmt::join(request.missing, "` or `")));
     }
     return with_adjoints(longer, names, outputs, check);
+  }
+  for (const Derivative* derivative : request.written) {
+    const std::optional<Checked> inlined = with_call_inlined(checked, *derivative, check);
+    if (inlined && choose(*inlined, names).missing.empty())
+      return with_adjoints(*inlined, names, outputs, check);
   }
   // Unnamed vectors read best as they are, so they are given names only if some step cannot be said
   // otherwise.

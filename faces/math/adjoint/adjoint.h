@@ -26,6 +26,7 @@ using Check = std::function<Checked(const std::string& text)>;
 //
 // No rule of calculus is here. The steps are those of ir/derive, raised back to statements:
 //
+//   inlining      first brings a training function's text to the top level
 //   derivation    differentiates the graph, and keeps track of the source's names
 //   control       tidies the loops that stand for `if` and `until`
 //   textbook      replaces the graph's own operations by M's, with guards where `outcomes` sees a need

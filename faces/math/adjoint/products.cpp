@@ -230,8 +230,16 @@ class Tidier {
            !graph_[node.operands[1]].is<op::Constant>();
   }
 
+  [[nodiscard]] bool is_renaming(NodeId x) const {
+    const auto* view = graph_[x].as<op::View>();
+    return view != nullptr && !written_.contains(x) && is_one_to_one(view->map, graph_.axes) &&
+           std::ranges::all_of(view->map.entries,
+                               [](const auto& entry) { return plain_axis(entry.index).valid(); });
+  }
+
   // Of a name, or of nothing.
   bool is_multiple(NodeId x) {
+    if (is_renaming(x)) return is_multiple(graph_[x].operands[0]);
     if (constants_.of(x) || !is_product(x))
       return constants_.of(x) || written_.contains(x) || graph_[x].is<op::Variable>();
     Nodes arrays = graph_[x].operands;

@@ -293,7 +293,7 @@ TEST(Adjoints, OfATupleShowItsFieldsAndNotTheirCopies) {
       Θ
     }
     Θ ← (gain: normal[i=2], inner: (shift: normal[i], spare: 0))
-    Θ ← train Θ)",
+    Θ ← 2 × train Θ)",
                                    {"Θ"});
   ASSERT_THAT(text, HasSubstr("Θ_inner_shift"));
   const std::string all = latex(recorded(text), {.style = Style::Matrix});
@@ -302,6 +302,33 @@ TEST(Adjoints, OfATupleShowItsFieldsAndNotTheirCopies) {
       HasSubstr(
           R"(\Theta^{(\mathrm{gain})} \leftarrow \Theta^{(\mathrm{gain})} - \delta\Theta^{(\mathrm{gain})})"));
   EXPECT_THAT(all, testing::Not(testing::ContainsRegex(R"(\\_|prime)")));
+}
+
+constexpr std::string_view kTrainingFunction = R"(
+  rate ← 0.1
+  train (Θ S) ← {
+    for step = 2 {
+      L ← +/ (Θ.gain × sin Θ.shift)
+      (Θ S) ← rate adam (Θ, ∇Θ L, S)
+    }
+    (Θ S L)
+  }
+  Θ ← (gain: normal[i=2], shift: normal[i])
+  S ← adam_start Θ
+)";
+
+TEST(Adjoints, InATrainingFunctionLeaveTheOptimiserOneLine) {
+  const std::string source = fmt::format("{}(Θ S L) ← train (Θ S)\noutput Θ, L", kTrainingFunction);
+  expect_written_out(source);
+  EXPECT_THAT(derived(source), HasSubstr("rate adam (Θ, (gain: δΘ_gain, shift: δΘ_shift), S)"));
+}
+
+TEST(Adjoints, InATrainingFunctionKeepItsLocalsApartFromTheCallers) {
+  for (const char* rest :
+       {"L ← 7\n(Θ S loss) ← train (Θ S)\noutput L, loss", "(Φ T L) ← train (Θ S)\noutput Θ, Φ",
+        "(Θ S L) ← train (Θ S)\n(Θ S M) ← train (Θ S)\noutput L, M"}) {
+    expect_written_out(fmt::format("{}{}", kTrainingFunction, rest));
+  }
 }
 
 TEST(Adjoints, ReadALayersWeightsAgainAndKeepItsNormalisation) {
