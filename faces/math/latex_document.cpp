@@ -73,7 +73,9 @@ std::string equations(const std::vector<Line>& lines) {
   std::vector<std::string> rows;
   for (const Line& line : packed(lines)) {
     const auto& [left, relation, right] = line.equation;
-    const double taken = indented ? 2 * line.depth + (left ? left->width : 0) : widest_left;
+    const int hanging = line.depth + (indented ? 3 : 1);
+    const double taken =
+        indented ? std::max<double>(2 * line.depth + (left ? left->width : 0), 2 * hanging) : widest_left;
     const std::vector<Formula> parts = wrap(right, std::max(kPageWidth - taken - 3, kPageWidth / 2));
     const std::string margin = indented ? "&" + quads(line.depth) : "&";
     const std::string first = to_latex(row({relation, parts[0]}));
@@ -81,7 +83,7 @@ std::string equations(const std::vector<Line>& lines) {
                    : indented ? margin + to_latex(left) + " " + first
                               : to_latex(left) + " &" + first);
     for (std::size_t at = 1; at < parts.size(); ++at) {
-      rows.push_back(fmt::format("&{}{{}} {}", quads(line.depth + (indented ? 3 : 1)), to_latex(parts[at])));
+      rows.push_back(fmt::format("&{}{{}} {}", quads(hanging), to_latex(parts[at])));
     }
   }
   return fmt::format("\\begin{{align*}}\n  {}\n\\end{{align*}}\n", fmt::join(rows, " \\\\\n  "));

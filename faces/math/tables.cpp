@@ -9,6 +9,7 @@ constexpr std::size_t kMostLabelsShown = 8;
 
 // "u steps down the kernel" stands beside u, and in ledger notation there is no u.
 std::string meaning(const record::Symbol& symbol) {
+  if (symbol.doc == symbol.spelling) return {};
   const bool spelt = !symbol.spelling.empty() && symbol.doc.starts_with(symbol.spelling + " ");
   return spelt ? symbol.doc.substr(symbol.spelling.size() + 1) : symbol.doc;
 }

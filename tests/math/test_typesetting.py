@@ -46,6 +46,7 @@ class Typesetting(McCase):
             encoding="latin-1",
         )
         self.assertEqual(run.returncode, 0, run.stdout[-2000:])
+        return run.stdout
 
     def katex(self, named):
         run = subprocess.run(["node", "-e", KATEX], input=json.dumps(named), capture_output=True, text=True, check=True)
@@ -105,6 +106,19 @@ class Typesetting(McCase):
         self.write("tuple.m", "X : [i] ← 1 2\nΘ ← (w: 3.0, b: 1.0)\nL ← +/ (Θ.b + Θ.w × X)²\nΘ ← Θ − ∇Θ L")
         latex = self.mc("tuple.m", "--emit=latex", "--derivative=Θ", "--only=δΘ").stdout
         self.assertEqual(len(re.findall(r"^ *\\delta.*&=", latex, re.MULTILINE)), 2, latex)
+
+    def test_continued_lines_stay_inside_the_margin(self):
+        axes = "sample=60000 row=28 col=28 test=10000 epoch=3 batch=100 part=600 class=10 c1=12 c2=24 ky=5 kx=5"
+        axes += " py=2 px=2 y2=7 x2=7 y1=14 x1=14 picture=100"
+        sums = "\n".join(f"  S ← S + mean ⍳[{axis}]" for axis in axes.split())
+        self.write("long.m", f"S ← 0\nfor step = 2 {{\n{sums}\n}}\n")
+        document = self.mc("long.m", "--emit=latex", "--standalone").stdout
+        self.assertIn(r"&\qquad\quad {}", document)
+        self.assertNotIn("Overfull", self.pdflatex(document))
+
+    def test_a_spelling_alone_is_no_meaning(self):
+        self.write("spelt.m", "axis key = 2 ⍝ $s$\nX : [key] ← 1 2\n")
+        self.assertNotIn("Meaning", self.mc("spelt.m", "--emit=latex", "--standalone").stdout)
 
     def test_text_stays_text(self):
         self.write("odd.m", f"⍝ {AWKWARD}\n⍝ {AWKWARD}\naxis i = 2 ⍝ {AWKWARD}\nX : [i] ← 1 2 ⍝ {AWKWARD}\n")
