@@ -107,8 +107,10 @@ class Clients(LibraryCase):
     def test_libraries_and_threads_share_weights_and_prepare_them_once(self):
         np.save(self.folder / "w.npy", (np.add.outer(np.arange(1031), 3 * np.arange(300)) % 7).astype(np.float32))
         source = 'precision f32 ⋄ axis batch = 1\nW : [j, k] ← load "w.npy"\nX : [batch, k]\nY ← X +.× W\n'
+        # Only vectors along j need W prepared. With AVX2, those along the batch are as fast, and may be chosen.
+        flags = ["--force=lane=j", "--weights-in=."]
         for name, batch in [("few", 48), ("many", 96)]:
-            self.mc(self.write("p.m", source), f"-Dbatch={batch}", "--weights-in=.", "-o", f"{name}.so")
+            self.mc(self.write("p.m", source), f"-Dbatch={batch}", *flags, "-o", f"{name}.so")
             self.assertLess((self.folder / f"{name}.so").stat().st_size, 200_000)
         self.assertEqual([path.stat().st_size for path in self.folder.glob("*.weights")], [1031 * 300 * 4])
         self.run_client("sharing.cpp")
