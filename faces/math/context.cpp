@@ -128,6 +128,10 @@ Look Context::mask(const Formula& entries) {
   return names.mask(place);
 }
 
+Look Context::argument(const record::Expr& expr) {
+  return names.argument(argument_numbers_.try_emplace(expr.span, argument_numbers_.size() + 1).first->second);
+}
+
 void Context::explain(const Formula& clause) {
   if (std::ranges::none_of(clauses_, [&](const Formula& said) { return same(said, clause); }))
     clauses_.push_back(clause);

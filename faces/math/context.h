@@ -53,6 +53,8 @@ class Context {
   [[nodiscard]] Phrase draw(const record::Expr& draw, const std::vector<Formula>& indices);
   // The letter of the mask that has these entries.
   [[nodiscard]] Look mask(const Formula& entries);
+  // The letter of an argument that has a line of its own.
+  [[nodiscard]] Look argument(const record::Expr& expr);
   // Something else for its end to say.
   void explain(const Formula& clause);
   // All those explanations, or null.
@@ -73,6 +75,7 @@ class Context {
   AxisSet left_out;  // those that any statement has hidden
   std::map<AxisId, Index> loops;
   std::map<AxisId, Index> weaves;
+  std::map<record::ExprId, Phrase> named_arguments;
   std::map<record::FunctionId, record::FunctionId> defined_by;  // of signatures that another's lines cover
   // A collected name that stands for the steps of a recurrence: its slice t is `name` at time t + offset.
   struct History {
@@ -94,6 +97,7 @@ class Context {
       distributions_;  // each after the letters that have it
   std::vector<Formula> clauses_;
   std::vector<Formula> masks_;
+  std::map<Span, std::size_t> argument_numbers_;  // each signature of a function has the same
 };
 
 // The type of what a target is given: for an update, what the same indices would read.

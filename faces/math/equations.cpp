@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "faces/math/arguments.h"
 #include "faces/math/draws.h"
 #include "faces/walk.h"
 #include "runtime/array.h"
@@ -120,6 +121,25 @@ void Equations::hide_batch(ExprId value, ExprId target) {
     if (side.valid())
       context_.left_out = context_.left_out | (context_.hidden & AxisSet(record_[side].value.axes));
   }
+}
+
+std::vector<Equation> Equations::arguments(ExprId value) {
+  std::vector<Equation> equations;
+  if (!indexed_) return equations;
+  for (const ExprId id : arguments_to_name(value, context_, elements_)) {
+    context_.named_arguments.erase(id);
+    hide_batch(id);
+    if (prefers_matrices_ && matrices_.can_pass(id)) continue;
+    const Look letter = context_.argument(record_[id]);
+    const AxisOrder& axes = record_[id].value.axes;
+    Phrase left;
+    const Phrase right = array(id, {}, axes, [&](const At& at) {
+      left = set(letter, {}, elements_.indices(context_.shown(axes), at));
+    });
+    equations.push_back(finished(left.formula, leaf(Form::Relation, "="), right));
+    context_.named_arguments[id] = set(letter, {});
+  }
+  return equations;
 }
 
 std::vector<Equation> Equations::assignment(const Statement& statement, bool defines) {

@@ -26,6 +26,8 @@ class Equations {
   Equations(const Equations&) = delete;  // its styles refer to each other
   Equations& operator=(const Equations&) = delete;
 
+  // U⁽¹⁾ᵢ = …, for each argument in the value that needs a line of its own. These come before the value's.
+  [[nodiscard]] std::vector<Equation> arguments(record::ExprId value);
   // For a statement that has a target. `defines` picks = over ←.
   [[nodiscard]] std::vector<Equation> assignment(const record::Statement& statement, bool defines);
   [[nodiscard]] Equation expression(record::ExprId value);

@@ -18,8 +18,10 @@ bool is_latin_letter(const Look& look) {
   return look.stem.size() == 1 && std::isalpha(static_cast<unsigned char>(look.stem[0])) != 0;
 }
 
-// Under a Latin letter, a small one qualifies that, as the q of `W.q` does.
+// A Greek letter only gathers its fields. Under a Latin one, a small letter qualifies that, as the q of `W.q`
+// does.
 bool stands_alone(const Look& field, const Look& tuple) {
+  if (is_one_letter(tuple.stem) && !is_latin_letter(tuple)) return true;
   const bool is_small = is_latin_letter(field) && field.stem[0] >= 'a' && field.tail.empty();
   return is_one_letter(field.stem) && !(is_small && is_latin_letter(tuple));
 }

@@ -57,6 +57,7 @@ Phrase LedgerStyle::target(ExprId id, const std::vector<Formula>& indices) {
 }
 
 Phrase LedgerStyle::phrase(ExprId id) {
+  if (context_.named_arguments.contains(id)) return context_.named_arguments.at(id);
   const Expr& expr = record_[id];
   const auto function = [&](std::string_view name) { return leaf(Form::Function, name, expr.symbol); };
   switch (expr.kind) {

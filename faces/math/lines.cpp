@@ -114,7 +114,7 @@ class Writer {
       case Statement::Kind::Define: return definition(id);
       case Statement::Kind::Show:
         if (!is_shown(id) || record_[statement.value].kind == Kind::Text) return;
-        define_anonymous(id);
+        introduce(id, equations);
         return add(id, equations.expression(statement.value));
       case Statement::Kind::If: return conditional(id, equations);
       case Statement::Kind::Assert: return assertion(id, equations);
@@ -142,7 +142,7 @@ class Writer {
       }
     });
     if (is_shown(id)) {
-      define_anonymous(id);
+      introduce(id, equations);
       for (Equation equation : equations.assignment(statement, defines)) {
         if (statement.kind == Statement::Kind::State) {
           equation.left = row({leaf(Form::Keyword, "state "), equation.left});
@@ -375,6 +375,12 @@ class Writer {
     return chosen;
   }
 
+  // The functions and the arguments that a statement's own line needs names for.
+  void introduce(StatementId id, Equations& equations) {
+    define_anonymous(id);
+    for (const Equation& equation : equations.arguments(record_[id].value)) add(id, equation);
+  }
+
   void define_anonymous(StatementId id) {
     const bool outer = std::exchange(in_headline_, in_headline_ || record_[id].headline);
     each_expr(record_, record_[id].value, [&](const Expr& expr) {
@@ -408,12 +414,12 @@ class Writer {
     find_recurrences(body);
     Equations equations(context_, style_);
     equations.enter(function, shaped);
-    const bool block = body.size() > 1;
+    const bool block = body.size() > 1 || !equations.arguments(record_[body.back()].value).empty();
     if (block) heading(id, row({leaf(Form::Keyword, "function "), equations.header(function)}));
     depth_ += block ? 1 : 0;
     for (std::size_t at = 0; at + 1 < body.size(); ++at) statement(body[at], equations);
     if (is_shown(body.back())) {
-      define_anonymous(body.back());
+      introduce(body.back(), equations);
       add(block ? body.back() : id, equations.result(function));
     }
     depth_ -= block ? 1 : 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "faces/math/routines.h"
@@ -121,6 +122,12 @@ std::optional<Phrase> MatrixStyle::array(ExprId id, const Path& path, const Axis
 
 std::optional<Phrase> MatrixStyle::whole_value(ExprId id) {
   return attempt([&] { return record_[id].kind == Kind::Call ? whole_call(record_[id]) : argument(id); });
+}
+
+bool MatrixStyle::can_pass(ExprId id) {
+  const bool can = record_[id].kind != Kind::Index && attempt([&] { return argument(id); });
+  std::ignore = context_.take_clauses();  // the call's own line will say them
+  return can;
 }
 
 // One may be made inside another, by way of the index style.
@@ -540,7 +547,9 @@ Phrase MatrixStyle::whole_call(const Expr& expr) {
 Phrase MatrixStyle::argument(ExprId id) {
   const Expr& expr = record_[id];
   const bool is_look_up = expr.kind == Kind::Index && access_of(record_, expr.operands[0]).symbol.valid();
-  if (is_look_up || expr.kind == Kind::Function || expr.kind == Kind::Text) return arrays_.value(id);
+  if (is_look_up || context_.named_arguments.contains(id) || expr.kind == Kind::Function ||
+      expr.kind == Kind::Text)
+    return arrays_.value(id);
   if (!expr.value.is_tuple())
     return as_number(element(id, as_a_whole(context_.subscript_order(expr, expr.value.axes)), {}));
   if (expr.kind == Kind::Call) return whole_call(expr);

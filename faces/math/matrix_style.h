@@ -31,6 +31,8 @@ class MatrixStyle {
                                             const std::function<void(const At&)>& write_left);
   // The same for all of a tuple, or of what a call gives.
   [[nodiscard]] std::optional<Phrase> whole_value(record::ExprId id);
+  // Whether matrices can say all of an array that is given to a function.
+  [[nodiscard]] bool can_pass(record::ExprId id);
 
  private:
   // Which of the two directions a value runs in.

@@ -3,6 +3,7 @@
 #include <unicode/uchar.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/unicode.h"
@@ -333,6 +334,16 @@ Look Names::mask(int which) const {
   if (which == 0) return look;
   if (which == 1) return unused({.stem = "M", .primes = look.primes + 1});
   look = unused({.stem = "M", .tail = std::to_string(which)});
+  look.tail_above = true;
+  return look;
+}
+
+Look Names::argument(std::size_t number) const {
+  static const std::array<std::string, 3> kStems = {"U", "Z", "Ψ"};
+  const auto* stem = std::ranges::find_if(kStems, [&](const std::string& one) {
+    return !value_stems_.contains(one) && !taken_.contains({.stem = one});
+  });
+  Look look = unused({.stem = stem == kStems.end() ? kStems.back() : *stem, .tail = std::to_string(number)});
   look.tail_above = true;
   return look;
 }

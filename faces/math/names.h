@@ -82,6 +82,8 @@ class Names {
 
   // M, M′, and then numbered ones.
   [[nodiscard]] Look mask(int which) const;
+  // U⁽¹⁾, U⁽²⁾…, or another letter if the program has a U.
+  [[nodiscard]] Look argument(std::size_t number) const;
 
   [[nodiscard]] Idioms idioms() const;
   [[nodiscard]] bool is_declared(SymbolId symbol) const { return declared_.contains(symbol); }

@@ -297,10 +297,9 @@ TEST(Adjoints, OfATupleShowItsFieldsAndNotTheirCopies) {
                                    {"Θ"});
   ASSERT_THAT(text, HasSubstr("Θ_inner_shift"));
   const std::string all = latex(recorded(text), {.style = Style::Matrix});
-  EXPECT_THAT(
-      all,
-      HasSubstr(
-          R"(\Theta^{(\mathrm{gain})} \leftarrow \Theta^{(\mathrm{gain})} - \delta\Theta^{(\mathrm{gain})})"));
+  EXPECT_THAT(all, HasSubstr(R"(\mathrm{gain} \leftarrow \mathrm{gain} - \delta\mathrm{gain})"));
+  const std::string shift = R"(\Theta^{(\mathrm{inner,shift})})";
+  EXPECT_THAT(all, HasSubstr(shift + R"( \leftarrow )" + shift + R"( - \delta)" + shift));
   EXPECT_THAT(all, testing::Not(testing::ContainsRegex(R"(\\_|prime)")));
 }
 

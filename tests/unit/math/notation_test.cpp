@@ -161,6 +161,7 @@ TEST(Fields, GoByTheirOwnNamesOrMarkTheirTuples) {
   EXPECT_EQ(last_line(built + "Y ← Θ.W1 + Θ.bias"), R"(Y_{i} = W_{i}^{(1)} + \mathrm{bias}_{i})");
   EXPECT_THAT(latex(recorded(built + "Y ← Θ.W1 + Θ.bias"), {}),
               HasSubstr(R"(\Theta &= (W_{1}, \mathrm{bias}))"));
+  EXPECT_EQ(last_line("X : [i=2]\nΘ ← (Wq: X, Wk: X)\nY ← Θ.Wq"), R"(Y_{i} = \mathrm{Wq}_{i})");
   EXPECT_EQ(last_line("X : [i=2]\nW ← (q: X, k: X)\nY ← W.q"), "Y_{i} = W_{i}^{(q)}");
 }
 
@@ -178,6 +179,32 @@ TEST(Faces, OfRealModelsShowNoProgramText) {
     for (const Style style : {Style::Index, Style::Matrix, Style::Ledger, Style::Short})
       EXPECT_THAT(whole_file(path, style), Not(testing::ContainsRegex(R"(\\_|Theta\.|'{3})"))) << path;
   }
+}
+
+constexpr std::string_view kTakesWholeArrays = R"(
+  axis head = 2, d = 4, H ≅ head×d
+  X : [t=5, D=8] ⋄ W : [D, H]
+  unit X ← X ÷ norm[t] X
+)";
+
+std::string calling(const std::string& lines, Style style) {
+  return latex(recorded(std::string(kTakesWholeArrays) + lines), {.style = style});
+}
+
+TEST(Arguments, ThatNeedIndicesGetALineOfTheirOwn) {
+  const std::string product = calling("Y ← unit (X +.× W)", Style::Index);
+  EXPECT_THAT(product, HasSubstr(R"(U_{t,j}^{(1)} &= \sum_{k=0}^{D-1} X_{t,k}\,W_{k,j})"));
+  EXPECT_THAT(product, HasSubstr(R"(\operatorname{unit}(U^{(1)})_{t,j})"));
+  EXPECT_THAT(calling("U ← unit (X +.× W)", Style::Index), HasSubstr(R"(\operatorname{unit}(Z^{(1)}))"));
+  const std::string split = calling("f X ← unit ρ[H→head×d] (X +.× W)\nY ← f X", Style::Matrix);
+  EXPECT_THAT(split, HasSubstr("function }f(X)\\colon \\\\\n  &\\quad U_{t,h,i}^{(1)} = "));
+  EXPECT_THAT(split, Not(HasSubstr(R"(\rho)")));
+}
+
+TEST(Arguments, StayInPlaceIfTheStyleCanSayThem) {
+  EXPECT_THAT(calling("Y ← unit (X + unit X)", Style::Index), HasSubstr(R"((X + \operatorname{unit}(X)))"));
+  EXPECT_THAT(calling("Y ← unit (X +.× W)", Style::Matrix), HasSubstr(R"(\operatorname{unit}(X W))"));
+  EXPECT_THAT(calling("Y ← unit (X +.× W)", Style::Short), Not(HasSubstr("U")));
 }
 
 TEST(Sizes, AreSymbolsWhoseValuesComeLast) {
