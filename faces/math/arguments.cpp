@@ -18,8 +18,7 @@ bool is_plain(ExprId id, const Context& context, IndexStyle& elements) {
     case Kind::Coordinate: return false;
     case Kind::Index:
       for (std::size_t at = 0; at < expr.axes.size(); ++at) {
-        const Expr& index = record[expr.operands[at + 1]];
-        if (index.kind != Kind::Label && context.counts(index) != expr.axes[at]) return false;
+        if (!context.implies_axis(record[expr.operands[at + 1]], expr.axes[at])) return false;
       }
       return plain(expr.operands[0]);
     case Kind::Call:

@@ -25,6 +25,10 @@ AxisId Context::counts(const record::Expr& expr) const {
   return expr.kind == Kind::Name && found != countdowns.end() ? found->second : AxisId();
 }
 
+bool Context::implies_axis(const record::Expr& index, AxisId axis) const {
+  return index.kind == Kind::Label || counts(index) == axis;
+}
+
 Index Context::position(AxisId axis) const {
   const auto found = loops.find(axis);
   if (found != loops.end()) return found->second + Index{};

@@ -22,6 +22,8 @@ class Context {
 
   // The axis of the loop whose coordinate this expression is, if it is one.
   [[nodiscard]] AxisId counts(const record::Expr& expr) const;
+  // Whether an index shows which axis it is on, as a label or a loop's own coordinate does.
+  [[nodiscard]] bool implies_axis(const record::Expr& index, AxisId axis) const;
   [[nodiscard]] Index position(AxisId axis) const;  // of the loop over the axis
   [[nodiscard]] Index label(AxisId axis, std::int64_t coordinate) const;
   [[nodiscard]] Phrase size(AxisId axis) const;

@@ -127,7 +127,7 @@ std::vector<Equation> Equations::arguments(ExprId value) {
   std::vector<Equation> equations;
   if (!indexed_) return equations;
   for (const ExprId id : arguments_to_name(value, context_, elements_)) {
-    context_.named_arguments.erase(id);
+    context_.named_arguments.erase(id);  // a definition may be written more than once
     hide_batch(id);
     if (prefers_matrices_ && matrices_.can_pass(id)) continue;
     const Look letter = context_.argument(record_[id]);

@@ -243,7 +243,7 @@ Phrase LedgerStyle::indexed(const Expr& expr, const record::Value& type, bool de
     const Ink ink = std::exchange(ink_, Ink::Plain);
     const Phrase place = value(expr.operands[at + 1]);
     ink_ = ink;
-    const bool plain = index.kind == Kind::Label || context_.counts(index) == expr.axes[at];
+    const bool plain = context_.implies_axis(index, expr.axes[at]);
     indices.push_back(plain ? place.formula
                             : compared({context_.names.axis(expr.axes[at])}, "=", place).formula);
     plain_indices += plain ? 1 : 0;
