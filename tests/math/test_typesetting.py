@@ -1,6 +1,7 @@
 """The LaTeX compiles with pdfLaTeX and parses in KaTeX.
 
-It takes the stones and the LSTM. With EVERY_PROGRAM=1 it takes every example and language test that checks.
+It takes the stones, the LSTM and the programs beside it. With EVERY_PROGRAM=1 it takes
+every example and language test that checks.
 """
 
 import json
@@ -69,7 +70,7 @@ class Typesetting(McCase):
         self.pdflatex(f"\\documentclass{{article}}\\usepackage{{amsmath}}\\begin{{document}}\n{body}\\end{{document}}")
         print(f"{len(named)} fragments, of which {sum(not latex.isascii() for _, latex in named)} need XeLaTeX")
 
-    def test_programs_that_stop_choose_sort_and_solve(self):
+    def test_the_programs_in_these_folders(self):
         variants = [[f"--math={style}"] for style in STYLES]
         paths = sorted(ROOT.glob("tests/math/*/*.m"))
         named = [fragment for path in paths for fragment in fragments(path, *variants)]
