@@ -186,9 +186,9 @@ std::string in_columns(const std::vector<Cells>& rows) {
 }  // namespace
 
 Report report(const record::Record& record, const Program& program, const Sources& sources,
-              const Planner& plan) {
+              const Planner& plan, const std::vector<std::string>& weights) {
   const Places places(record, program.graph);
-  const Parameters parameters = find_parameters(record, program);
+  const Parameters parameters = find_parameters(record, program, weights);
   Costs costs;
   for (const Parameters::Use& use : parameters.uses) {
     charge(costs, places, places.of_checked(use.by),

@@ -41,9 +41,9 @@ struct Report {
 // Lowers the program, and plans it.
 using Planner = std::function<PlanSummary(Program&)>;
 
-// `program` is as it was checked, with this record.
+// `program` is as it was checked, with this record. `weights` names further parameters.
 [[nodiscard]] Report report(const record::Record& record, const Program& program, const Sources& sources,
-                            const Planner& plan);
+                            const Planner& plan, const std::vector<std::string>& weights = {});
 
 // In columns, for a terminal.
 [[nodiscard]] std::string text(const Report& report);

@@ -1,10 +1,15 @@
 #include "faces/cost/parameters.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "base/error.h"
+#include "faces/walk.h"
 
 namespace rosetta::cost {
 namespace {
@@ -26,12 +31,13 @@ class Finder {
     }
   }
 
-  Parameters run() && {
+  Parameters run(const std::vector<std::string>& weights) && {
     for (const auto& derivative : record_.provenance.derivatives) {
       if (!derivative.is_jacobian) add_targets(derivative.targets);
     }
     for (const auto& [parameter, size] : found_.sizes) found_.differentiated += size;
     add_loaded();
+    note_named(weights);
     find_uses();
     return std::move(found_);
   }
@@ -144,6 +150,17 @@ class Finder {
     }
   }
 
+  // A name's later values are changes to the weight, not further ones.
+  void note_named(const std::vector<std::string>& weights) {
+    std::set<std::string> seen;
+    for (const auto& binding : record_.provenance.bindings) {
+      if (!binding.is_top_level) continue;
+      for (const Leaf& leaf : leaves_of(binding.value, binding.name)) {
+        if (is_among(weights, leaf.field) && seen.insert(leaf.field).second) named_.insert(leaf.type->node);
+      }
+    }
+  }
+
   // Such as tokens and labels. Signed bytes are quantised weights.
   [[nodiscard]] bool is_whole_data(NodeId id) const {
     const auto* input = graph_[id].as<op::Input>();
@@ -178,6 +195,10 @@ class Finder {
     for (std::size_t at = 0; at < graph_.size(); ++at) {
       const NodeId id(at);
       parts[at] = part_in(id, parts);
+      if (!parts[at].parameter.valid() && named_.contains(id)) {
+        found_.sizes.emplace(id, volume(id));
+        parts[at] = part_in(id, parts);
+      }
       if (parts[at].parameter == id) found_.uses.push_back({id, parts[at]});
       const Node& node = graph_[id];
       if (parts[at].parameter.valid() || node.type.element == Element::Token || node.is<op::Loop>()) continue;
@@ -195,6 +216,7 @@ class Finder {
   std::map<InputId, NodeId> first_states_;
   std::map<RegionId, NodeId> loops_;
   std::set<NodeId> counted_;  // every node that has held a differentiated weight
+  std::set<NodeId> named_;    // each is a weight, unless it is a part of another
   Parameters found_;
 };
 
@@ -205,8 +227,29 @@ bool holds_weights(std::string_view path, bool trains) {
   return path.ends_with(".safetensors") || path.ends_with(".gguf") || path.ends_with(".json");
 }
 
-Parameters find_parameters(const record::Record& record, const Program& program) {
-  return Finder(record, program).run();
+void check_weights(const record::Record& record, const std::vector<std::string>& weights) {
+  for (const std::string& name : weights) {
+    const auto has_name = [&](const record::Symbol& symbol) {
+      const bool is_value = symbol.role == record::Role::Input || symbol.role == record::Role::Parameter ||
+                            symbol.role == record::Role::Result;
+      return is_value && std::ranges::any_of(leaves_of(symbol.value, symbol.name),
+                                             [&](const Leaf& leaf) { return is_among({name}, leaf.field); });
+    };
+    if (std::ranges::none_of(record.symbols, has_name))
+      throw Error("no-such-statement",
+                  fmt::format("--weights names `{}`, but the program has no such value", name));
+  }
+}
+
+bool is_among(const std::vector<std::string>& weights, const std::string& leaf) {
+  return std::ranges::any_of(weights,
+                             [&](const std::string& name) { return (leaf + ".").starts_with(name + "."); });
+}
+
+Parameters find_parameters(const record::Record& record, const Program& program,
+                           const std::vector<std::string>& weights) {
+  check_weights(record, weights);
+  return Finder(record, program).run(weights);
 }
 
 }  // namespace rosetta::cost

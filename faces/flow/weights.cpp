@@ -1,11 +1,8 @@
 #include "faces/flow/weights.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <span>
 
-#include "base/error.h"
 #include "faces/cost/parameters.h"
 #include "faces/walk.h"
 
@@ -13,19 +10,6 @@ namespace rosetta::flow {
 namespace {
 
 using record::Kind;
-
-bool is_part_of(const std::string& whole, const std::string& leaf) {
-  return (leaf + ".").starts_with(whole + ".");
-}
-
-bool has_name(const record::Record& record, const std::string& name) {
-  return std::ranges::any_of(record.symbols, [&](const record::Symbol& symbol) {
-    const bool is_value = symbol.role == record::Role::Input || symbol.role == record::Role::Parameter ||
-                          symbol.role == record::Role::Result;
-    return is_value && std::ranges::any_of(leaves_of(symbol.value, symbol.name),
-                                           [&](const Leaf& leaf) { return is_part_of(name, leaf.field); });
-  });
-}
 
 bool is_slice(const Flow& flow, const Step& step) {
   return (step.is(Kind::Index) || step.is(Kind::Rename) || step.is(Kind::Transpose)) &&
@@ -50,16 +34,10 @@ bool loads_weights(const record::Record& record, const record::Expr& load) {
 }
 
 void name_weights(Flow& flow, const std::vector<std::string>& names) {
-  for (const std::string& name : names) {
-    if (!has_name(*flow.record, name))
-      throw Error("no-such-statement",
-                  fmt::format("--weights names `{}`, but the program has no such value", name));
-  }
+  cost::check_weights(*flow.record, names);
   const auto is_named = [&](ValueId id) {
     const Value& value = flow[id];
-    return value.symbol.valid() && std::ranges::any_of(names, [&](const std::string& name) {
-             return is_part_of(name, (*flow.record)[value.symbol].name + value.field);
-           });
+    return value.symbol.valid() && cost::is_among(names, (*flow.record)[value.symbol].name + value.field);
   };
   for (std::size_t i = 0; i < flow.values.size(); ++i) flow.values[i].trained |= is_named(ValueId(i));
   std::erase_if(flow.steps, [&](const Step& step) {

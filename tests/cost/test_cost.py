@@ -194,6 +194,17 @@ class Parameters(Case):
             cost = self.cost("input W : [i=5] ← 1\nG ← ∇W total sin W\noutput G", *options)
             self.assertEqual(cost.parameters, 5)
 
+    def test_named_weights_count_once(self):
+        self.zeros("w.safetensors", {"w": [2, 5]})
+        program = (
+            'X : [i=5]\nW : [i, o=3]\nS : [layer, i] ← load "w.safetensors" "w"\nT ← S[layer=0]\n'
+            "P ← (a: normal[o], b: normal[i])\nW ← 2 × W\nY ← P.a + (P.b + T × X) +.× W\noutput Y"
+        )
+        for names, count in ("W", 15), ("W,W,S,T", 15), ("P", 8), ("P.a,W", 18):
+            with self.subTest(names):
+                self.assertEqual(self.cost(program, "--weights", names).parameters, 10 + count)
+        self.assertIn("no such value", self.mc("f.m", "--emit=cost", "--weights=Q", status=1).stderr)
+
     def test_a_value_on_the_way_is_no_weight(self):
         self.assertEqual(self.cost("X : [i=5]\nH ← sin X\nG ← ∇H total H²\noutput G").parameters, 0)
 

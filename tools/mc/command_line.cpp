@@ -130,7 +130,7 @@ void add_face_options(CLI::App& app, FaceOptions& face) {
       add_flag(app, "--standalone", face.standalone, "Wrap the LaTeX in a whole document"),
       add_names("--only", face.only, "Show the statements that assign these names"),
       add_names("--derivative", face.derivatives, "Add the adjoint equations for these names"),
-      add_names("--weights", face.weights, "Draw these names as weights"),
+      add_names("--weights", face.weights, "Draw and count these names as weights"),
       add_flag(app, "--fused", face.fused, "Shade the circuit's kernels, as the compiler fuses them"),
   };
   for (CLI::Option* option : added) option->needs("--emit");

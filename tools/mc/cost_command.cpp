@@ -13,10 +13,9 @@ int cost_command(const Options& options, Sources& sources) {
   checking.record = true;
   const Checked checked = check_program(sources, read_program(options.files[0], options, sources), checking);
   if (const int status = report_checked(checked, sources)) return status;
+  const auto plan = [&](Program& program) { return driver::summarise_plan(program, options.running); };
   const std::string text =
-      cost::text(cost::report(*checked.record, checked.program, sources, [&](Program& program) {
-        return driver::summarise_plan(program, options.running);
-      }));
+      cost::text(cost::report(*checked.record, checked.program, sources, plan, options.face.weights));
   write_result(options, [&](std::ostream& out) { out << text; });
   return driver::kSuccess;
 }

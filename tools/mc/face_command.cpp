@@ -39,8 +39,10 @@ flow::Selection selection_of(const FaceOptions& face) {
 
 cost::Report cost_of(const record::Record& record, const Program& program, const Options& options,
                      const Sources& sources) {
-  return cost::report(record, program, sources,
-                      [&](Program& lowered) { return driver::summarise_plan(lowered, options.running); });
+  return cost::report(
+      record, program, sources,
+      [&](Program& lowered) { return driver::summarise_plan(lowered, options.running); },
+      options.face.weights);
 }
 
 std::string picture(const drawing::Canvas& canvas, const record::Record& record, const Options& options) {
