@@ -60,7 +60,7 @@ def in_m(text: str, inputs: list[np.ndarray]) -> Contestant:
     start, wait = in_jax(lambda *arrays: module(arrays[:count], *arrays[count:]), [*inputs, *stream])
 
     def outputs(results: Any) -> list[Any]:
-        arrays, status = wait(results)
+        arrays, _, status = wait(results)
         if status and (code := int(status[0])):
             raise RuntimeError(module.fault(code, float(status[1])))
         return list(arrays)
