@@ -32,6 +32,18 @@ bool is_zero(const Node& node) {
   return constant != nullptr && std::visit([](auto number) { return number == 0; }, constant->value);
 }
 
+// Whether it is the ⌈ of something with the ⌊ of a reduction.
+bool clamps_reduction(const Graph& graph, const Node& node) {
+  const auto takes = [&](const Node& user, ScalarOp op, const auto& fits) {
+    const auto* map = user.as<op::Map>();
+    return map != nullptr && map->op == op &&
+           std::ranges::any_of(user.operands, [&](NodeId id) { return fits(graph[id]); });
+  };
+  return takes(node, ScalarOp::Max, [&](const Node& least) {
+    return takes(least, ScalarOp::Min, [](const Node& inner) { return inner.is<op::Reduce>(); });
+  });
+}
+
 }  // namespace
 
 class Nodes::Rules {
@@ -74,6 +86,9 @@ class Nodes::Rules {
     }
     const auto compute = [&](ElementType type) { return map(kind.op, operands, type); };
     if (is_comparison(kind.op)) return comparison(kind.op, operands);
+    // XLA would make a `clamp` of these, which on a CPU splits a softmax into two passes over memory.
+    if (is_real(id_) && clamps_reduction(graph_, node_))
+      return -map(ScalarOp::Min, {-converted(operands[0], type()), -converted(operands[1], type())}, type());
     if (is_rounded_quotient(kind.op) && !is_real(id_) && range(1).least < 1) {
       const Tensor a = converted(operands[0], I64);
       const Tensor b = converted(operands[1], I64);
