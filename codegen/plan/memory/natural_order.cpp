@@ -36,6 +36,18 @@ bool follow_operands(Plan& plan, const Nest& nest, const Access& written, const 
 
 bool is_product(const Nest& nest, const std::vector<Walk>& walks) { return reuses_operands(nest, walks, 2); }
 
+// Whether a product's results take this loop, and no other, from an input: as a layer's take their channels
+// from its weights.
+bool is_channel(const Plan& plan, const Nest& nest, const std::vector<Walk>& walks, LoopId loop) {
+  LoopMask kept = 0;
+  for (const LoopId each : loops_in(nest.all_loops() & ~nest.reduced()))
+    kept |= nest.loops[each].extent > 1 ? bit(each) : 0;
+  return loop.valid() && std::popcount(kept) > 2 && std::ranges::all_of(walks, [&](const Walk& walk) {
+           if (!walk.feeds || !has(walk.loops, loop)) return true;
+           return plan[walk.access->buffer].home == Buffer::Home::Input && (walk.loops & kept) == bit(loop);
+         });
+}
+
 // For each buffer whose reader tells, its dimensions of several elements as the results would have them. A
 // product would have its terms last.
 std::vector<std::vector<int>> orders_from_results(Plan& plan) {
@@ -79,10 +91,15 @@ void choose_natural_orders(Plan& plan) {
       // The outermost dimension is taken for the batch. That of large weights is none, if results have it
       // last.
       std::vector<int>& order = plan.buffers[buffer].order;
-      if (wanted[buffer].size() > 2 && wanted[buffer].back() == order.front() &&
-          is_product(nest, walks_of(plan, nest))) {
+      const std::vector<Walk> walks = walks_of(plan, nest);
+      if (!is_product(nest, walks)) continue;
+      if (wanted[buffer].size() > 2 && wanted[buffer].back() == order.front()) {
         std::ranges::stable_partition(order,
                                       [&](int dimension) { return dimension == wanted[buffer].front(); });
+      } else {
+        std::ranges::stable_partition(order, [&](int dimension) {
+          return !is_channel(plan, nest, walks, store.access.index[dimension].plain_local());
+        });
       }
     }
   }
