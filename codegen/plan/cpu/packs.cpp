@@ -140,6 +140,15 @@ int standard_panel(std::int64_t extent, const Profile& profile) {
                                                   : static_cast<int>(std::min<std::int64_t>(usual, vectors));
 }
 
+bool is_copyable(const Profile& profile, const Walk& walk) {
+  const auto ends_where_it_starts = [&](const Linear& index) {
+    return std::ranges::any_of(loops_in(profile.varying),
+                               [&](LoopId loop) { return index.stride(local(loop)) < 0; });
+  };
+  return !profile.nest->condition.valid() && walk.feeds && inputs_of(*walk.access).empty() &&
+         std::ranges::none_of(walk.access->index, ends_where_it_starts);
+}
+
 // A pack is dead whenever all of its user is.
 void share_liveness(const Nest& user, Nest& pack) {
   Nest test = uniform_liveness(user);
@@ -224,10 +233,45 @@ class Packer {
            (walk.loops & profile.varying) == 0 && has(walk.loops, lane) && !has(profile.reduced, lane);
   }
 
+  // Outside a product, a small operand that many results share, as they do a depthwise kernel, would be
+  // shuffled into vectors again for each register tile.
+  void pack_taps(Nest& nest, const Profile& profile, int step) {
+    const LoopId lane = nest.layout_lane;
+    const Extents extents = nest.extents();
+    std::vector<const Access*> packed;
+    for (const Walk& walk : profile.walks) {
+      if (is_copyable(profile, walk) && walk.strides[lane] > 1 && !slides(nest, walk, lane) &&
+          nest.volume(nest.all_loops() & ~walk.loops) >= kReuseToRealign)
+        packed.push_back(walk.access);
+    }
+    if (packed.empty()) return;
+    Schedule schedule{
+        .lane = lane, .width = profile.width_for(extents[lane]), .unroll = PerLoop<int>(extents.size(), 1)};
+    schedule.unroll[lane] =
+        static_cast<int>(divide_up(extents[lane], schedule.width));  // so it has no panels
+    schedule.order = nest.loops.all_ids();
+    replace_by_packs(nest, step, packed, schedule, {});
+  }
+
+  void replace_by_packs(Nest& nest, int step, const std::vector<const Access*>& packed,
+                        const Schedule& schedule, LoopId coalescible) {
+    for_each_access(nest, [&](Access& access) {
+      if (std::ranges::count(packed, &access) == 0) return;
+      const bool is_constant = is_packed_for_all_calls(plan_[access.buffer]);
+      const auto [place, trips] = earliest_place(access, step, nest.trips);
+      Pack pack(nest, access, schedule.lane);
+      access = pack.place(plan_, nest, schedule, coalescible);
+      Nest copy = std::move(pack).finish(trips);
+      if (place == step && !is_constant) share_liveness(nest, copy);
+      before_.emplace(place, std::move(copy));
+    });
+  }
+
   void pack_operands(Nest& nest, int step) {
     const LoopId lane = nest.layout_lane;
     const Profile actual(plan_, nest, target_);
-    if (!actual.compute_bound || !lane.valid()) return;
+    if (!lane.valid()) return;
+    if (!actual.compute_bound) return pack_taps(nest, actual, step);
     Profile ideal = actual;
     for (Walk& walk : ideal.walks) {
       if (!can_pack(actual, walk)) continue;
@@ -245,7 +289,7 @@ class Packer {
     std::stable_sort(along_reduction.order.end() - std::popcount(actual.reduced), along_reduction.order.end(),
                      [&](LoopId a, LoopId b) { return extents[a] < extents[b]; });
 
-    std::vector<std::pair<const Access*, std::pair<int, double>>> packed;
+    std::vector<const Access*> packed;
     for (const Walk& walk : actual.walks) {
       if (walk.writes) align_rows(plan_[walk.access->buffer], false, actual.width);
       if (!can_pack(actual, walk)) {
@@ -261,25 +305,14 @@ class Packer {
         align_rows(plan_[walk.access->buffer], has(walk.loops, lane), actual.width);
         continue;
       }
-      packed.emplace_back(walk.access, place);
+      packed.push_back(walk.access);
       if (!has(walk.loops, lane)) schedule.order = along_reduction.order;
     }
     if (has(actual.reduced, lane))
       schedule.unroll[lane] = static_cast<int>(divide_up(extents[lane], schedule.width));
-    const LoopId coalescible = coalescible_loop(actual, lane, [&](const Walk& walk) {
-      return std::ranges::count(packed, walk.access, [](const auto& entry) { return entry.first; }) > 0;
-    });
-    for_each_access(nest, [&](Access& access) {
-      const auto chosen = std::ranges::find(packed, &access, [](const auto& entry) { return entry.first; });
-      if (chosen == packed.end()) return;
-      const bool is_constant = is_packed_for_all_calls(plan_[access.buffer]);
-      Pack pack(nest, access, lane);
-      access = pack.place(plan_, nest, schedule, coalescible);
-      const auto [place, trips] = chosen->second;
-      Nest copy = std::move(pack).finish(trips);
-      if (place == step && !is_constant) share_liveness(nest, copy);
-      before_.emplace(place, std::move(copy));
-    });
+    const LoopId coalescible = coalescible_loop(
+        actual, lane, [&](const Walk& walk) { return std::ranges::count(packed, walk.access) > 0; });
+    replace_by_packs(nest, step, packed, schedule, coalescible);
   }
 
   // Vectors then never straddle cache lines, and rows do not crowd into one cache set.
@@ -299,12 +332,7 @@ class Packer {
 }  // namespace
 
 bool can_pack(const Profile& profile, const Walk& walk) {
-  const auto ends_where_it_starts = [&](const Linear& index) {
-    return std::ranges::any_of(loops_in(profile.varying),
-                               [&](LoopId loop) { return index.stride(local(loop)) < 0; });
-  };
-  return profile.compute_bound && !profile.nest->condition.valid() && walk.feeds &&
-         inputs_of(*walk.access).empty() && std::ranges::none_of(walk.access->index, ends_where_it_starts);
+  return profile.compute_bound && is_copyable(profile, walk);
 }
 
 void add_packs(Plan& plan, const Target& target) { Packer(plan, target).run(); }

@@ -10,6 +10,7 @@ namespace rosetta::plan {
 //   C[i,j] = Σk A[i,k] × B[j,k]    becomes    P[j ÷ 64, k, j mod 64] = B[j,k]
 //                                             C[i,j] = Σk A[i,k] × P[j ÷ 64, k, j mod 64]
 //
+// Any other reduction gets a copy of an operand that many results share, if its lanes would be strided.
 // A copy goes outside every loop that does not change its source.
 void add_packs(Plan& plan, const Target& target);
 
