@@ -36,15 +36,20 @@ bool follow_operands(Plan& plan, const Nest& nest, const Access& written, const 
 
 bool is_product(const Nest& nest, const std::vector<Walk>& walks) { return reuses_operands(nest, walks, 2); }
 
-// Whether a product's results take this loop, and no other, from an input: as a layer's take their channels
-// from its weights.
-bool is_channel(const Plan& plan, const Nest& nest, const std::vector<Walk>& walks, LoopId loop) {
-  LoopMask kept = 0;
-  for (const LoopId each : loops_in(nest.all_loops() & ~nest.reduced()))
-    kept |= nest.loops[each].extent > 1 ? bit(each) : 0;
+// Whether a product's results take this loop, and no other, from an input, as a layer's take their channels
+// from its weights; and its other operand does not have its own channels outermost.
+bool is_inner_channel(const Plan& plan, const Nest& nest, const std::vector<Walk>& walks, LoopId loop) {
+  const LoopMask kept = nest.all_loops() & ~nest.reduced();
   return loop.valid() && std::popcount(kept) > 2 && std::ranges::all_of(walks, [&](const Walk& walk) {
-           if (!walk.feeds || !has(walk.loops, loop)) return true;
-           return plan[walk.access->buffer].home == Buffer::Home::Input && (walk.loops & kept) == bit(loop);
+           if (!walk.feeds) return true;
+           if (has(walk.loops, loop))
+             return plan[walk.access->buffer].home == Buffer::Home::Input && (walk.loops & kept) == bit(loop);
+           const auto stride = [&](LoopId along) { return std::abs(walk.strides[along]); };
+           const auto is_outermost = [&](LoopId along) {
+             return std::ranges::all_of(nest.loops.ids(),
+                                        [&](LoopId other) { return stride(other) <= stride(along); });
+           };
+           return std::ranges::any_of(loops_in(kept), is_outermost);
          });
 }
 
@@ -98,7 +103,7 @@ void choose_natural_orders(Plan& plan) {
                                       [&](int dimension) { return dimension == wanted[buffer].front(); });
       } else {
         std::ranges::stable_partition(order, [&](int dimension) {
-          return !is_channel(plan, nest, walks, store.access.index[dimension].plain_local());
+          return !is_inner_channel(plan, nest, walks, store.access.index[dimension].plain_local());
         });
       }
     }
