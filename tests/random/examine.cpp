@@ -135,7 +135,7 @@ class Examination {
       : source_(source),
         plain_(generator::plain_form(source)),
         bounded_(generator::bounded_axes(source)),
-        has_state_(source.find("\nstate ") != std::string::npos),
+        has_state_(('\n' + source).find("\nstate ") != std::string::npos),
         setup_(setup),
         starting_(starting),
         dice_(setup.seed) {}
