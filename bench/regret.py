@@ -12,7 +12,7 @@ import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -109,13 +109,14 @@ def main() -> None:
     options = parser.parse_args()
 
     dice, regrets = random.Random(options.seed), []
-    with tempfile.TemporaryDirectory() as folder:
+    # A loaded library keeps its memory, so each shape has a process of its own.
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         program = Path(folder, "work.m")
         for number in range(options.shapes):
             name = options.families[number % len(options.families)]
             sizes = ", ".join(f"{axis} = {size}" for axis, size in FAMILIES[name].draw(dice).items())
             program.write_text(f"precision f32\naxis {sizes}\n{FAMILIES[name].source}\n", "utf-8")
-            ratio, setting = regret(options.mc, program, [f"--cpu={options.cpu}"])
+            ratio, setting = pool.submit(regret, options.mc, program, [f"--cpu={options.cpu}"]).result()
             regrets.append(ratio)
             print(f"{name:12}{sizes.replace(' ', ''):48}{ratio:6.2f}  {setting}", flush=True)
     over = sum(ratio > 1.3 for ratio in regrets)
