@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/source.h"
+#include "faces/cost/cost.h"
 #include "tools/mc/options.h"
 
 // What mc can do. Each command returns its exit status, or throws an Error or a UsageError.
@@ -41,5 +42,9 @@ int watch_command(const Options& options, const std::function<int(const Options&
 void check_sharded_axes(const Options& options, const Program& program);
 // To the file that -o names, or else to standard output.
 void write_result(const Options& options, const std::function<void(std::ostream&)>& write);
+
+// What --emit=cost prints, and the page and --fused show.
+[[nodiscard]] cost::Report cost_of(const record::Record& record, const Program& program,
+                                   const Options& options, const Sources& sources);
 
 }  // namespace rosetta::mc

@@ -5,6 +5,14 @@
 
 namespace rosetta::mc {
 
+cost::Report cost_of(const record::Record& record, const Program& program, const Options& options,
+                     const Sources& sources) {
+  return cost::report(
+      record, program, sources,
+      [&](Program& lowered) { return driver::summarise_plan(lowered, options.running); },
+      options.face.weights);
+}
+
 int cost_command(const Options& options, Sources& sources) {
   if (!options.face.only.empty() || !options.face.derivatives.empty())
     throw UsageError("--emit=cost is of the whole program as written, so it takes no --only or --derivative");
@@ -13,9 +21,7 @@ int cost_command(const Options& options, Sources& sources) {
   checking.record = true;
   const Checked checked = check_program(sources, read_program(options.files[0], options, sources), checking);
   if (const int status = report_checked(checked, sources)) return status;
-  const auto plan = [&](Program& program) { return driver::summarise_plan(program, options.running); };
-  const std::string text =
-      cost::text(cost::report(*checked.record, checked.program, sources, plan, options.face.weights));
+  const std::string text = cost::text(cost_of(*checked.record, checked.program, options, sources));
   write_result(options, [&](std::ostream& out) { out << text; });
   return driver::kSuccess;
 }

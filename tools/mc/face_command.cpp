@@ -15,7 +15,6 @@
 #include "faces/subject.h"
 #include "ir/record.h"
 #include "runtime/replace_file.h"
-#include "tools/driver/plan_summary.h"
 #include "tools/driver/process.h"
 #include "tools/driver/taps.h"
 #include "tools/mc/arguments.h"
@@ -35,14 +34,6 @@ math::Options math_options(const FaceOptions& face) {
 
 flow::Selection selection_of(const FaceOptions& face) {
   return face.only.empty() ? flow::Selection::Program : flow::Selection::Headlines;
-}
-
-cost::Report cost_of(const record::Record& record, const Program& program, const Options& options,
-                     const Sources& sources) {
-  return cost::report(
-      record, program, sources,
-      [&](Program& lowered) { return driver::summarise_plan(lowered, options.running); },
-      options.face.weights);
 }
 
 std::string picture(const drawing::Canvas& canvas, const record::Record& record, const Options& options) {

@@ -34,14 +34,11 @@ bool is_zero(const Node& node) {
 
 // Whether it is the ⌈ of something with the ⌊ of a reduction.
 bool clamps_reduction(const Graph& graph, const Node& node) {
-  const auto takes = [&](const Node& user, ScalarOp op, const auto& fits) {
-    const auto* map = user.as<op::Map>();
-    return map != nullptr && map->op == op &&
-           std::ranges::any_of(user.operands, [&](NodeId id) { return fits(graph[id]); });
+  const auto is_reduction = [&](NodeId id) { return graph[id].is<op::Reduce>(); };
+  const auto caps_reduction = [&](NodeId id) {
+    return edit::is_map(graph[id], ScalarOp::Min) && std::ranges::any_of(graph[id].operands, is_reduction);
   };
-  return takes(node, ScalarOp::Max, [&](const Node& least) {
-    return takes(least, ScalarOp::Min, [](const Node& inner) { return inner.is<op::Reduce>(); });
-  });
+  return edit::is_map(node, ScalarOp::Max) && std::ranges::any_of(node.operands, caps_reduction);
 }
 
 }  // namespace
