@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "support/region.h"
+
 namespace rosetta {
 
 // What one call of compiled code shares with its caller. Generated code reaches the fields by offsetof.
@@ -18,6 +20,7 @@ struct CallState {
   void* host = nullptr;
   // By the number of each SizeRule. The call writes those that it counts.
   std::int64_t* sizes = nullptr;
+  ParallelRegion region;
 
   static constexpr std::int64_t kNoFault = INT64_MAX;
 };

@@ -6,7 +6,6 @@
 #include <atomic>
 #include <memory>
 
-#include "support/float_mode.h"
 #include "support/openmp.h"
 
 namespace rosetta {
@@ -52,15 +51,14 @@ struct Worker {
 
 namespace {
 
-void do_share(void* shared) {
+void do_share(void* shared, std::int64_t thread, std::int64_t threads) {
   const Launch& launch = *static_cast<const Launch*>(shared);
-  Worker worker = {&launch, omp_get_thread_num(), omp_get_num_threads(), 0};
-  const TaskRange own =
-      launch.tallies ? rosetta_claim(&worker) : part_of({0, launch.tasks}, worker.threads, worker.thread);
-  if (own.first == own.end) return;
-  const DefaultFloatMode mode;
   Frame* frame = launch.frame;
-  launch.kernel(frame, own.first, own.end, frame->scratch + worker.thread * frame->scratch_bytes,
+  __builtin_prefetch(frame);  // so that this miss and the claim's overlap
+  Worker worker = {&launch, thread, threads, 0};
+  const TaskRange own = launch.tallies ? rosetta_claim(&worker) : part_of({0, launch.tasks}, threads, thread);
+  if (own.first == own.end) return;
+  launch.kernel(frame, own.first, own.end, frame->scratch + thread * frame->scratch_bytes,
                 launch.tallies ? &worker : nullptr);
 }
 
@@ -80,7 +78,7 @@ void rosetta_launch(Frame* frame, KernelFunction kernel, std::int64_t tasks, std
     std::uninitialized_value_construct_n(launch.tallies, threads);
   }
   // Always the whole team, since libgomp ends the threads that a smaller one leaves out.
-  GOMP_parallel(do_share, &launch, threads, 0);
+  frame->state->region.run(do_share, &launch, threads);
 }
 
 TaskRange rosetta_claim(Worker* worker) {

@@ -2,10 +2,13 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <chrono>
+#include <random>
 
 #include "codegen/plan/plan.h"
 #include "codegen/plan/planner.h"
 #include "evaluate.h"
+#include "support/region.h"
 
 namespace rosetta {
 namespace {
@@ -53,6 +56,33 @@ TEST(Team, SkipsHiddenColumnsInAnyThread) {
 Q ← sin (⍳[head=21] ∘.+ ⍳[query=403] ∘.× ⍳[d=64])
 K ← cos (⍳[head] ∘.− ⍳[key=403] ∘.× ⍳[d])
 A ← (softmax[key] (⍳[query] ∘.≥ ⍳[key]) where (Q +.×[d] K, ¯∞)) +.×[key] K)");
+}
+
+// The pauses lie on both sides of the patience of the owner and of the others, so either may close the
+// region.
+TEST(ParallelRegion, RunsEachBodyOnceOnEveryThreadWhoeverIsLate) {
+  struct Runs {
+    std::vector<int> counts;
+    std::int64_t late_thread = 0;
+    std::chrono::microseconds pause{};
+  };
+  const auto body = [](void* data, std::int64_t thread, std::int64_t) {
+    Runs& runs = *static_cast<Runs*>(data);
+    const auto end = std::chrono::steady_clock::now() + runs.pause;
+    while (thread == runs.late_thread && std::chrono::steady_clock::now() < end) continue;
+    ++runs.counts.at(thread);
+  };
+  std::mt19937 random(1);
+  for (const int threads : {2, 5}) {
+    ParallelRegion region;
+    Runs runs{std::vector<int>(threads)};
+    for (int run = 1; run <= 300; ++run) {
+      runs.late_thread = static_cast<std::int64_t>(random() % threads);
+      runs.pause = std::chrono::microseconds(random() % 100);
+      region.run(body, &runs, threads);
+      ASSERT_THAT(runs.counts, testing::Each(run));
+    }
+  }
 }
 
 }  // namespace
