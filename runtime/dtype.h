@@ -25,7 +25,11 @@ enum class DType {
   Q4K,
   Q5K,
   Q6K,
+  // No file has these two. They hold any blocks of their lengths, so a stack may mix types.
+  Q8S,
+  Q8KS,
 };
+inline constexpr DType kLastDType = DType::Q8KS;
 
 [[nodiscard]] constexpr bool is_whole(DType dtype) {
   return dtype == DType::I64 || dtype == DType::U8 || dtype == DType::I8;

@@ -33,9 +33,9 @@ const std::vector<float>& half_values() {
 }
 
 // A BitField with the place of each element worked out, which takes several divisions.
-class FieldReader {
+class Field {
  public:
-  FieldReader(BitField field, int elements) : mask_((1 << field.bits) - 1) {
+  Field(BitField field, int elements) : mask_((1 << field.bits) - 1) {
     for (int i = 0; i < elements; ++i)
       places_.push_back(field.bits == 0 ? Place{} : Place{field.byte_of(i), field.shift_of(i)});
   }
@@ -43,6 +43,11 @@ class FieldReader {
   [[nodiscard]] int read(const std::byte* block, int element) const {
     const Place place = places_[static_cast<std::size_t>(element)];
     return std::to_integer<int>(block[place.byte]) >> place.shift & mask_;
+  }
+  // Into bits that are clear.
+  void write(std::byte* block, int element, int bits) const {
+    const Place place = places_[static_cast<std::size_t>(element)];
+    block[place.byte] |= static_cast<std::byte>((bits & mask_) << place.shift);
   }
 
  private:
@@ -55,9 +60,9 @@ class FieldReader {
   std::vector<Place> places_;
 };
 
-class BlockReader {
+class Blocks {
  public:
-  explicit BlockReader(const BlockFormat& format)
+  explicit Blocks(const BlockFormat& format)
       : format_(format), low_(format.low, format.elements), high_(format.high, format.elements) {}
 
   void widen(const std::byte* blocks, std::int64_t first, std::span<float> into) const {
@@ -76,7 +81,35 @@ class BlockReader {
     }
   }
 
+  // Writes the same values as a block of a type that holds this one.
+  void recode(const std::byte* block, const Blocks& wider, std::byte* into) const {
+    const BlockFormat& to = wider.format_;
+    std::fill_n(into, to.bytes, std::byte{0});
+    std::copy_n(block + format_.scale, 2, into + to.scale);
+    if (format_.shift != BlockFormat::kNone) {
+      std::copy_n(block + format_.shift, 2, into + to.shift);
+    } else if (to.shift != BlockFormat::kNone) {
+      into[to.shift + 1] = std::byte{0x80};  // −0
+    }
+    for (const auto& [own, theirs] :
+         {std::pair(format_.group_scales, to.group_scales), {format_.group_shifts, to.group_shifts}}) {
+      for (int first = 0; own != BlockFormat::kNone && first < to.elements; first += to.group)
+        into[theirs + first / to.group] = block[own + first / format_.group];
+    }
+    for (int element = 0; element < to.elements; ++element) {
+      const int bits = whole(block, element) + to.zero;
+      wider.low_.write(into, element, bits);
+      wider.high_.write(into, element, bits >> to.low.bits);
+    }
+  }
+
  private:
+  [[nodiscard]] int whole(const std::byte* block, int element) const {
+    const int low = low_.read(block, element);
+    if (format_.low.bits == 8) return static_cast<std::int8_t>(low);
+    return low + (format_.high.bits == 0 ? 0 : high_.read(block, element) << format_.low.bits) - format_.zero;
+  }
+
   static float factor(const std::byte* block, int of_block, int of_groups, int group) {
     const float common = from_half(bits_at(block + of_block));
     if (of_groups == BlockFormat::kNone) return common;
@@ -89,29 +122,35 @@ class BlockReader {
     const float shift = format_.shift == BlockFormat::kNone
                             ? -0.0F
                             : factor(block, format_.shift, format_.group_shifts, group);
-    for (float& value : into) {
-      int whole = low_.read(block, element);
-      if (format_.low.bits == 8) whole = static_cast<std::int8_t>(whole);
-      if (format_.high.bits != 0) whole += high_.read(block, element) << format_.low.bits;
-      value = scale * static_cast<float>(whole - format_.zero) + shift;
-      ++element;
-    }
+    for (float& value : into) value = scale * static_cast<float>(whole(block, element++)) + shift;
   }
 
   BlockFormat format_;
-  FieldReader low_;
-  FieldReader high_;
+  Field low_;
+  Field high_;
 };
 
-const BlockReader& block_reader(DType quantised) {
+const Blocks& blocks_of(DType quantised) {
   constexpr auto kFirst = static_cast<std::size_t>(DType::Q80);
-  static const std::vector<BlockReader> readers = [] {
-    std::vector<BlockReader> all;
-    for (std::size_t type = kFirst; type <= static_cast<std::size_t>(DType::Q6K); ++type)
+  static const std::vector<Blocks> types = [] {
+    std::vector<Blocks> all;
+    for (std::size_t type = kFirst; type <= static_cast<std::size_t>(kLastDType); ++type)
       all.emplace_back(block_format(static_cast<DType>(type)));
     return all;
   }();
-  return readers.at(static_cast<std::size_t>(quantised) - kFirst);
+  return types.at(static_cast<std::size_t>(quantised) - kFirst);
+}
+
+// The least whole number of a format, and the one after its greatest.
+std::pair<int, int> range_of(const BlockFormat& format) {
+  const int least = format.low.bits == 8 ? INT8_MIN : -format.zero;
+  return {least, least + (1 << (format.low.bits + format.high.bits))};
+}
+
+bool holds(const BlockFormat& wide, const BlockFormat& narrow) {
+  return wide.elements == narrow.elements && wide.group <= narrow.group &&
+         (wide.shift != BlockFormat::kNone || narrow.shift == BlockFormat::kNone) &&
+         range_of(wide).first <= range_of(narrow).first && range_of(wide).second >= range_of(narrow).second;
 }
 
 void widen_pairs(const std::byte* bytes, std::span<float> into, auto meaning) {
@@ -128,10 +167,31 @@ std::int64_t block_size(DType dtype) { return is_quantised(dtype) ? block_format
 
 void widen(DType dtype, const std::byte* bytes, std::int64_t first, std::span<float> into) {
   ensure(is_narrow_real(dtype), "only narrow reals are widened");
-  if (is_quantised(dtype)) return block_reader(dtype).widen(bytes, first, into);
+  if (is_quantised(dtype)) return blocks_of(dtype).widen(bytes, first, into);
   bytes += bytes_for(dtype, first);
   if (dtype == DType::BF16) return widen_pairs(bytes, into, from_bfloat);
   widen_pairs(bytes, into, [&values = half_values()](std::uint16_t bits) { return values[bits]; });
+}
+
+std::optional<DType> common_blocks(const std::set<DType>& dtypes) {
+  std::optional<DType> narrowest;
+  for (auto number = static_cast<int>(DType::Q80); number <= static_cast<int>(kLastDType); ++number) {
+    const auto dtype = static_cast<DType>(number);
+    const BlockFormat& format = block_format(dtype);
+    const auto is_held = [&](DType other) {
+      return is_quantised(other) && holds(format, block_format(other));
+    };
+    if (std::ranges::all_of(dtypes, is_held) && (!narrowest || format.bytes < block_format(*narrowest).bytes))
+      narrowest = dtype;
+  }
+  return narrowest;
+}
+
+void recode_blocks(DType from, std::span<const std::byte> blocks, DType to, std::byte* into) {
+  ensure(holds(block_format(to), block_format(from)), "blocks are recoded only as a type that holds them");
+  const auto width = static_cast<std::size_t>(block_format(from).bytes);
+  for (std::size_t at = 0; at < blocks.size(); at += width, into += block_format(to).bytes)
+    blocks_of(from).recode(&blocks[at], blocks_of(to), into);
 }
 
 }  // namespace rosetta

@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <span>
 
 #include "runtime/dtype.h"
@@ -26,5 +28,10 @@ namespace rosetta {
 
 // Fills `into` from the narrow reals at `bytes`, starting with element `first`, which may be inside a block.
 void widen(DType dtype, const std::byte* bytes, std::int64_t first, std::span<float> into);
+
+// The narrowest quantised type that holds the values of all these exactly, if there is one.
+[[nodiscard]] std::optional<DType> common_blocks(const std::set<DType>& dtypes);
+// Writes the same values in such a type.
+void recode_blocks(DType from, std::span<const std::byte> blocks, DType to, std::byte* into);
 
 }  // namespace rosetta

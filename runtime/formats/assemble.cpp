@@ -11,6 +11,7 @@
 #include "runtime/formats/shards.h"
 #include "runtime/formats/text.h"
 #include "runtime/strided.h"
+#include "runtime/widen.h"
 
 namespace rosetta::formats {
 namespace {
@@ -169,6 +170,7 @@ DType dtype_of_piece(const Tensor& piece, const std::vector<std::size_t>& places
 // The narrowest type that holds the elements of all these. Every real type holds bytes, except for blocks.
 DType common_dtype(std::set<DType> dtypes, DType real) {
   if (dtypes.size() == 1) return *dtypes.begin();
+  if (const std::optional<DType> blocks = common_blocks(dtypes)) return *blocks;
   if (std::ranges::all_of(dtypes, is_whole)) return DType::I64;
   if (dtypes.contains(DType::I64) || dtypes.contains(DType::F64)) return real;
   std::erase_if(dtypes, is_whole);

@@ -82,6 +82,10 @@ void decode_blocks(Encoding encoding, std::span<const std::byte> bytes, const Ar
   const Array blocks(encoding.blocks,
                      {static_cast<std::int64_t>(bytes.size() / encoding.width) * encoding.elements()});
   repack_blocks(encoding.blocks, bytes, blocks.bytes());
+  if (is_quantised(into.dtype())) {
+    const auto size = static_cast<std::size_t>(blocks.byte_count());
+    return recode_blocks(encoding.blocks, {blocks.bytes(), size}, into.dtype(), into.bytes());
+  }
   const Array reals = blocks.converted(into.dtype());
   std::copy_n(reals.bytes(), reals.byte_count(), into.bytes());
 }

@@ -14,7 +14,7 @@ namespace {
 using generator::Dice;
 
 DType type_named(const std::string& name) {
-  for (int at = 0; at <= static_cast<int>(DType::Q6K); ++at) {
+  for (int at = 0; at <= static_cast<int>(kLastDType); ++at) {
     if (name_of(static_cast<DType>(at)) == name) return static_cast<DType>(at);
   }
   throw Error("file-missing", "no stored type is called " + name);

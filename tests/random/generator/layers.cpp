@@ -199,7 +199,9 @@ void use_narrow_weights(Builder& b) {
                                                                                   {"q5_1", 32},
                                                                                   {"q4_k", 256},
                                                                                   {"q5_k", 256},
-                                                                                  {"q6_k", 256}});
+                                                                                  {"q6_k", 256},
+                                                                                  {"q8_s", 32},
+                                                                                  {"q8_ks", 256}});
   const Axis column = b.new_axis(block == 1 ? b.size(b.context.room) : block * b.dice.between(1, 3));
   const Axis row = b.new_axis(b.size(std::max<std::int64_t>(3, 4 * b.room_beside({column}))));
   const Axes stack = b.dice.percent(40) ? Axes{b.new_axis(b.dice.between(1, 3))} : Axes{};

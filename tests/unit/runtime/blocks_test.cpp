@@ -3,6 +3,7 @@
 #include <random>
 
 #include "gguf_fixture.h"
+#include "runtime/widen.h"
 
 namespace rosetta {
 namespace {
@@ -59,8 +60,7 @@ float stored_element(DType dtype, std::string_view block, int i) {
 class BlocksTest : public GgufTest, public testing::WithParamInterface<Quantised> {
  protected:
   // Random bytes, but for one bit of each f16, which keeps it finite.
-  Gguf::Tensor random_tensor(std::string key, Shape shape) {
-    const Quantised& format = GetParam();
+  Gguf::Tensor random_tensor(std::string key, Shape shape, const Quantised& format = GetParam()) {
     Gguf::Tensor tensor{std::move(key), format.type, std::move(shape)};
     for (std::int64_t left = tensor.shape[0] * tensor.shape[1]; left > 0; left -= format.elements) {
       std::string block(static_cast<std::size_t>(format.bytes), '\0');
@@ -108,7 +108,28 @@ TEST_P(BlocksTest, AStackKeepsThemWhileTheyLieAlongItsLastAxis) {
   }
 }
 
-TEST_P(BlocksTest, BesideAnotherTypeTheyBecomeF32) {
+TEST_P(BlocksTest, BesideOtherBlocksOfTheirLengthTheyStayBlocksAndKeepEveryBit) {
+  for (const Quantised& other : kQuantised) {
+    SCOPED_TRACE(name_of(other.dtype));
+    values.clear();
+    write(kName, Gguf{{random_tensor("h.0", {70, 512}), random_tensor("h.1", {70, 512}, other)}}.bytes());
+    const Array stack = load(narrow("h.{layer}", {"layer", "row", "col"}));
+    EXPECT_EQ(is_quantised(stack.dtype()), other.elements == GetParam().elements);
+    EXPECT_EQ(std::memcmp(values_of(stack).data(), values.data(), values.size() * sizeof(double)), 0);
+  }
+}
+
+TEST(CommonBlocks, AreTheNarrowestThatHoldAll) {
+  EXPECT_EQ(common_blocks({DType::Q40, DType::Q50}), DType::Q50);
+  EXPECT_EQ(common_blocks({DType::Q50, DType::Q80}), DType::Q80);
+  EXPECT_EQ(common_blocks({DType::Q41, DType::Q51}), DType::Q51);
+  EXPECT_EQ(common_blocks({DType::Q40, DType::Q41}), DType::Q8S);
+  EXPECT_EQ(common_blocks({DType::Q4K, DType::Q5K}), DType::Q5K);
+  EXPECT_EQ(common_blocks({DType::Q4K, DType::Q6K}), DType::Q8KS);
+  EXPECT_EQ(common_blocks({DType::Q80, DType::F16}), std::nullopt);
+}
+
+TEST_P(BlocksTest, BesideATypeWithoutBlocksTheyBecomeF32) {
   write(kName, Gguf{{random_tensor("h.0", {1, 256}), {"h.1", 24, {1, 256}, std::string(256, '\3')}}}.bytes());
   values.resize(512, 3);
   const Array stack = load(narrow("h.{layer}", {"layer", "row", "col"}));
