@@ -45,7 +45,7 @@ class Nodes {
   // Loaded data stay narrow while they are only moved, and each user that computes widens them for itself.
   [[nodiscard]] Tensor narrow(NodeId id);
   [[nodiscard]] bool is_window(const Node& node) const;
-  [[nodiscard]] Tensor rounded(NodeId id, const Tensor& x) const;
+  [[nodiscard]] Tensor rounded(NodeId id, const Tensor& x);
 
   const Program& program_;
   const Graph& graph_;

@@ -59,6 +59,10 @@ std::unordered_set<NodeId> nodes_to_round(const Program& program) {
 
 Tensor as_rounded(const Tensor& x) { return select(compare(x, "EQ", x), x, like(x, NAN)); }
 
+Tensor as_rounded_quotient(const Tensor& quotient, const Tensor& dividend) {
+  return select(compare(dividend, "EQ", dividend), quotient, dividend);
+}
+
 bool needs_exact_quotient(const Program& program, const Node& divide) {
   const Node& dividend = program.graph[divide.operands[0]];
   const Node& divisor = program.graph[divide.operands[1]];

@@ -14,6 +14,8 @@ namespace rosetta::stablehlo {
 [[nodiscard]] std::unordered_set<NodeId> nodes_to_round(const Program& program);
 // A real itself, behind operations that neither XLA nor LLVM sees through, yet which fuse like any others.
 [[nodiscard]] Tensor as_rounded(const Tensor& x);
+// The same, but so cheap that a GPU works a mean out where it is used, and launches no kernel for it.
+[[nodiscard]] Tensor as_rounded_quotient(const Tensor& quotient, const Tensor& dividend);
 
 // XLA multiplies by the reciprocal of a constant, which may vanish, and a GPU's quotient in f32 is
 // approximate. A quotient of whole numbers must be exact, since it may be compared, or be an index.

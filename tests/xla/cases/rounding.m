@@ -9,4 +9,7 @@ N ← 1 + ⍳[row]
 Ones ← +/[row] ((N ÷ N) = 1)
 Multiples ← +/[row] (((49 × N) ÷ 49) = N)
 Floors ← +/[row] ((⌊ ((49.0 × N) ÷ 49)) = N)
-output Tops, Shares, Total, Ones, Multiples, Floors
+⍝ The same for a mean, which XLA takes as a product with a reciprocal.
+M ← mean[class] Z
+Centres ← +/[row] (((⌈/[class] ((⍳[row] ∘.≥ ⍳[class] − 6) where (M ∘.+ 0 × ⍳[class], ¯∞))) − M) = 0)
+output Tops, Shares, Total, Ones, Multiples, Floors, Centres
