@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "codegen/plan/cpu/scales.h"
+
 namespace rosetta::emit {
 
 using llvm::Value;
@@ -17,6 +19,7 @@ Accumulators::Accumulators(FunctionContext& context, const plan::ScheduledNest& 
       tile_(tile),
       apart_(~nest.schedule.chained(nest.reduced(), nest.extents())),
       cells_(tile.cells(apart_)) {
+  std::erase_if(cells_, [&](RegisterTile::Cell cell) { return owner(cell) != cell; });
   for (std::size_t at = 0; at < nest.exprs.size(); ++at) {
     const Expr& expr = nest.exprs[at];
     if (expr.kind != Expr::Kind::Reduce) continue;
@@ -29,6 +32,13 @@ Accumulators::Accumulators(FunctionContext& context, const plan::ScheduledNest& 
                                                                                      : expr.type);
     for (std::size_t block = 0; block < totals; ++block) add_registers(nest.totals[block]);
   }
+}
+
+RegisterTile::Cell Accumulators::owner(RegisterTile::Cell cell) const {
+  if (!plan::has(nest_.reduced(), nest_.schedule.lane)) return cell;
+  const int vector = tile_.vector_of(cell);
+  const int sum = vector % nest_.schedule.lane_sums();
+  return tile_.along_lanes(cell, sum - sum % nest_.vectors_per_scale - vector);
 }
 
 Value* Accumulators::start(ValueType type, ScalarOp op) const {
@@ -67,12 +77,37 @@ Value* Accumulators::with_term(const Expr& reduce, Value* so_far, RegisterTile::
   return masked ? builder_.CreateSelect(lanes.mask(builder_), next, so_far) : next;
 }
 
+Value* Accumulators::with_scaled_terms(const Expr& reduce, Value* so_far, RegisterTile::Cell first) {
+  const std::vector<plan::ExprId>& factors = nest_[reduce.operands[0]].operands;
+  const std::size_t scaled = plan::scaled_factor(context_.plan, nest_, reduce).value();
+  llvm::Type* type = so_far->getType();
+  Unscaled weights;
+  Value* sum = nullptr;
+  for (int vector = 0; vector < nest_.vectors_per_scale; ++vector) {
+    const RegisterTile::Cell cell = tile_.along_lanes(first, vector);
+    weights = tile_.unscaled(factors[scaled], cell);
+    Value* other = tile_.vector(factors[1 - scaled], cell);
+    if (weights.is_whole)
+      other = builder_.CreateFMul(other, llvm::ConstantFP::get(type, 1 / Unscaled::kFractions));
+    sum = sum ? builder_.CreateIntrinsic(llvm::Intrinsic::fma, {type}, {weights.fraction, other, sum})
+              : builder_.CreateFMul(weights.fraction, other);
+  }
+  return builder_.CreateIntrinsic(llvm::Intrinsic::fma, {type}, {sum, weights.scale, so_far});
+}
+
 void Accumulators::add_terms() {
+  const plan::Schedule& schedule = nest_.schedule;
+  const bool is_long = schedule.lane.valid() && schedule.unroll[schedule.lane] > plan::Schedule::kMostVectors;
   for (const RegisterTile::Cell cell : tile_.cells(nest_.all_loops())) {
-    const auto own = std::ranges::lower_bound(cells_, tile_.restricted(cell, apart_)) - cells_.begin();
+    if (nest_.vectors_per_scale > 1 && tile_.vector_of(cell) % nest_.vectors_per_scale != 0) continue;
+    // LLVM would otherwise widen all of a long block first, and spill it.
+    if (is_long && tile_.vector_of(cell) % plan::Schedule::kMostVectors == 0)
+      emit_scheduling_barrier(builder_);
+    const auto own = std::ranges::lower_bound(cells_, owner(tile_.restricted(cell, apart_))) - cells_.begin();
     for (const Reduction& reduction : reductions_) {
       Value*& so_far = registers[reduction.first + own];
-      so_far = with_term(nest_[reduction.id], so_far, cell);
+      so_far = nest_.vectors_per_scale > 1 ? with_scaled_terms(nest_[reduction.id], so_far, cell)
+                                           : with_term(nest_[reduction.id], so_far, cell);
       if (nest_.running)
         tile_.define(reduction.id, cell, convert(builder_, so_far, nest_[reduction.id].type));
     }
@@ -114,6 +149,8 @@ void Accumulators::finish() {
     }
     for (const auto& [cell, wide] : results) {
       Value* result = convert(builder_, wide, reduce.type);
+      if (nest_.vectors_per_scale > 1)
+        result = builder_.CreateFMul(result, llvm::ConstantFP::get(result->getType(), Unscaled::kFractions));
       tile_.define(reduction.id, cell, along_lanes ? across_lanes(reduce, result) : result);
     }
   }

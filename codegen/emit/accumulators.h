@@ -28,10 +28,15 @@ class Accumulators {
     std::size_t totals = 0;
   };
 
+  // The cell whose register takes this one's terms.
+  [[nodiscard]] RegisterTile::Cell owner(RegisterTile::Cell cell) const;
   [[nodiscard]] llvm::Value* start(plan::ValueType type, ScalarOp op) const;
 
   [[nodiscard]] llvm::Value* with_term(const plan::Expr& reduce, llvm::Value* so_far,
                                        RegisterTile::Cell cell);
+  // Takes in all the terms that share the cell's scale. The sum is then short by Unscaled::kFractions.
+  [[nodiscard]] llvm::Value* with_scaled_terms(const plan::Expr& reduce, llvm::Value* so_far,
+                                               RegisterTile::Cell first);
   [[nodiscard]] llvm::Value* combined(const plan::Expr& reduce, llvm::Value* a, llvm::Value* b);
   [[nodiscard]] llvm::Value* across_lanes(const plan::Expr& reduce, llvm::Value* vector);
 

@@ -154,4 +154,9 @@ void emit_free_vector_registers(Builder& builder, int registers, int bytes) {
       fmt::to_string(fmt::join(any_register, ",")), /*hasSideEffects=*/true));
 }
 
+void emit_scheduling_barrier(Builder& builder) {
+  llvm::FunctionType* type = llvm::FunctionType::get(builder.getVoidTy(), /*isVarArg=*/false);
+  builder.CreateCall(llvm::InlineAsm::get(type, "", "", /*hasSideEffects=*/true))->setDoesNotAccessMemory();
+}
+
 }  // namespace rosetta::emit

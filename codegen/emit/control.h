@@ -59,4 +59,7 @@ void emit_prefetch(Builder& builder, llvm::Value* pointer, bool is_wanted_soon =
 // Keeps LLVM from holding any value in a vector register across this point.
 void emit_free_vector_registers(Builder& builder, int registers, int bytes);
 
+// LLVM's scheduler moves no load across it, yet equal loads on both sides are still shared.
+void emit_scheduling_barrier(Builder& builder);
+
 }  // namespace rosetta::emit

@@ -109,6 +109,10 @@ Value* RegisterTile::vector(ExprId id, Cell cell) {
   return schedule_.lane.valid() ? spread(builder_, value(id, cell), schedule_.width) : value(id, cell);
 }
 
+Unscaled RegisterTile::unscaled(ExprId id, Cell cell) {
+  return quantised_place(walks_.at(&nest_[id].access), cell).unscaled(schedule_.width);
+}
+
 bool RegisterTile::is_zero_padded(ExprId id) const {
   if (nest_[id].kind != Expr::Kind::Load) return false;
   const Walk& walk = walks_.at(&nest_[id].access);

@@ -35,11 +35,18 @@ class RegisterTile {
   // The cells that differ along these loops. One that is not open counts as a full tile.
   [[nodiscard]] std::vector<Cell> cells(plan::LoopMask loops) const;
   [[nodiscard]] Cell restricted(Cell cell, plan::LoopMask loops) const;
+  // The place of a cell among the vectors along the lanes, and the cell so many vectors on from it.
+  [[nodiscard]] int vector_of(Cell cell) const { return coordinate(cell, schedule_.lane); }
+  [[nodiscard]] Cell along_lanes(Cell cell, int vectors) const {
+    return cell + vectors * radix_[schedule_.lane];
+  }
   [[nodiscard]] ActiveLanes lanes(Cell cell) const;
 
   llvm::Value* value(plan::ExprId id, Cell cell);
   // As a vector, if the nest has lanes.
   llvm::Value* vector(plan::ExprId id, Cell cell);
+  // Of a load of quantised elements along the lanes.
+  Unscaled unscaled(plan::ExprId id, Cell cell);
   // Whether the lanes that are not active hold 0.
   [[nodiscard]] bool is_zero_padded(plan::ExprId id) const;
   void define(plan::ExprId id, Cell cell, llvm::Value* value) { remember(slot(id, cell), value); }

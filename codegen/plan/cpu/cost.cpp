@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "codegen/plan/cpu/scales.h"
+
 namespace rosetta::plan {
 namespace {
 
@@ -14,6 +16,7 @@ constexpr double kLeastReuse = 4;
 constexpr double kFewRows = 32;
 constexpr std::int64_t kAliasingBytes = 2048;  // rows this far apart compete for the same few cache sets
 constexpr std::int64_t kSmallestBlock = 32;    // elements
+constexpr int kDecodingRegisters = 8;          // for masks, offsets and the vectors in hand
 constexpr double kLostAtEnd = 0.4;             // of a tile along the lanes
 constexpr int kMostTails = 2;                  // each doubles the code
 constexpr int kInterleaved = 4;                // vectors; more would not fit in 16 registers
@@ -76,8 +79,12 @@ class TileShape {
 double widening(const Walk& walk, const Schedule& schedule) {
   if (!is_quantised(walk.dtype)) return is_narrow_real(walk.dtype) ? 1.5 : 0;
   const BlockFormat& format = block_format(walk.dtype);
-  const double decoding =
-      3 + (format.low.bits < 8 ? 1.5 : 0) + (format.high.bits > 0 ? 4 : 0) + (format.group > 0 ? 3 : 0);
+  const bool knows_places = schedule.lane.valid() && walk.strides[schedule.lane] == 1 &&
+                            schedule.tile(schedule.lane) % format.elements == 0;
+  const double decoding = 3 + (format.low.bits < 8 ? 1.5 : 0) + (format.high.bits > 0 ? 2 : 0) +
+                          (format.group == 0 ? 0
+                           : knows_places    ? 1
+                                             : 6);
   const double scaling = 5;
   if (!has(walk.loops, schedule.lane)) return decoding + 2 * scaling;
   const LoopId along = walk.strides[schedule.lane] == 1 ? schedule.lane : walk.transposed_loop(schedule);
@@ -170,6 +177,7 @@ Profile::Profile(const Plan& plan, const Nest& of, const Target& processor)
     : nest(&of),
       target(&processor),
       walks(walks_of(plan, of)),
+      scaled(processor.has_fma ? scaled_walks(plan, of, walks) : std::vector<std::size_t>()),
       reduced(of.reduced()),
       varying(of.varying()),
       registers(processor.vector_registers),
@@ -215,6 +223,15 @@ bool Profile::can_be_lane(LoopId loop) const {
   return std::ranges::all_of(walks, [&](const Walk& walk) {
     return !walk.writes || (walk.strides[loop] != 0 && !has(walk.computed, loop));
   });
+}
+
+int Profile::longest_block(LoopId loop) const {
+  int longest = 0;
+  for (const Walk& walk : walks) {
+    if (is_quantised(walk.dtype) && walk.strides[loop] == 1)
+      longest = std::max(longest, block_format(walk.dtype).elements);
+  }
+  return longest;
 }
 
 double Profile::cycles(const Schedule& schedule, const Extents& extents) const {
@@ -263,8 +280,16 @@ double Profile::cycles(const Schedule& schedule, const Extents& extents) const {
     inside.memory += operands * (machine.far_dot_load - machine.streamed_load);
 
   const LoopMask chained = schedule.chained(reduced, extents);
-  const double accumulators = reductions * tile.most_cells(~chained);
-  const double spare = compute_bound ? operands - streamed + 2 + temporaries : 4;
+  // Vectors that share a scale share a register too, and one multiplication.
+  const double sharing = scaled.empty() ? 1 : vectors_per_scale(*nest, walks[scaled[0]], schedule);
+  inside.arithmetic -= reductions * tile.cells(nest->all_loops()) * (1 - 1 / sharing);
+  const double per_sum = lane & reduced ? sharing * schedule.unroll[schedule.lane] / schedule.lane_sums() : 1;
+  const double accumulators = reductions * tile.most_cells(~chained) / per_sum;
+  // Their products make a chain, which takes a few others to overlap.
+  inside.drag += (sharing - 1) * std::max(0.0, machine.add_latency - accumulators);
+  const double spare = sharing > 1     ? kDecodingRegisters + schedule.unroll[schedule.lane]
+                       : compute_bound ? operands - streamed + 2 + temporaries
+                                       : 4;
   if (accumulators > 1 + reductions && accumulators + spare > registers) return kImpossible;
   if (tile.tails() > kMostTails) return kImpossible;
   for (const LoopId loop : nest->loops.ids()) {
@@ -272,7 +297,7 @@ double Profile::cycles(const Schedule& schedule, const Extents& extents) const {
     if (end && !nest->loops[loop].length && end->granule % schedule.tile(loop) != 0) return kImpossible;
   }
   const double folding =
-      tile.cells(reduced & ~chained) - 1 + ((lane & reduced) ? 3 * std::log2(schedule.width) : 0);
+      tile.cells(reduced & ~chained) / per_sum - 1 + ((lane & reduced) ? 3 * std::log2(schedule.width) : 0);
   after.arithmetic += reductions * tile.cells(kept) * folding;
 
   const double steps = tile.repeats(reduced);

@@ -27,13 +27,16 @@ struct Profile {
   // A vector's lanes, when it runs along a loop of this extent.
   [[nodiscard]] int width_for(std::int64_t extent) const;
   [[nodiscard]] bool can_be_lane(LoopId loop) const;
+  // The elements of the longest quantised block that lies along a loop; 0 if none does.
+  [[nodiscard]] int longest_block(LoopId loop) const;
 
   // Infinite for a schedule that cannot be emitted, or that needs more registers than there are.
   [[nodiscard]] double cycles(const Schedule& schedule, const Extents& extents) const;
 
   const Nest* nest;
   const Target* target;
-  std::vector<Walk> walks;  // as references() lists them
+  std::vector<Walk> walks;          // as references() lists them
+  std::vector<std::size_t> scaled;  // those that may be summed before they are scaled (scales.h)
   std::vector<Work> work;
   LoopMask reduced = 0;
   LoopMask varying = 0;

@@ -92,6 +92,13 @@ class TileSearch {
       trial_.unroll[trial_.lane] = count;
       try_rows(profile_.registers / count);
     }
+    // The places of a long block's fields are constants only in a tile that holds all of it.
+    const int block = profile_.longest_block(trial_.lane) / trial_.width;
+    if (block > Schedule::kMostVectors && block <= vectors && !profile_.compute_bound &&
+        !profile_.nest->running) {
+      trial_.unroll[trial_.lane] = block;
+      try_rows(2);
+    }
     trial_.unroll[trial_.lane] = 1;
   }
 

@@ -9,6 +9,8 @@ namespace rosetta::plan {
 
 // A register tile, and the loops that move it.
 struct Schedule {
+  static constexpr int kMostVectors = 8;
+
   LoopId lane;                // the loop that vectors run along, if any
   int width = 1;              // lanes in a vector
   PerLoop<int> unroll;        // the iterations in a tile; for the lane loop, the vectors
@@ -19,6 +21,11 @@ struct Schedule {
 
   [[nodiscard]] std::int64_t tile(LoopId loop) const {
     return std::int64_t{unroll[loop]} * (loop == lane ? width : 1);
+  }
+  // The registers that the vectors along a reduced lane loop are added to, in turn. A tile is longer than
+  // kMostVectors only to hold a long block of quantised weights.
+  [[nodiscard]] int lane_sums() const {
+    return unroll[lane] > kMostVectors ? kMostVectors / 2 : unroll[lane];
   }
   // The reduced loops that are written out in full. Their terms go into one register, one after another.
   [[nodiscard]] LoopMask chained(LoopMask reduced, const Extents& extents) const {
@@ -80,6 +87,7 @@ struct ScheduledNest : Nest {
   PerLoop<std::vector<Strip>> strips;  // the shortest first
   std::vector<ValueType> totals;       // innermost first: each is added up in the next
   Transfers transfers;
+  int vectors_per_scale = 1;         // so many along the lanes are summed before they are scaled (scales.h)
   bool prefetches_results = false;   // each register tile asks for the lines of its stores before it reduces
   bool frees_registers = false;      // no vector stays in a register from before it
   bool adds_by_multiplying = false;  // a sum of reals takes term × 1, which gives the same bits

@@ -1,5 +1,6 @@
 #include "codegen/plan/cpu/variants.h"
 
+#include "codegen/plan/cpu/scales.h"
 #include "codegen/plan/summation.h"
 
 namespace rosetta::plan {
@@ -36,6 +37,7 @@ void schedule_variants(const Plan& plan, Kernel& kernel, Scheduler& scheduler) {
       // A register tile has no room for the other stages' constants, which LLVM hoists out of the tasks'
       // loop.
       nest.frees_registers = nest.schedule.compute_bound && kernel.stages.size() > 1;
+      if (scheduler.target.has_fma) nest.vectors_per_scale = vectors_per_scale(plan, nest, kernel.splits);
     }
   }
 }
