@@ -28,10 +28,10 @@ def forward(
 ) -> list[Tensor]:
     if not seeds.numel():
         return _empty_results(key, names, seeds, inputs, dtype, lambda most: most)
-    code = _code(key, names, dropout, seeds, inputs)
+    code = code_for(key, names, dropout, seeds, inputs)
     examples = [results for _, results in _calls(code.library, code.places, seeds, inputs)]
     outputs = [_stacked(port.name, arrays, seeds.shape) for port, arrays in zip(code.library.outputs, zip(*examples))]
-    return [out.to(dtype) if dtype and out.is_floating_point() else out for out in outputs]
+    return in_type(outputs, dtype)
 
 
 def backward(
@@ -41,7 +41,7 @@ def backward(
     wanted = {at: tensor for at, tensor in enumerate(inputs) if tensor.is_floating_point()}
     totals: dict[int, Array] = {}
     if seeds.numel():
-        code = _code(key, names, dropout, seeds, inputs)
+        code = code_for(key, names, dropout, seeds, inputs)
         passes = code.passes(tuple(at in wanted for at in range(len(inputs))), keeps_residuals=False)
         for index, results in _calls(*passes.backward, seeds, [*inputs, *adjoints]):
             for at, slope in enumerate(passes.by_argument(results)):
@@ -77,6 +77,14 @@ def fake_backward(
     return [tensor.new_empty(tensor.shape) for tensor in inputs if tensor.is_floating_point()]
 
 
+def in_type(outputs: list[Tensor], dtype: torch.dtype | None) -> list[Tensor]:
+    return [out.to(dtype) if dtype and out.is_floating_point() else out for out in outputs]
+
+
+def seed_of(seeds: Tensor) -> int:
+    return int(seeds) + SEED_LIMIT
+
+
 def _empty_results(
     key: str,
     names: list[str],
@@ -91,7 +99,7 @@ def _empty_results(
     ]
 
 
-def _code(key: str, names: list[str], dropout: bool, seeds: Tensor, inputs: list[Tensor]) -> Specialisation:
+def code_for(key: str, names: list[str], dropout: bool, seeds: Tensor, inputs: list[Tensor]) -> Specialisation:
     first = (0,) * seeds.dim()
     example = {name: tensor[first] if first else tensor for name, tensor in zip(names, inputs, strict=True)}
     return find(key).specialise(example, dropout, is_checked=True)[0]
@@ -102,7 +110,7 @@ def _calls(
 ) -> Iterator[tuple[tuple[int, ...], list[Array]]]:
     """Each example's index and results."""
     if not seeds.dim():
-        yield (), library.call(places, [as_argument("", tensor) for tensor in tensors], int(seeds) + SEED_LIMIT)
+        yield (), library.call(places, [as_argument("", tensor) for tensor in tensors], seed_of(seeds))
         return
     arrays = []
     for place, tensor in zip(places, tensors, strict=True):

@@ -1,4 +1,8 @@
-"""Registers the operators `rosetta_m::forward` and `rosetta_m::backward`, with their rules for autograd and `vmap`."""
+"""Registers the operators `rosetta_m::forward` and `rosetta_m::backward`, with their rules for autograd and `vmap`.
+
+Where no transform applies, as in a training step that `torch.compile` traces, autograd
+puts `keeping_forward` and `kept_backward` in their places.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,7 @@ from torch.autograd.forward_ad import _set_fwd_grad_enabled
 from torch.autograd.function import _SingleLevelFunction
 
 from . import _torch_kernels as kernels
+from . import _torch_residuals as residuals
 from ._registry import find
 from ._tracing import NO_FORWARD_MODE, NO_SECOND_DERIVATIVE
 
@@ -20,6 +25,14 @@ _library = torch.library.Library("rosetta_m", "DEF")
 _CALL = "str program, str[] names, bool dropout, Tensor seeds, Tensor[] inputs"
 _library.define(f"forward({_CALL}, ScalarType? dtype) -> Tensor[]", tags=[torch.Tag.pt2_compliant_tag])
 _library.define(f"backward({_CALL}, Tensor[] adjoints) -> Tensor[]", tags=[torch.Tag.pt2_compliant_tag])
+_KEPT = "bool[] wanted, str kept"
+_library.define(f"keeping_forward({_CALL}, ScalarType? dtype, {_KEPT}) -> Tensor[]", tags=[torch.Tag.pt2_compliant_tag])
+_library.define(
+    f"kept_backward({_CALL}, Tensor[] adjoints, Tensor[] residuals, {_KEPT}) -> Tensor[]",
+    tags=[torch.Tag.pt2_compliant_tag],
+)
+keeping_forward = torch.ops.rosetta_m.keeping_forward.default
+kept_backward = torch.ops.rosetta_m.kept_backward.default
 forward = torch.ops.rosetta_m.forward.default
 backward = torch.ops.rosetta_m.backward.default
 
@@ -65,6 +78,34 @@ class _Forward(_Node):
         return None, None, None, *gradients(key, names, dropout, seeds, inputs, real)
 
 
+class _KeepingForward(_Node):
+    @staticmethod
+    def forward(context: Any, call: tuple[Any, ...], dtype: torch.dtype | None, seeds: Tensor, *inputs: Tensor) -> Any:
+        key, names, dropout = call
+        wanted = [tensor.requires_grad for tensor in inputs]
+        kept = residuals.describe(key, names, dropout, list(inputs), wanted)
+        results = keeping_forward(*call, seeds, list(inputs), dtype, wanted, kept)
+        outputs = results[: len(results) - residuals.count(kept)]
+        context.call, context.wanted, context.kept = call, wanted, kept
+        context.function = find(key)  # kept alive for the backward pass
+        context.is_real = [output.is_floating_point() for output in outputs]
+        context.save_for_backward(seeds, *inputs, *results[len(outputs) :])
+        return tuple(outputs)
+
+    @staticmethod
+    def backward(context: Any, *adjoints: Tensor) -> tuple[Tensor | None, ...]:
+        seeds, *saved = context.saved_tensors
+        inputs, rest = saved[: len(context.wanted)], saved[len(context.wanted) :]
+        real = [adjoint for adjoint, is_real in zip(adjoints, context.is_real) if is_real]
+        if (
+            torch.is_grad_enabled() or torch._C._are_functorch_transforms_active()
+        ):  # only `backward` has rules for those
+            key, names, dropout = context.call
+            return None, None, None, *gradients(key, names, dropout, seeds, inputs, real)
+        slopes = iter(kept_backward(*context.call, seeds, inputs, real, rest, context.wanted, context.kept))
+        return None, None, None, *(next(slopes) if needs else None for needs in context.wanted)
+
+
 class _Backward(_Node):
     @staticmethod
     def forward(context: Any, run: Callable[[], list[Tensor]], *tensors: Tensor) -> Any:
@@ -103,9 +144,18 @@ def _below_autograd(operator: Any, keys: Any, *arguments: Any) -> Callable[[], l
     return run
 
 
+def _keeps_residuals(seeds: Tensor, inputs: list[Tensor]) -> bool:
+    is_exporting = getattr(torch.compiler, "is_exporting", lambda: True)  # from PyTorch 2.7
+    is_transformed = seeds.dim() > 0 or torch._C._are_functorch_transforms_active()
+    trains = torch.is_grad_enabled() and any(tensor.requires_grad for tensor in inputs)
+    return trains and not is_transformed and not is_exporting()
+
+
 def _record_forward(keys: Any, *arguments: Any) -> list[Tensor]:
-    *call, seeds, inputs, _ = arguments
+    *call, seeds, inputs, dtype = arguments
     with enable_single_level_autograd_function():
+        if _keeps_residuals(seeds, inputs):
+            return list(_KeepingForward.apply(tuple(call), dtype, seeds, *inputs))
         return list(_Forward.apply(_below_autograd(forward, keys, *arguments), tuple(call), seeds, *inputs))
 
 
@@ -143,3 +193,10 @@ for _operator, _kernel, _fake, _record, _map in [
     _library.impl(_operator, torch._disable_dynamo(_record), "Autograd", with_keyset=True)
     torch.library.register_fake(_operator, _fake, lib=_library)
     torch.library.register_vmap(_operator, _map, lib=_library)
+
+for _operator, _compute, _infer in [
+    (keeping_forward, residuals.forward, residuals.fake_forward),
+    (kept_backward, residuals.backward, residuals.fake_backward),
+]:
+    _library.impl(_operator, torch._disable_dynamo(_compute), "CompositeExplicitAutograd")
+    torch.library.register_fake(_operator, _infer, lib=_library)

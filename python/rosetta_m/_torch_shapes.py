@@ -21,7 +21,7 @@ def results_of(
     key: str, names: Sequence[str], shapes: Sequence[Sequence[Size]], new_size: Callable[[int], Size]
 ) -> list[tuple[Port, list[Size]]]:
     """Each output with its shape. `new_size` stands for a size that the program finds, given its bound."""
-    example = tuple((name, tuple(map(_example_of, shape))) for name, shape in zip(names, shapes))
+    example = tuple((name, tuple(map(example_of, shape))) for name, shape in zip(names, shapes))
     inputs, outputs, bounds = _ports(key, example)
     sizes: dict[tuple[str, int | None], Size] = {}  # by the axis and its size in the example, or None if it varies
     for port, shape in zip(inputs, shapes):
@@ -38,7 +38,7 @@ def results_of(
     return [(port, [sizes[pair] for pair in zip(port.axes, port.shape)]) for port in outputs]
 
 
-def _example_of(size: Size) -> int:
+def example_of(size: Size) -> int:
     """Without tying the graph to it, as `int` would. A size that depends on data has none, so any must do."""
     hint = size if isinstance(size, int) else size.node.hint
     return 2 if hint is None else int(hint)

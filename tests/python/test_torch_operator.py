@@ -175,6 +175,30 @@ class Compile(OperatorCase):
         assert_close(layer.W, twin[0].weight.T)
         self.assertEqual(counter.frame_count, 2)
 
+    def test_a_step_keeps_residuals_if_their_shapes_are_known(self):
+        for bound, dynamic, kept in ("", False, [(5, 7)]), ("axis batch ≤ 9 ⋄ ", True, [(5, 7)]), ("", True, []):
+            with self.subTest(bound=bound, dynamic=dynamic):
+                torch._dynamo.reset()
+                w, x, saved = randn(100, 7) / 10, randn(5, 100), []
+                if dynamic:
+                    torch._dynamo.mark_dynamic(x, 0)
+                model = compiled(function(bound + DENSE))
+                with torch.autograd.graph.saved_tensors_hooks(saved.append, lambda _: None):
+                    model(w.requires_grad_(), x)
+                self.assertEqual([each.shape for each in saved if each.shape not in [(), w.shape, x.shape]], kept)
+                y = model(w, x)
+                assert_close(torch.autograd.grad(y.sum(), w), torch.autograd.grad(plain_dense(w, x).sum(), w))
+
+    def test_a_cached_graph_whose_residuals_are_no_longer_the_compilers_still_gives_gradients(self):
+        program, w, x, adjoint = m.compile(DENSE), randn(100, 7) / 10, randn(5, 100), randn(5, 7)
+        call = program.key, ["W", "X"], True, torch.tensor(0), [w, x]
+        kept = '[{"name": "residual.0", "axes": ["out"], "shape": [7], "dtype": "float64"}]'
+        y, residual = torch.ops.rosetta_m.keeping_forward(*call, None, [True, False], kept)
+        self.assertEqual(residual.shape, (7,))
+        slopes = torch.ops.rosetta_m.kept_backward(*call, [adjoint], [residual], [True, False], kept)
+        expected, pull_back = vjp(lambda w: plain_dense(w, x), w)
+        assert_close((y, *slopes), (expected, *pull_back(adjoint)))
+
     def test_a_step_that_calls_backward_is_one_graph(self):
         if not hasattr(torch._dynamo.config, "trace_autograd_ops"):
             self.skipTest("this PyTorch cannot trace a call of backward")
@@ -285,6 +309,12 @@ class Export(OperatorCase):
                 assert_close(with_gradients(graph, x), with_gradients(lambda x: plain_dense(w, x), x))
             assert_close(jacrev(graph)(x), jacrev(plain_dense, 1)(w, x))
         self.assertRaisesRegex(m.ShapeError, "from 1 to 8", graph, randn(9, 3))
+
+    def test_a_decomposed_graph_has_only_the_plain_operator(self):
+        layer = m.torch.Module(m.compile(DENSE), W=randn(100, 7))
+        graph = export(layer, (randn(5, 100),)).run_decompositions().graph
+        ours = {str(node.target) for node in graph.nodes if "rosetta_m" in str(node.target)}
+        self.assertEqual(ours, {"rosetta_m.forward.default"})
 
     def test_a_size_that_others_follow_is_not_dynamic(self):
         model = torch.nn.Sequential(m.torch.Module(m.compile(PAIRS)))
