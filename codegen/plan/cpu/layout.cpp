@@ -91,8 +91,7 @@ Option weigh(const Plan& plan, const Profile& actual, LoopId lane) {
   Option option{.lane = lane};
   double slowdown = 1;
   for (Walk& walk : ideal.walks) {
-    if (can_pack(actual, walk) && is_narrow_real(walk.dtype) &&
-        (walk.strides[lane] > 1 || nest.volume(nest.all_loops() & ~walk.loops) >= kReuseToWiden)) {
+    if (is_widened_first(actual, walk, lane)) {
       option.cycles += machine.widened_element * footprint(walk, extents) * nest.trips;
       walk.dtype = DType::F32;
     }

@@ -23,5 +23,7 @@ inline constexpr double kReuseToWiden = 32;
 }
 
 [[nodiscard]] bool can_pack(const Profile& profile, const Walk& walk);
+// Whether narrow reals go through a pack of floats. Only vectors that few cells use are widened in registers.
+[[nodiscard]] bool is_widened_first(const Profile& profile, const Walk& walk, LoopId lane);
 
 }  // namespace rosetta::plan
