@@ -12,6 +12,8 @@ using llvm::Value;
 using plan::Expr;
 using plan::ValueType;
 
+constexpr int kVectorsInFlight = 8;
+
 Accumulators::Accumulators(FunctionContext& context, const plan::ScheduledNest& nest, RegisterTile& tile)
     : context_(context),
       builder_(context.builder),
@@ -96,13 +98,14 @@ Value* Accumulators::with_scaled_terms(const Expr& reduce, Value* so_far, Regist
 }
 
 void Accumulators::add_terms() {
-  const plan::Schedule& schedule = nest_.schedule;
-  const bool is_long = schedule.lane.valid() && schedule.unroll[schedule.lane] > plan::Schedule::kMostVectors;
+  int vector = 0;
   for (const RegisterTile::Cell cell : tile_.cells(nest_.all_loops())) {
     if (nest_.vectors_per_scale > 1 && tile_.vector_of(cell) % nest_.vectors_per_scale != 0) continue;
     // LLVM would otherwise widen all of a long block first, and spill it.
-    if (is_long && tile_.vector_of(cell) % plan::Schedule::kMostVectors == 0)
+    if (nest_.schedule.vectors_per_sum > 1 && tile_.vector_of(cell) == vector + kVectorsInFlight) {
       emit_scheduling_barrier(builder_);
+      vector += kVectorsInFlight;
+    }
     const auto own = std::ranges::lower_bound(cells_, owner(tile_.restricted(cell, apart_))) - cells_.begin();
     for (const Reduction& reduction : reductions_) {
       Value*& so_far = registers[reduction.first + own];

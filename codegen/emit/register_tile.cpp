@@ -31,8 +31,11 @@ RegisterTile::RegisterTile(FunctionContext& context, const plan::ScheduledNest& 
       open_(nest.rank()) {
   for (const Walk& walk : walks_of(context.plan, nest)) walks_[walk.access] = walk;
   // The longest side of the tile varies slowest, so only the shorter sides' operands need stay in registers.
+  // So do lanes whose vectors share their sums.
   std::vector<LoopId> sides = nest.loops.all_ids();
-  std::ranges::stable_sort(sides, {}, [&](LoopId loop) { return schedule_.unroll[loop]; });
+  std::ranges::stable_sort(sides, {}, [&](LoopId loop) {
+    return std::pair(loop == schedule_.lane && schedule_.vectors_per_sum > 1, schedule_.unroll[loop]);
+  });
   for (const LoopId loop : sides) {
     radix_[loop] = size_;
     size_ *= schedule_.unroll[loop];

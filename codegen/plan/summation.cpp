@@ -57,7 +57,7 @@ void block_sums(ScheduledNest& nest) {
   const std::vector<std::int64_t> limits = limits_of(nest.summation).blocks;
   // The additions to the outermost open block, in each turn of the present loop.
   auto additions = static_cast<std::int64_t>(nest.volume(schedule.chained(nest.reduced(), nest.extents())));
-  if (has(nest.reduced(), schedule.lane)) additions *= schedule.unroll[schedule.lane] / schedule.lane_sums();
+  additions *= schedule.vectors_per_sum;
   for (const LoopId loop : std::views::reverse(schedule.order)) {
     if (turns(loop) == 1) continue;
     outside /= turns(loop);

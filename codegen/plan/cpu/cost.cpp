@@ -16,7 +16,7 @@ constexpr double kLeastReuse = 4;
 constexpr double kFewRows = 32;
 constexpr std::int64_t kAliasingBytes = 2048;  // rows this far apart compete for the same few cache sets
 constexpr std::int64_t kSmallestBlock = 32;    // elements
-constexpr int kDecodingRegisters = 8;          // for masks, offsets and the vectors in hand
+constexpr int kDecodingRegisters = 7;          // for masks, offsets and the vectors in hand
 constexpr double kLostAtEnd = 0.4;             // of a tile along the lanes
 constexpr int kMostTails = 2;                  // each doubles the code
 constexpr int kInterleaved = 4;                // vectors; more would not fit in 16 registers
@@ -103,7 +103,8 @@ double widening(const Walk& walk, const Schedule& schedule) {
 void charge(Demand& demand, const Profile& profile, const Walk& walk, const Schedule& schedule,
             double count) {
   const Machine& machine = profile.target->machine;
-  const bool streams = profile.compute_bound && walk.feeds;
+  // A tile of whole quantised blocks reads few bytes of them, and its other operand again and again.
+  const bool streams = profile.compute_bound && walk.feeds && schedule.vectors_per_sum == 1;
   const double lanes = schedule.width;
   const double move = walk.writes ? 1 : streams ? machine.streamed_load : 0.5;
   if (walk.adds) count *= 2;
@@ -283,11 +284,13 @@ double Profile::cycles(const Schedule& schedule, const Extents& extents) const {
   // Vectors that share a scale share a register too, and one multiplication.
   const double sharing = scaled.empty() ? 1 : vectors_per_scale(*nest, walks[scaled[0]], schedule);
   inside.arithmetic -= reductions * tile.cells(nest->all_loops()) * (1 - 1 / sharing);
-  const double per_sum = lane & reduced ? sharing * schedule.unroll[schedule.lane] / schedule.lane_sums() : 1;
+  const double per_sum = sharing * schedule.vectors_per_sum;
   const double accumulators = reductions * tile.most_cells(~chained) / per_sum;
   // Their products make a chain, which takes a few others to overlap.
   inside.drag += (sharing - 1) * std::max(0.0, machine.add_latency - accumulators);
-  const double spare = sharing > 1     ? kDecodingRegisters + schedule.unroll[schedule.lane]
+  const double spare = sharing > 1 ? kDecodingRegisters + schedule.unroll[schedule.lane]
+                       : schedule.vectors_per_sum > 1
+                           ? kDecodingRegisters + (operands - streamed) / schedule.unroll[schedule.lane]
                        : compute_bound ? operands - streamed + 2 + temporaries
                                        : 4;
   if (accumulators > 1 + reductions && accumulators + spare > registers) return kImpossible;
@@ -301,12 +304,13 @@ double Profile::cycles(const Schedule& schedule, const Extents& extents) const {
   after.arithmetic += reductions * tile.cells(kept) * folding;
 
   const double steps = tile.repeats(reduced);
-  const double chain = machine.add_latency * tile.cells(chained);
+  const double chain = machine.add_latency * tile.cells(chained) * schedule.vectors_per_sum;
   // The processor overlaps short chains of additions by itself.
-  const double reducing = reduced == 0 ? 0
-                                       : steps * inside.cycles(machine, steps > 8 ? chain : chain / 4) +
-                                             (steps > 1 ? 6 : 0) +
-                                             (steps > machine.predicted_steps ? machine.restart : 0);
+  const double reducing =
+      reduced == 0
+          ? 0
+          : steps * inside.cycles(machine, steps * schedule.vectors_per_sum > 8 ? chain : chain / 4) +
+                (steps > 1 ? 6 : 0) + (steps > machine.predicted_steps ? machine.restart : 0);
   double running = tile.repeats(kept) * (reducing + after.cycles(machine, 0));
   // A loop that ends at run time usually ends inside a tile, whose rest is done less well.
   for (const LoopId loop : loops_in(varying)) {

@@ -92,7 +92,9 @@ Option weigh(const Plan& plan, const Profile& actual, LoopId lane) {
   double slowdown = 1;
   for (Walk& walk : ideal.walks) {
     if (is_widened_first(actual, walk, lane)) {
-      option.cycles += machine.widened_element * footprint(walk, extents) * nest.trips;
+      // Blocks that are also transposed are decoded in short runs, which takes twice as long.
+      const double passes = is_quantised(walk.dtype) && walk.strides[lane] > 1 ? 2 : 1;
+      option.cycles += machine.widened_element * passes * footprint(walk, extents) * nest.trips;
       walk.dtype = DType::F32;
     }
     const int dimension = dimension_of(*walk.access, lane);

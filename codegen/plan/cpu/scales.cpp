@@ -24,7 +24,9 @@ std::optional<std::size_t> scaled_factor(const Plan& plan, const Nest& nest, con
     const Expr& factor = nest[nest[reduce.operands[0]].operands[n]];
     if (factor.kind != Expr::Kind::Load) continue;
     const DType dtype = plan[factor.access.buffer].dtype;
-    if (is_quantised(dtype) && block_format(dtype).shift == BlockFormat::kNone && block_format(dtype).group == 0) return n;
+    if (is_quantised(dtype) && block_format(dtype).shift == BlockFormat::kNone &&
+        block_format(dtype).group == 0)
+      return n;
   }
   return {};
 }
@@ -50,7 +52,9 @@ int vectors_per_scale(const Nest& nest, const Walk& weights, const Schedule& sch
   const bool is_reused = std::ranges::any_of(loops_in(nest.all_loops() & ~weights.loops),
                                              [&](LoopId loop) { return schedule.unroll[loop] > 1; });
   const bool stops_early = nest.loops[lane].length || nest.loops[lane].end;
-  return is_reused || stops_early || schedule.tile(lane) % elements != 0 ? 1 : elements / schedule.width;
+  return is_reused || stops_early || schedule.vectors_per_sum > 1 || schedule.tile(lane) % elements != 0
+             ? 1
+             : elements / schedule.width;
 }
 
 int vectors_per_scale(const Plan& plan, const ScheduledNest& nest, const Splits& splits) {

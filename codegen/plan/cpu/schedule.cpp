@@ -92,14 +92,17 @@ class TileSearch {
       trial_.unroll[trial_.lane] = count;
       try_rows(profile_.registers / count);
     }
-    // The places of a long block's fields are constants only in a tile that holds all of it.
+    // The places of a block's fields are constants, and its scale is shared, only in a tile that holds it
+    // all.
     const int block = profile_.longest_block(trial_.lane) / trial_.width;
-    if (block > Schedule::kMostVectors && block <= vectors && !profile_.compute_bound &&
-        !profile_.nest->running) {
+    if (block > 1 && block <= vectors && !profile_.nest->running) {
       trial_.unroll[trial_.lane] = block;
-      try_rows(2);
+      for (const int sums : {1, 4}) {
+        trial_.vectors_per_sum = has(profile_.reduced, trial_.lane) ? std::max(1, block / sums) : 1;
+        try_rows(has(profile_.reduced, trial_.lane) ? profile_.registers / 2 / sums : 2);
+      }
     }
-    trial_.unroll[trial_.lane] = 1;
+    trial_.unroll[trial_.lane] = trial_.vectors_per_sum = 1;
   }
 
   void try_rows(int most) {

@@ -9,8 +9,6 @@ namespace rosetta::plan {
 
 // A register tile, and the loops that move it.
 struct Schedule {
-  static constexpr int kMostVectors = 8;
-
   LoopId lane;                // the loop that vectors run along, if any
   int width = 1;              // lanes in a vector
   PerLoop<int> unroll;        // the iterations in a tile; for the lane loop, the vectors
@@ -18,15 +16,14 @@ struct Schedule {
   // If not 0, the whole nest runs once for each so many iterations of its one reduced loop, and adds up.
   std::int64_t slab = 0;
   bool compute_bound = false;  // as a matrix product is
+  // The vectors along a reduced lane loop that go into each register, which take them in turn. More than one
+  // lets a tile hold whole blocks of quantised weights.
+  int vectors_per_sum = 1;
 
   [[nodiscard]] std::int64_t tile(LoopId loop) const {
     return std::int64_t{unroll[loop]} * (loop == lane ? width : 1);
   }
-  // The registers that the vectors along a reduced lane loop are added to, in turn. A tile is longer than
-  // kMostVectors only to hold a long block of quantised weights.
-  [[nodiscard]] int lane_sums() const {
-    return unroll[lane] > kMostVectors ? kMostVectors / 2 : unroll[lane];
-  }
+  [[nodiscard]] int lane_sums() const { return unroll[lane] / vectors_per_sum; }
   // The reduced loops that are written out in full. Their terms go into one register, one after another.
   [[nodiscard]] LoopMask chained(LoopMask reduced, const Extents& extents) const {
     LoopMask mask = 0;

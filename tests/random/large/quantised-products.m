@@ -19,8 +19,9 @@ Both ← ((A +.× x) × B +.× x) ÷ 1000
 All ← (+/ (B +.× x)) ÷ 100
 ⍝ A block's whole numbers are summed before its scale shrinks them, yet that sum must not overflow.
 Huge ← (A +.× (3e36 × sin x)) ÷ 1e38
-⍝ Two rows share each weight in registers, and many take it from a panel.
-Few : [few=2, col]
+⍝ A few rows share each weight in registers, and more take it from a panel, as a scalar or along the lanes.
+Few : [few=4, col]
+Some : [some=8, col]
 Many : [many=70, col]
-Z ← (b: (B +.× Few) ÷ 32, e: (E +.× Few) ÷ 32, a: (A +.× Many) ÷ 32, g: (G +.× Many) ÷ 32)
+Z ← (b: (B +.× Few) ÷ 32, e: (E +.× Few) ÷ 32, c: (C +.× Some) ÷ 32, a: (A +.× Many) ÷ 32, g: (G +.× Many) ÷ 32)
 output Y, Z, Both, All, Huge
