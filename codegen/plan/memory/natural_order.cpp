@@ -106,6 +106,13 @@ void choose_natural_orders(Plan& plan) {
           return !is_inner_channel(plan, nest, walks, store.access.index[dimension].plain_local());
         });
       }
+      // No product runs its lanes along a loop that moves both operands, as attention's heads do.
+      const auto is_shared = [&](int dimension) {
+        const LoopId loop = store.access.index[dimension].plain_local();
+        return std::ranges::all_of(walks,
+                                   [&](const Walk& walk) { return !walk.feeds || has(walk.loops, loop); });
+      };
+      if (!order.empty() && is_shared(order.back())) std::ranges::stable_partition(order, is_shared);
     }
   }
 }

@@ -35,6 +35,18 @@ Y : [v, u, c] ← K +.×[ky,kx] ⧉[y → v + ky, x → u + kx] X)");
   EXPECT_THAT(plan_for_side("4"), Not(ContainsRegex("← copy \\(K\\)")));
 }
 
+TEST_P(Layout, AttentionIsTiledByHeadsThoughTheyLieInsideEachToken) {
+  for (const std::string sizes :
+       {"batch=3, t=512, head=12", "batch=6, t=400, head=12", "batch=2, t=304, head=16"}) {
+    const std::string plan = plan_of("precision f32 ⋄ axis " + sizes + R"(, d=32, key ≅ t, H ≅ head × d
+X : [batch, t, D=384] ⋄ Wq : [H, D] ⋄ Wk : [H, D] ⋄ Wv : [H, D] ⋄ Wo : [D, H] ⋄ mask : [batch, key, …] int
+heads W ← ρ[H→head×d] (X +.× W)
+A ← softmax[key] mask where (((heads Wq) +.×[d] ρ[t→key] heads Wk) ÷ √≢[d], ¯∞)
+Y ← X + (ρ[head×d→H] (A +.×[key] ρ[t→key] heads Wv)) +.× Wo)");
+    EXPECT_THAT(plan, Not(ContainsRegex("head = [0-9]+ by [0-9]+×[0-9]+ lanes"))) << sizes;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Processors, Layout, testing::Values("x86-64-v3", "x86-64-v4"));
 
 }  // namespace
