@@ -149,7 +149,14 @@ class LayoutChooser {
       }
       if (choice.options.empty()) continue;
       for (const Walk& walk : profile.walks) users_[walk.access->buffer.index()].insert(choices_.size());
+      note_shunned(profile, std::ranges::min(choice.options, {}, &Option::cycles).lane);
       choices_.push_back(std::move(choice));
+    }
+    for (Choice& choice : choices_) {
+      for (Option& option : choice.options) {
+        for (const auto& [buffer, dimension, penalty] : option.preferences)
+          option.cycles += shunned_.contains({buffer, dimension}) ? penalty : 0;
+      }
     }
   }
 
@@ -183,6 +190,19 @@ class LayoutChooser {
     double regret = 0;
     bool decided = false;
   };
+
+  // A product may run its lanes along either side, and so choose late. Whichever it takes, it would have to
+  // transpose its results for a nest that had put their batch innermost, as a softmax might the heads.
+  void note_shunned(const Profile& profile, LoopId best_lane) {
+    for (const Walk& walk : profile.walks) {
+      const Buffer& buffer = plan_[walk.access->buffer];
+      if (!walk.writes || has(profile.batch, best_lane) || buffer.keeps_order ||
+          buffer.volume() <= kLargeArray)
+        continue;
+      for (const LoopId loop : loops_in(profile.batch))
+        shunned_.emplace(walk.access->buffer, dimension_of(*walk.access, loop));
+    }
+  }
 
   double cost(const Option& option) const {
     double cycles = option.cycles;
@@ -231,6 +251,7 @@ class LayoutChooser {
   Plan& plan_;
   std::vector<int> inner_;  // each buffer's innermost dimension
   std::vector<std::set<std::size_t>> users_;
+  std::set<std::pair<BufferId, int>> shunned_;  // dimensions that had better not be innermost
   std::vector<Choice> choices_;
   std::set<std::pair<double, std::size_t>> waiting_;
 };

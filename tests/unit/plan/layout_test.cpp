@@ -36,8 +36,8 @@ Y : [v, u, c] ← K +.×[ky,kx] ⧉[y → v + ky, x → u + kx] X)");
 }
 
 TEST_P(Layout, AttentionIsTiledByHeadsThoughTheyLieInsideEachToken) {
-  for (const std::string sizes :
-       {"batch=3, t=512, head=12", "batch=6, t=400, head=12", "batch=2, t=304, head=16"}) {
+  for (const std::string sizes : {"batch=3, t=512, head=12", "batch=6, t=400, head=12",
+                                  "batch=2, t=304, head=16", "batch ≤ 4, t ≤ 512, head=12"}) {
     const std::string plan = plan_of("precision f32 ⋄ axis " + sizes + R"(, d=32, key ≅ t, H ≅ head × d
 X : [batch, t, D=384] ⋄ Wq : [H, D] ⋄ Wk : [H, D] ⋄ Wv : [H, D] ⋄ Wo : [D, H] ⋄ mask : [batch, key, …] int
 heads W ← ρ[H→head×d] (X +.× W)
