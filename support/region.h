@@ -1,6 +1,6 @@
 // An OpenMP parallel region that stays open from one kernel to the next, since opening and closing one takes
-// four times as long as handing its threads more work. Whoever has waited for some tens of microseconds closes
-// it. All longer waits are thus libgomp's, and follow the host's OMP_WAIT_POLICY.
+// four times as long as handing its threads more work. Whoever has waited for some tens of microseconds
+// closes it. All longer waits are thus libgomp's, and follow the host's OMP_WAIT_POLICY.
 #pragma once
 
 #include <atomic>
@@ -35,7 +35,7 @@ class ParallelRegion {
   Body body_ = nullptr;
   void* data_ = nullptr;
   alignas(kCacheLine) std::atomic<std::int64_t> finished_ = 0;  // bodies, over all those runs
-  alignas(kCacheLine) std::int64_t threads_ = 0;  // 0 while it is closed
+  alignas(kCacheLine) std::int64_t threads_ = 0;                // 0 while it is closed
   std::int64_t runs_ = 0;
 };
 

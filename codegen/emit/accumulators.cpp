@@ -98,13 +98,13 @@ Value* Accumulators::with_scaled_terms(const Expr& reduce, Value* so_far, Regist
 }
 
 void Accumulators::add_terms() {
-  int vector = 0;
+  int barrier = kVectorsInFlight;  // the vector that the next one comes before
   for (const RegisterTile::Cell cell : tile_.cells(nest_.all_loops())) {
     if (nest_.vectors_per_scale > 1 && tile_.vector_of(cell) % nest_.vectors_per_scale != 0) continue;
     // LLVM would otherwise widen all of a long block first, and spill it.
-    if (nest_.schedule.vectors_per_sum > 1 && tile_.vector_of(cell) == vector + kVectorsInFlight) {
+    if (nest_.schedule.vectors_per_sum > 1 && tile_.vector_of(cell) == barrier) {
       emit_scheduling_barrier(builder_);
-      vector += kVectorsInFlight;
+      barrier += kVectorsInFlight;
     }
     const auto own = std::ranges::lower_bound(cells_, owner(tile_.restricted(cell, apart_))) - cells_.begin();
     for (const Reduction& reduction : reductions_) {

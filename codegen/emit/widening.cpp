@@ -124,7 +124,8 @@ class QuantisedPlace::RunReader {
   }
 
   bool is_read_in_place() {
-    return format_.low.bits < 8 && format_.high.run == 1 && llvm::isa<llvm::ConstantInt>(within_);
+    const bool has_high_bytes = format_.high.bits > 0 && format_.high.run > 1;
+    return format_.low.bits < 8 && !has_high_bytes && llvm::isa<llvm::ConstantInt>(within_);
   }
   // Each whole number times `unit`, a power of two. Its byte goes into a float whose exponent gives its bits
   // that worth, and a subtraction takes away all else. The byte's other bits are set, not cleared, since one

@@ -198,7 +198,8 @@ class Packer {
 
   bool pays(const Nest& nest, const Walk& walk, const Schedule& schedule, double reuse) const {
     const Buffer& buffer = plan_[walk.access->buffer];
-    if (is_narrow_real(buffer.dtype) && (reuse >= kReuseToWiden || !has(walk.loops, schedule.lane))) return true;
+    if (is_narrow_real(buffer.dtype) && (reuse >= kReuseToWiden || !has(walk.loops, schedule.lane)))
+      return true;
     std::int64_t step = INT64_MAX;  // the shortest that the reduction takes
     double run = 1;                 // the terms that it reads before it takes a long one
     for (const LoopId loop : loops_in(nest.reduced() & walk.loops)) {
@@ -337,7 +338,8 @@ bool can_pack(const Profile& profile, const Walk& walk) {
 bool is_widened_first(const Profile& profile, const Walk& walk, LoopId lane) {
   const Nest& nest = *profile.nest;
   return can_pack(profile, walk) && is_narrow_real(walk.dtype) &&
-         (walk.strides[lane] > 1 || !has(walk.loops, lane) || nest.volume(nest.all_loops() & ~walk.loops) >= kReuseToWiden);
+         (walk.strides[lane] > 1 || !has(walk.loops, lane) ||
+          nest.volume(nest.all_loops() & ~walk.loops) >= kReuseToWiden);
 }
 
 void add_packs(Plan& plan, const Target& target) { Packer(plan, target).run(); }

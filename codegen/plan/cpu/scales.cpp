@@ -59,13 +59,12 @@ int vectors_per_scale(const Nest& nest, const Walk& weights, const Schedule& sch
 
 int vectors_per_scale(const Plan& plan, const ScheduledNest& nest, const Splits& splits) {
   const std::vector<Walk> walks = walks_of(plan, nest);
-  std::optional<int> fewest;
+  int vectors = 1;  // the same for all, since all such formats have blocks of one length
   for (const std::size_t at : scaled_walks(plan, nest, walks)) {
-    const int vectors = vectors_per_scale(nest, walks[at], nest.schedule);
+    vectors = vectors_per_scale(nest, walks[at], nest.schedule);
     if (vectors == 1 || !is_aligned(nest, walks[at], splits)) return 1;
-    fewest = std::min(vectors, fewest.value_or(vectors));
   }
-  return fewest.value_or(1);
+  return vectors;
 }
 
 }  // namespace rosetta::plan

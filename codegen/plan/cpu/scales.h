@@ -14,7 +14,8 @@
 namespace rosetta::plan {
 
 // Which factor of a Reduce's term loads such weights, if one does.
-[[nodiscard]] std::optional<std::size_t> scaled_factor(const Plan& plan, const Nest& nest, const Expr& reduce);
+[[nodiscard]] std::optional<std::size_t> scaled_factor(const Plan& plan, const Nest& nest,
+                                                       const Expr& reduce);
 
 // The places among `walks` of the weights of every reduction; or none, unless each has some.
 [[nodiscard]] std::vector<std::size_t> scaled_walks(const Plan& plan, const Nest& nest,

@@ -92,17 +92,20 @@ class TileSearch {
       trial_.unroll[trial_.lane] = count;
       try_rows(profile_.registers / count);
     }
-    // The places of a block's fields are constants, and its scale is shared, only in a tile that holds it
-    // all.
     const int block = profile_.longest_block(trial_.lane) / trial_.width;
-    if (block > 1 && block <= vectors && !profile_.nest->running) {
-      trial_.unroll[trial_.lane] = block;
-      for (const int sums : {1, 4}) {
-        trial_.vectors_per_sum = has(profile_.reduced, trial_.lane) ? std::max(1, block / sums) : 1;
-        try_rows(has(profile_.reduced, trial_.lane) ? profile_.registers / 2 / sums : 2);
-      }
+    if (block > 1 && block <= vectors && !profile_.nest->running) try_whole_block(block);
+    trial_.unroll[trial_.lane] = 1;
+  }
+
+  // Only in a tile that holds a whole quantised block are the places of its fields constants.
+  void try_whole_block(int vectors) {
+    trial_.unroll[trial_.lane] = vectors;
+    if (!has(profile_.reduced, trial_.lane)) return try_rows(2);
+    for (const int sums : {1, 4}) {
+      trial_.vectors_per_sum = std::max(1, vectors / sums);
+      try_rows(profile_.registers / 2 / sums);
     }
-    trial_.unroll[trial_.lane] = trial_.vectors_per_sum = 1;
+    trial_.vectors_per_sum = 1;
   }
 
   void try_rows(int most) {
