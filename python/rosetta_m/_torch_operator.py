@@ -97,9 +97,8 @@ class _KeepingForward(_Node):
         seeds, *saved = context.saved_tensors
         inputs, rest = saved[: len(context.wanted)], saved[len(context.wanted) :]
         real = [adjoint for adjoint, is_real in zip(adjoints, context.is_real) if is_real]
-        if (
-            torch.is_grad_enabled() or torch._C._are_functorch_transforms_active()
-        ):  # only `backward` has rules for those
+        # Only `backward` has rules for a second derivative and for transforms.
+        if torch.is_grad_enabled() or torch._C._are_functorch_transforms_active():
             key, names, dropout = context.call
             return None, None, None, *gradients(key, names, dropout, seeds, inputs, real)
         slopes = iter(kept_backward(*context.call, seeds, inputs, real, rest, context.wanted, context.kept))

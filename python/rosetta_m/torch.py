@@ -12,6 +12,7 @@ from torch._C import _are_functorch_transforms_active
 from ._arrays import Argument, as_argument, converted
 from ._library import Port
 from ._passes import Passes
+from ._torch_kernels import in_type
 from ._tracing import NO_FORWARD_MODE, NO_SECOND_DERIVATIVE, check_not_traced
 from .function import Function, Specialisation
 
@@ -40,7 +41,7 @@ class _Forward(torch.autograd.Function):
         results = [*map(torch.from_numpy, call.passes.forward.call(call.code.places, arrays, call.seed))]
         outputs = results[: len(call.code.library.outputs)]
         context.save_for_backward(*inputs, *results[len(outputs) :])
-        return tuple(out.to(call.dtype) if call.dtype and out.is_floating_point() else out for out in outputs)
+        return tuple(in_type(outputs, call.dtype))
 
     @staticmethod
     def backward(context: Any, *adjoints: torch.Tensor) -> tuple[torch.Tensor | None, ...]:

@@ -335,9 +335,7 @@ std::optional<Nodes::Transposed> Nodes::as_transposed_convolution(const Node& sp
 Tensor Nodes::rounded(NodeId id, const Tensor& x) {
   if (!rounded_.contains(id)) return x;
   const Node& node = graph_[id];
-  const auto* map = node.as<op::Map>();
-  const bool is_mean = map != nullptr && map->op == ScalarOp::Divide &&
-                       graph_[node.operands[0]].is<op::Reduce>() &&
+  const bool is_mean = edit::is_map(node, ScalarOp::Divide) && graph_[node.operands[0]].is<op::Reduce>() &&
                        graph_[node.operands[1]].is<op::Constant>();
   return is_mean ? as_rounded_quotient(x, value(node.operands[0], x.type)) : as_rounded(x);
 }
